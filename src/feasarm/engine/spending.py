@@ -1,0 +1,64 @@
+"""What trials cost, and which arms may not have more."""
+
+import math
+
+from feasarm.compiled import inline, routine
+from feasarm.engine.state import State
+
+FEWEST_WASTED = 3  # before an arm counts as failing
+MOST_FREE = 10_000  # free trials an arm, so that a budget in money cannot last for ever
+MOST_FREE_FAILURES = 100
+
+
+@routine
+def charge(state: State, arm: int, cost: float, billed: bool) -> None:
+    """Book a result under a budget in cost. An unknown cost is taken as the arm's mean cost."""
+    status, book = state.status[0], state.books[arm]
+    if not math.isnan(cost):
+        status.spent += status.unpriced * cost
+        status.unpriced = 0
+        status.prices, status.price_total = status.prices + 1, status.price_total + cost
+        book.prices, book.price_total = book.prices + 1, book.price_total + cost
+    elif book.prices:
+        cost = book.price_total / book.prices
+    elif status.prices:
+        cost = status.price_total / status.prices
+    else:
+        cost, status.unpriced = 0.0, status.unpriced + billed
+    if billed:
+        status.spent += cost
+        book.spent += cost
+        book.free += cost <= 1e-9 * status.budget
+
+
+@inline
+def can_afford(state: State) -> bool:
+    """Whether the budget has room for another trial, once those under way are paid for."""
+    status = state.status[0]
+    if not status.priced:
+        return bool(status.asked < status.budget)
+    expected = status.pending * status.price_total / max(status.prices, 1)
+    return bool(status.spent + expected < status.budget)
+
+
+@inline
+def is_failing(state: State, arm: int) -> bool:
+    """Whether most of the arm's results have been of no use."""
+    view = state.arms[arm]
+    return bool(view.wasted >= FEWEST_WASTED and 2 * view.wasted > view.pulls - view.pending)
+
+
+@inline
+def is_cut_off(state: State, arm: int) -> bool:
+    """Whether the arm has run out: of items, of free trials, or, if failing, of its equal share."""
+    status, view = state.status[0], state.arms[arm]
+    if view.pulls >= view.items:
+        return True
+    if not status.priced:
+        return is_failing(state, arm) and view.pulls + 1 > status.budget / len(state.arms)
+    book, failing = state.books[arm], is_failing(state, arm)
+    if failing and book.spent + view.pending * view.cost >= status.budget / len(state.arms):
+        return True
+    return bool(
+        view.items == math.inf and book.free >= (MOST_FREE_FAILURES if failing else MOST_FREE)
+    )

@@ -1,0 +1,95 @@
+"""The exact test that a mean is below 0, for values with a known upper limit.
+
+A gambler stakes a fraction of her wealth on each value being low. Were the mean 0 or more, the
+game would be at best fair, and by Ville's inequality her wealth would ever reach 1/α with a chance
+of at most α. The best fraction is unknown, so the wealth is split among fixed ones.
+After Waudby-Smith and Ramdas, "Estimating means of bounded random variables by betting".
+"""
+
+import math
+
+import numpy as np
+
+from feasarm.checks import Floats
+from feasarm.compiled import Record, inline, kernel, routine
+
+BETS = 16
+_SMALLEST_EFFECT, _BOLDEST_ODDS = 0.005, 30.0
+_BOLDEST = _BOLDEST_ODDS / (1 + _BOLDEST_ODDS)
+_RICHEST, _BROKE = 1e100, 1e-200  # discarding wealth is always allowed, and keeps floats normal
+
+
+@kernel
+def plan_bets(low: float, high: float, plan: Floats) -> None:
+    """Fill plan[0] with the fractions and plan[1] with their shares, for values in [low, high].
+
+    A 0/1 metric whose mean is e standard deviations below 0 is best played at odds of about
+    e·sqrt(high / -low). Most wealth goes on e near 0.1, since close calls use most measurements.
+    The boldest bet keeps a fair share, for values that vary far less than their range allows.
+    """
+    lean = math.sqrt(high / -low) if -math.inf < low < 0 < high else 1.0
+    lean = min(max(lean, 0.01), 30.0)
+    ratio = (_BOLDEST_ODDS / (lean * _SMALLEST_EFFECT)) ** (1 / (BETS - 1))
+    effect, total = _SMALLEST_EFFECT, 0.0
+    for bet in range(BETS):
+        plan[0, bet] = effect * lean / (1 + effect * lean)
+        plan[1, bet] = 1 / ((0.05 / effect) ** 2 + math.sqrt(effect / 0.05) + effect / 0.25)
+        total += plan[1, bet]
+        effect *= ratio
+    for bet in range(BETS):
+        plan[1, bet] *= 0.92 / total
+    plan[1, BETS - 1] += 0.08
+
+
+@inline
+def open_account(wealth: Floats, plan: Floats) -> None:
+    for bet in range(BETS):
+        wealth[bet] = plan[1, bet]
+
+
+@inline
+def stake(
+    wealth: Floats, plan: Floats, high: float, value: float, total: float, seen: int, items: float
+) -> None:
+    """Settle one round. `total` sums the values of the `seen` earlier rounds.
+
+    With finite `items` drawn without replacement, a mean of 0 overall means that the items left
+    average -total / left. The game is played against that, and for more as fewer are left.
+    """
+    fair = -total / (items - seen)
+    floor = 1e-9 * max(abs(value), abs(fair)) + 1e-300  # bites only when no value can lose
+    boldness = 1 / ((1 - seen / items) * max(high, floor))
+    most = _BOLDEST / max(high - fair, floor)
+    for bet in range(BETS):
+        grown = wealth[bet] * (1 + min(plan[0, bet] * boldness, most) * (fair - value))
+        wealth[bet] = min(grown, _RICHEST) if grown > _BROKE else 0.0
+
+
+@inline
+def has_won(wealth: Floats, level: float) -> bool:
+    total = 0.0
+    for bet in range(BETS):
+        total += wealth[bet]
+    return total * level >= 1
+
+
+_FRACTIONS = 0.9 * 0.55 ** np.arange(10)
+_PENALTIES = -np.log1p(-_FRACTIONS) - _FRACTIONS
+
+
+@routine
+def reach(tally: Record, width: float, level: float) -> float:
+    """How far above the sample mean the true one can be, from the tally alone.
+
+    For curved regions, which have no fixed bound to bet against. By Fan's inequality,
+    log(1 + λy) >= λy - ψy² for y >= -1, the wealth of a bet against any mean has a floor that is
+    quadratic in that mean. This is the first point at which one of ten bets has won.
+    """
+    nearest = 1.0
+    needed = math.log(len(_FRACTIONS) / level) / tally.count
+    for bet in range(len(_FRACTIONS)):
+        constant = needed + _PENALTIES[bet] * tally.squares / (tally.count * width**2)
+        discriminant = _FRACTIONS[bet] ** 2 - 4 * _PENALTIES[bet] * constant
+        if discriminant >= 0:
+            nearest = min(nearest, 2 * constant / (_FRACTIONS[bet] + math.sqrt(discriminant)))
+    return nearest * width

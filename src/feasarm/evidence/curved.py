@@ -1,0 +1,71 @@
+"""Verdicts for a curved region, from a box that holds all of an arm's means at once.
+
+The arm is feasible when the box lies in the region, and infeasible when a tangent plane parts them.
+"""
+
+import math
+
+from feasarm.checks import Floats
+from feasarm.compiled import Records, call, kernel, pointer
+from feasarm.evidence import betting, student
+from feasarm.evidence.layout import BINARY_AFTER, CompiledRegion, Evidence
+from feasarm.evidence.tally import APPROXIMATE, EXACT, UNPROVEN, mean
+from feasarm.evidence.weighing import is_bounded
+
+_MOST_CORNERS = 8  # dimensions; past 2**8 corners, only the ball around the box is tried
+
+
+@kernel
+def confidence_box(evidence: Evidence, arm: int, box: Floats) -> int:
+    """Write each metric's upper limit to box[0] and its lower to box[1]; return their grade."""
+    account, grade = evidence.accounts[arm], EXACT
+    for index in range(len(evidence.tests)):
+        test, tally = evidence.tests[index], evidence.tallies[arm, index]
+        level, limit = account.share * test.portion, math.inf
+        trusted = is_bounded(test) and not (test.presumed and test.count < BINARY_AFTER)
+        if tally.count and account.seen == account.items:
+            limit = mean(tally)
+        elif tally.count and trusted and account.items == math.inf:
+            limit = min(mean(tally) + betting.reach(tally, test.high - test.low, level), test.high)
+        elif tally.count >= student.MINIMUM:
+            grade, unseen = min(grade, APPROXIMATE), 1 - account.seen / account.items
+            if student.is_constant(tally, 0.0):
+                limit = mean(tally) + student.constant_reach(tally.count, mean(tally), 0.0, level)
+            else:
+                limit = mean(tally) + student.reach(tally, unseen, level, student.EFFECT_VARIANCE)
+        if limit == math.inf:
+            grade = UNPROVEN
+        box[index % 2, index // 2] = -limit if index % 2 else limit
+    return grade
+
+
+def judge(
+    evidence: Evidence, arm: int, faces: Records, region: CompiledRegion, work: Floats
+) -> float:
+    """As `weighing.judge`. `work` has four rows."""
+    locate, tangent, data, tolerance = region
+    grade = confidence_box(evidence, arm, work)
+    if grade == UNPROVEN:
+        return UNPROVEN
+    high, low, point, out = work[0], work[1], work[2], work[3]
+    arguments, size, squared = (pointer(data), pointer(point), pointer(out)), len(point), 0.0
+    for j in range(size):
+        point[j] = (high[j] + low[j]) / 2
+        squared += (high[j] - point[j]) ** 2
+    if faces[0].violated:
+        excess, length = call(tangent, arguments), 0.0
+        for j in range(size):
+            excess -= abs(out[j]) * (high[j] - point[j])
+            length += out[j] ** 2
+        return -grade if excess > -tolerance * math.sqrt(length) else UNPROVEN
+    if squared == 0 or call(locate, arguments) + math.sqrt(squared) <= tolerance:
+        return grade
+    if size > _MOST_CORNERS:
+        return UNPROVEN
+    # Distance to a convex set is convex, so over a box it peaks at a corner.
+    for corner in range(2**size):
+        for j in range(size):
+            point[j] = high[j] if corner >> j & 1 else low[j]
+        if not call(locate, arguments) <= tolerance:
+            return UNPROVEN
+    return grade

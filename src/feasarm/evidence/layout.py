@@ -1,0 +1,87 @@
+"""The arrays that hold all evidence, and how they follow from the criteria."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from feasarm.checks import Floats
+from feasarm.compiled import Records
+from feasarm.evidence.betting import BETS, plan_bets
+from feasarm.evidence.tally import TALLY
+from feasarm.regions.criteria import Criteria
+from feasarm.regions.forms import Form, Forms, pack
+
+# An undeclared metric counts as 0/1 once this many values, over all arms, have been nothing else.
+BINARY_AFTER = 20
+
+TEST = np.dtype(
+    [
+        ("low", "f8"),  # the limits of the form's values; it bets if `high` is finite
+        ("high", "f8"),
+        ("portion", "f8"),  # of an arm's share of the error
+        ("passes", "?"),  # a mean of exactly 0 passes a face, and does not fail it
+        ("presumable", "?"),  # the limits come from taking undeclared metrics for 0/1
+        ("presumed", "?"),  # ... and no value has yet said otherwise
+        ("count", "i8"),  # values seen, over all arms
+    ],
+    align=True,
+)
+ACCOUNT = np.dtype([("share", "f8"), ("items", "f8"), ("seen", "i8")], align=True)
+
+
+class Evidence(NamedTuple):
+    """Test 2f passes face f and test 2f + 1 fails it.
+
+    For a curved region, they bound metric f from above and from below.
+    """
+
+    tests: Records  # (tests,)
+    forms: Forms  # (tests,)
+    plans: Floats  # (tests, 2, BETS)
+    undeclared: Floats  # (row,): 1 for a metric that lacks a finite range
+    accounts: Records  # (arms,)
+    tallies: Records  # (arms, tests)
+    wealth: Floats  # (arms, tests, BETS); memory is touched only by tests that bet
+
+
+# A curved region as (locate, tangent, data, tolerance): see `Geometry`.
+CompiledRegion = tuple[int, int, Floats, float]
+
+
+def new_evidence(criteria: Criteria, shares: Floats, items: Floats) -> Evidence:
+    """Empty evidence, for arms with these shares of the error and numbers of items."""
+    declared = criteria.column_ranges()
+    undeclared = np.isinf(declared).any(axis=1)
+    as_binary = np.where(undeclared[:, None], [0.0, 1.0], declared)
+    tests, forms = [], []
+    for face in criteria.faces:
+        # A bound that every 0/1 value meets, or none does, shows that the metric is not 0/1.
+        low, high = face.nominal.span(as_binary)
+        for form, passes in ((face.lenient, True), (face.strict.negated(), False)):
+            portion = 1.0 if passes else 1 / len(criteria.faces)
+            presumed = low <= 0 < high and form.span(declared)[1] == math.inf
+            limits = form.span(as_binary if presumed else declared)
+            tests.append((*limits, portion, passes, presumed, presumed, 0))
+            forms.append(form)
+    for column in range(criteria.width if criteria.curved else 0):
+        for sign in (1.0, -1.0):
+            forms.append(Form(((column, sign),), 0.0))
+            presumed, portion = undeclared[column], 1 / (2 * criteria.width)
+            tests.append((*forms[-1].span(as_binary), portion, False, presumed, presumed, 0))
+
+    plans = np.empty((len(tests), 2, BETS))
+    for test, plan in zip(tests, plans, strict=True):
+        plan_bets(test[0], test[1], plan)
+    accounts = np.zeros(len(shares), ACCOUNT)
+    accounts["share"], accounts["items"] = shares, items
+    shape = (len(shares), len(tests))
+    return Evidence(
+        np.array(tests, TEST),
+        pack(forms),
+        plans,
+        undeclared.astype(np.float64),
+        accounts,
+        np.zeros(shape, TALLY),
+        np.zeros((*shape, BETS)),
+    )

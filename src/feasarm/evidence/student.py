@@ -1,0 +1,61 @@
+"""The approximate test that a mean is below 0, for values with no known limit.
+
+It is the t-mixture: the likelihood ratio of the t statistic, averaged over a normal prior on the
+effect size (Wang and Ramdas, "Anytime-valid t-tests and confidence sequences for Gaussian means
+with unknown variance"). That is exact for normal values. For others there are three guards: a
+minimum count, a variance that grows toward a long tail, and a rule for constant runs.
+"""
+
+import math
+
+from feasarm.compiled import Record, inline, routine
+from feasarm.evidence.tally import mean
+
+MINIMUM = 30
+EFFECT_VARIANCE = 0.08
+
+
+@routine
+def reach(tally: Record, unseen: float, level: float, prior: float) -> float:
+    """How far above the sample mean the true one can be. `unseen` is the share of items left."""
+    gain = prior * tally.count / unseen
+    needed = 2 * math.log((1 / level + 1) / 2) + math.log1p(gain)
+    # The least share of the mean square that the mean must explain for the mixture to win.
+    share = -math.expm1(-needed / tally.count) * (1 + gain) / gain
+    if share >= 1:
+        return math.inf
+    factor = unseen * share / (1 - share)
+    # Were the true mean d higher, a tail on that side would add about d·m3/m2 to the variance.
+    half = factor * unseen * max(tally.cubes / tally.squares, 0.0) / 2
+    return float(half + math.sqrt(half**2 + factor * tally.squares / tally.count))
+
+
+@routine
+def constant_reach(count: int, value: float, bound: float, level: float) -> float:
+    """The same after `count` equal values, which say nothing about the spread.
+
+    A share of up to ln(1/α) / count could still differ. Such values are taken to differ by the
+    value's own size, or by 20 times its distance from the bound if that is more: no run under 60
+    settles. Zeros have no size and are what rare events look like, so they need ten times as many.
+    """
+    size = max(abs(value), 20 * abs(value - bound)) if value else 200 * abs(bound)
+    return size * max(math.log(1 / level), 3.0) / count if size else math.inf
+
+
+@inline
+def is_constant(tally: Record, offset: float) -> bool:
+    """Whether the values differ by no more than rounding."""
+    return bool(tally.squares <= tally.count * (1e-15 * (abs(tally.origin) + abs(offset))) ** 2)
+
+
+@inline
+def has_won(tally: Record, offset: float, unseen: float, level: float) -> bool:
+    """`offset` is what the form took off the measured values: their bound."""
+    slack = -mean(tally)
+    if tally.count < MINIMUM or slack <= 0:
+        return False
+    if is_constant(tally, offset):
+        return slack > constant_reach(tally.count, offset - slack, offset, level)
+    if (slack * tally.count) ** 2 < unseen * tally.squares:
+        return False  # within one standard error: spare the logarithms
+    return slack > reach(tally, unseen, level, EFFECT_VARIANCE)

@@ -1,0 +1,115 @@
+"""Plain immutable values that the layers hand to each other."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    """One measurement to make.
+
+    `item` is the element of the study's `items` to measure on, or None. `seed` is below 2**31 and
+    belongs to this trial alone: draw all of the measurement's randomness from it.
+    """
+
+    id: int
+    arm: str
+    params: Any = field(compare=False)
+    item: Any = field(compare=False)
+    seed: int
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """What is known of one arm.
+
+    Attributes:
+        feasible: the best answer, settled or not; None without data.
+        guarantee: of a settled verdict. "approximate" if it rests on a metric with no known range.
+        n: results, blanks included. `failures` and `pending` count the arm's other trials.
+        blanks: for each required metric that has any, the number of results without a value.
+        spent: on this arm, in the budget's unit.
+        means: by metric, and by each percentile, ratio or sum that is required; None without data.
+        intervals: (low, high) for each required one. An end may be infinite.
+        limiting: the requirement that the arm most clearly breaks, or least clearly meets.
+        needed: for an unsettled arm, about how many more measurements would settle it if its
+            means stay put; None if it sits on a bound or lacks data.
+        settled_at: what the whole study had spent when the verdict was settled.
+    """
+
+    name: str
+    params: Any
+    feasible: bool | None
+    settled: bool
+    guarantee: Literal["exact", "approximate"] | None
+    n: int
+    failures: int
+    pending: int
+    blanks: Mapping[str, int]
+    spent: float
+    means: Mapping[str, float | None]
+    intervals: Mapping[str, tuple[float, float]]
+    limiting: str | None
+    needed: int | None
+    settled_at: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Bound:
+    """One side of a requirement: `quantity <= value` if `upper`, else `quantity >= value`.
+
+    `quantity` is a key of each verdict's `means` and `intervals`. If it is a weighted sum of
+    metrics' means, `weights` spells it out; for a percentile or a ratio they are empty.
+    """
+
+    requirement: str
+    quantity: str
+    upper: bool
+    value: float
+    tolerance: float
+    weights: tuple[tuple[str, float], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """Another answer to set beside a result, such as that of the full table.
+
+    `label` reads as a noun: "the full table". `spent` is None for an answer that is known exactly.
+    """
+
+    label: str
+    feasible: tuple[str, ...]
+    spent: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Findings:
+    """Everything that a report shows.
+
+    Attributes:
+        bounds: empty for a curved region. Then `region` is that region, over `metrics`, and
+            `requirements` is its description alone.
+        metrics: the measured metrics that the requirements use.
+        unit: the metric that `spent` and `budget` are in; None for measurements.
+        confidence: None if nothing was to be settled.
+        strategy, seed: None for data that was collected beforehand.
+        errors: each distinct message of a failed trial and its count, the commonest first.
+        comparisons: the first, if any, is the reference that the answer should match.
+    """
+
+    verdicts: tuple[Verdict, ...]
+    requirements: tuple[str, ...]
+    bounds: tuple[Bound, ...]
+    metrics: tuple[str, ...]
+    spent: float
+    budget: float | None
+    unit: str | None
+    confidence: float | None
+    strategy: str | None
+    seed: int | None
+    tolerance: float = 0.0
+    region: Any = None
+    warnings: tuple[str, ...] = ()
+    errors: tuple[tuple[str, int], ...] = ()
+    comparisons: tuple[Comparison, ...] = ()

@@ -1,0 +1,98 @@
+"""Faces as compiled code reads them: sparse linear forms over a row of derived metrics.
+
+A row holds the measured metrics, then one 0/1 indicator for each percentile. NaN is a blank.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from feasarm.checks import Floats
+from feasarm.compiled import Records, inline
+from feasarm.regions.region import ROUNDING
+
+HEAD = np.dtype([("start", "u4"), ("stop", "u4"), ("offset", "f8"), ("length", "f8")], align=True)
+TERM = np.dtype([("column", "u8"), ("weight", "f8")], align=True)
+INDICATOR = np.dtype([("source", "u8"), ("sign", "f8"), ("threshold", "f8")], align=True)
+# One arm's estimates for one face.
+FACE = np.dtype(
+    [
+        ("count", "f8"),
+        ("excess", "f8"),  # the sample mean, less the bound: above 0 is on the wrong side
+        ("squares", "f8"),  # sums of powers of the deviations from that mean
+        ("cubes", "f8"),
+        ("tolerance", "f8"),
+        ("violated", "?"),  # excess is above 0 by more than rounding; kept only while settling
+    ],
+    align=True,
+)
+
+
+@dataclass(frozen=True)
+class Form:
+    """sum(weight * row[column]) - offset. A face holds when its form's mean is at most 0."""
+
+    terms: tuple[tuple[int, float], ...]
+    offset: float
+
+    def negated(self) -> "Form":
+        return Form(tuple((column, -weight) for column, weight in self.terms), -self.offset)
+
+    def span(self, ranges: Floats) -> tuple[float, float]:
+        """Its least and greatest value, given each column's."""
+        ends = [sorted((weight * ranges[column]).tolist()) for column, weight in self.terms]
+        return sum(e[0] for e in ends) - self.offset, sum(e[1] for e in ends) - self.offset
+
+
+class Forms(NamedTuple):
+    """A list of forms, packed."""
+
+    heads: Records
+    terms: Records
+
+
+def pack(forms: Sequence[Form]) -> Forms:
+    heads, terms = [], list[tuple[int, float]]()
+    for form in forms:
+        length = math.hypot(*(weight for _, weight in form.terms))
+        heads.append((len(terms), len(terms) + len(form.terms), form.offset, length))
+        terms += form.terms
+    return Forms(np.array(heads, HEAD), np.array(terms, TERM))
+
+
+def dense(forms: Sequence[Form], width: int) -> tuple[Floats, Floats]:
+    """The forms as A and b."""
+    rows = np.zeros((len(forms), width))
+    for row, form in zip(rows, forms, strict=True):
+        for column, weight in form.terms:
+            row[column] = weight
+    return rows, np.array([form.offset for form in forms])
+
+
+@inline
+def evaluate(forms: Forms, index: int, row: Floats) -> float:
+    """One form's value on a row: NaN if a metric that it needs is blank."""
+    head = forms.heads[index]
+    total: float = forms.terms[head.start].weight * row[forms.terms[head.start].column]
+    if head.stop - head.start > 1:
+        for at in range(head.start + 1, head.stop):
+            total += forms.terms[at].weight * row[forms.terms[at].column]
+    total -= head.offset
+    return total
+
+
+@inline
+def derive(indicators: Records, row: Floats) -> None:
+    """Fill the end of a row with its indicators: 1 where a value is strictly past a threshold."""
+    for at in range(len(indicators)):
+        past = indicators[at].sign * (row[indicators[at].source] - indicators[at].threshold)
+        row[len(row) - len(indicators) + at] = past if math.isnan(past) else past > 0
+
+
+@inline
+def tie_margin(offset: float, variance: float) -> float:
+    """How far rounding can move a form's mean off 0, so that 8 in 10 meets `>= 0.8`."""
+    return ROUNDING * (abs(offset) + 64 * math.sqrt(variance))

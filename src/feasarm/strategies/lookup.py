@@ -1,0 +1,52 @@
+"""Strategies by name, as flags, specs and study files give them."""
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Any
+
+from feasarm.errors import InputError
+from feasarm.strategies import MDAPT, MDSAR, MDUCBE, Auto, Oracle, Strategy, Uniform
+from feasarm.text import quote, suggest
+
+BUILT_IN: dict[str, Any] = {
+    rule.name: rule for rule in (Auto, Uniform, MDAPT, MDSAR, MDUCBE, Oracle)
+}
+
+
+def resolve(strategy: object) -> Strategy:
+    """From an object, a name, text such as "md-ucbe:a=2", or a mapping with a "name"."""
+    if isinstance(strategy, Strategy):
+        return strategy
+    if isinstance(strategy, str):
+        name, _, settings = strategy.partition(":")
+        parameters: dict[str, Any] = {}
+        for setting in filter(None, settings.split(",")):
+            key, _, value = setting.partition("=")
+            try:
+                parameters[key.strip()] = float(value)
+            except ValueError:
+                raise InputError(
+                    f"Write {quote(setting)} as key=number, as in md-ucbe:a=2."
+                ) from None
+    elif isinstance(strategy, Mapping):
+        parameters = dict(strategy)
+        name = str(parameters.pop("name", ""))
+    else:
+        raise InputError(f"strategy must be a name or a Strategy instance, not {quote(strategy)}.")
+    if name not in BUILT_IN:
+        raise InputError(f"There is no strategy {quote(name)}. {suggest(name, BUILT_IN)}")
+    known = [field.name for field in dataclasses.fields(BUILT_IN[name])]
+    for key in parameters.keys() - known:
+        raise InputError(f"{name} has no parameter {quote(key)}. {suggest(str(key), known)}")
+    built: Strategy = BUILT_IN[name](**parameters)
+    return built
+
+
+def label(strategy: Strategy) -> str:
+    """The text that `resolve` takes, without parameters left at their defaults."""
+    settings = [
+        f"{key}={value:g}" if isinstance(value, float) else f"{key}={value}"
+        for key, value in strategy._description().items()
+        if value != getattr(type(strategy), key, None)
+    ]
+    return ":".join(filter(None, [strategy.name, ",".join(settings)]))

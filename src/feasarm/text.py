@@ -1,0 +1,64 @@
+"""Users' text and numbers as they appear in messages."""
+
+import difflib
+import math
+import re
+from collections.abc import Iterable
+
+# Control characters, line separators, direction overrides, and what UTF-8 or XML cannot hold.
+_UNSAFE = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+
+
+def printable(text: str) -> str:
+    """The text on one line, with whatever a terminal would obey spelt out as an escape."""
+    return _UNSAFE.sub(lambda match: ascii(match.group())[1:-1], text)
+
+
+def shorten(text: str, width: int) -> str:
+    """At most `width` characters. The middle goes, since names often differ at their ends."""
+    if len(text) <= width:
+        return text
+    tail = (width - 1) // 2
+    return f"{text[: width - 1 - tail]}…{text[-tail:]}"
+
+
+def quote(value: object) -> str:
+    """A value as an error message shows it."""
+    if isinstance(value, int) and value.bit_length() > 256:
+        return "a huge number"
+    return shorten(printable(repr(str(value) if isinstance(value, str) else value)), 100)
+
+
+def listing(names: Iterable[str], most: int = 8) -> str:
+    """As in "a, b and c", or "a, b and 7 more"."""
+    shown = [shorten(printable(name), 80) for name in names]
+    if len(shown) > most:
+        shown[most - 1 :] = [f"{len(shown) - most + 1:,} more"]
+    return " and ".join([", ".join(shown[:-1]), shown[-1]] if len(shown) > 1 else shown)
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or else lists them."""
+    by_fold = {candidate.casefold(): candidate for candidate in known}
+    nearest = difflib.get_close_matches(name.casefold()[:200], by_fold, n=1)
+    if nearest:
+        return f"Did you mean {quote(by_fold[nearest[0]])}?"
+    return f"Choose from {listing(by_fold.values(), 12)}." if by_fold else "There are none."
+
+
+def plural(count: float, noun: str) -> str:
+    """As in "1 arm" and "1,200 arms"."""
+    return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
+
+
+def number(value: float | None, digits: int = 4) -> str:
+    """A number to `digits` significant figures, or to the unit if it is larger than that."""
+    if value is None or math.isnan(value):
+        return "–"
+    if math.isinf(value):
+        return "∞" if value > 0 else "-∞"
+    if 1000 <= abs(value) < 1e15:
+        return f"{value:,.{max(0, digits - 1 - int(math.log10(abs(value))))}f}"
+    return f"{value + 0.0:.{digits}g}"
