@@ -1,1 +1,75 @@
-"""Which of my candidates meet all of my requirements, with as few measurements as possible?"""
+"""Which of my candidates meet all of my requirements, with as few measurements as possible?
+
+Names load on first use, so that the command line starts without numba.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from feasarm.errors import (
+    ConflictError,
+    FeasarmError,
+    FeasarmWarning,
+    InputError,
+    RequirementError,
+    RunError,
+    StorageError,
+    TableError,
+)
+
+if TYPE_CHECKING:
+    from feasarm.records import Trial, Verdict
+    from feasarm.regions.convex_set import ConvexSet
+    from feasarm.regions.ellipsoid import Ball, Ellipsoid
+    from feasarm.regions.polyhedron import Polyhedron
+    from feasarm.simulation import theory
+    from feasarm.simulation.plan import Plan, plan
+    from feasarm.simulation.problem import Problem
+    from feasarm.simulation.simulate import Simulation, simulate
+    from feasarm.strategies.md_ucbe import MDUCBE
+    from feasarm.strategies.strategy import Strategy
+    from feasarm.study.check import check
+    from feasarm.study.grid import grid
+    from feasarm.study.identify import identify
+    from feasarm.study.replay import replay
+    from feasarm.study.result import Result
+    from feasarm.study.study import Study
+
+__version__ = "0.1.0"
+__all__ = [
+    "MDUCBE", "Ball", "ConflictError", "ConvexSet", "Ellipsoid", "FeasarmError", "FeasarmWarning",
+    "InputError", "Plan", "Polyhedron", "Problem", "RequirementError", "Result", "RunError",
+    "Simulation", "StorageError", "Strategy", "Study", "TableError", "Trial", "Verdict", "check",
+    "grid", "identify", "plan", "replay", "simulate", "theory",
+]  # fmt: skip
+
+_HOMES = {
+    "records": ("Trial", "Verdict"),
+    "regions.convex_set": ("ConvexSet",),
+    "regions.ellipsoid": ("Ball", "Ellipsoid"),
+    "regions.polyhedron": ("Polyhedron",),
+    "simulation.plan": ("Plan", "plan"),
+    "simulation.problem": ("Problem",),
+    "simulation.simulate": ("Simulation", "simulate"),
+    "strategies.md_ucbe": ("MDUCBE",),
+    "strategies.strategy": ("Strategy",),
+    "study.check": ("check",),
+    "study.grid": ("grid",),
+    "study.identify": ("identify",),
+    "study.replay": ("replay",),
+    "study.result": ("Result",),
+    "study.study": ("Study",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "theory":
+        return importlib.import_module("feasarm.simulation.theory")
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(importlib.import_module(f"feasarm.{module}"), name)
+    raise AttributeError(f"module 'feasarm' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -67,7 +67,8 @@ def inline(function: Function) -> Function:
 @functools.cache
 def callback(function: Callable[..., Any], *arguments: Any) -> Any:
     """Compile a function for `call`. Its `address` is good for the life of the process."""
-    return _cached(numba.cfunc, function, types.float64(*arguments), _nrt=False)
+    counted = POINTER in arguments  # numba can wrap a pointer as an array only with its runtime
+    return _cached(numba.cfunc, function, types.float64(*arguments), _nrt=counted)
 
 
 def _call(_typing: Any, address: Any, arguments: Any) -> Any:

@@ -22,7 +22,7 @@ def new_queue(arms: int) -> Integers:
 def _key(arm: int, priority: float) -> int:
     bits = np.float64(priority + 0.0).view(np.int64)
     ordered = bits ^ ((bits >> 63) & 0x7FFF_FFFF_FFFF_FFFF)
-    return int((ordered + (1 << (_INDEX_BITS - 1))) & ~_INDEX_MASK | arm)
+    return (ordered + (1 << (_INDEX_BITS - 1))) & ~_INDEX_MASK | arm
 
 
 @inline
@@ -51,4 +51,4 @@ def rebuild(queue: Integers) -> None:
 @inline
 def first(queue: Integers) -> int:
     """The arm with the least priority, or -1 if all are infinite."""
-    return int(queue[1] & _INDEX_MASK) if queue[1] < _NEVER else -1
+    return (queue[1] & _INDEX_MASK) if queue[1] < _NEVER else -1

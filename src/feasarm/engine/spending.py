@@ -36,16 +36,16 @@ def can_afford(state: State) -> bool:
     """Whether the budget has room for another trial, once those under way are paid for."""
     status = state.status[0]
     if not status.priced:
-        return bool(status.asked < status.budget)
+        return status.asked < status.budget
     expected = status.pending * status.price_total / max(status.prices, 1)
-    return bool(status.spent + expected < status.budget)
+    return status.spent + expected < status.budget
 
 
 @inline
 def is_failing(state: State, arm: int) -> bool:
     """Whether most of the arm's results have been of no use."""
     view = state.arms[arm]
-    return bool(view.wasted >= FEWEST_WASTED and 2 * view.wasted > view.pulls - view.pending)
+    return view.wasted >= FEWEST_WASTED and 2 * view.wasted > view.pulls - view.pending
 
 
 @inline
@@ -59,6 +59,4 @@ def is_cut_off(state: State, arm: int) -> bool:
     book, failing = state.books[arm], is_failing(state, arm)
     if failing and book.spent + view.pending * view.cost >= status.budget / len(state.arms):
         return True
-    return bool(
-        view.items == math.inf and book.free >= (MOST_FREE_FAILURES if failing else MOST_FREE)
-    )
+    return view.items == math.inf and book.free >= (MOST_FREE_FAILURES if failing else MOST_FREE)

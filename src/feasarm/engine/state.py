@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from feasarm import checks
 from feasarm.checks import Floats, Integers
 from feasarm.compiled import Records
 from feasarm.engine.queue import new_queue
@@ -13,10 +14,12 @@ from feasarm.errors import InputError
 from feasarm.evidence.entry import entry_points
 from feasarm.evidence.error_budget import shares
 from feasarm.evidence.layout import Evidence, new_evidence
+from feasarm.limits import within_limit
 from feasarm.regions.criteria import Criteria
 from feasarm.regions.forms import FACE, INDICATOR, Forms, pack
 from feasarm.regions.region import Geometry
 from feasarm.strategies.strategy import ARM, Setting, Strategy
+from feasarm.text import plural
 
 _FIXED = {
     "budget": "f8",
@@ -96,12 +99,19 @@ class Design:
     def arms(self) -> int:
         return sum(self.cohorts)
 
-    def refuse_small_budget(self) -> None:
-        if not self.priced and self.budget < self.arms:
-            raise InputError(
-                f"A budget of {self.budget:,.0f} is too small to try each of the {self.arms:,} "
-                f"arms. Raise it to at least {self.arms:,}; about 100 an arm is a usual start."
-            )
+
+def checked_budget(budget: object, cost: str | None, arms: int) -> float:
+    """Any positive amount of a cost, or a count that lets each arm be tried."""
+    if cost is not None:
+        return checks.positive("budget", budget)
+    count = checks.whole("budget", budget)
+    within_limit("measurements in a budget", count)
+    if count < arms:
+        raise InputError(
+            f"A budget of {count:,} is too small to try each of the {plural(arms, 'arm')}. "
+            f"Raise it to at least {arms:,}; 100 an arm is a usual start."
+        )
+    return count
 
 
 def new_state(design: Design, geometry: Geometry, lean: bool) -> tuple[State, Evidence]:

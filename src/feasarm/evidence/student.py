@@ -27,7 +27,7 @@ def reach(tally: Record, unseen: float, level: float, prior: float) -> float:
     factor = unseen * share / (1 - share)
     # Were the true mean d higher, a tail on that side would add about d·m3/m2 to the variance.
     half = factor * unseen * max(tally.cubes / tally.squares, 0.0) / 2
-    return float(half + math.sqrt(half**2 + factor * tally.squares / tally.count))
+    return half + math.sqrt(half**2 + factor * tally.squares / tally.count)
 
 
 @routine
@@ -45,7 +45,7 @@ def constant_reach(count: int, value: float, bound: float, level: float) -> floa
 @inline
 def is_constant(tally: Record, offset: float) -> bool:
     """Whether the values differ by no more than rounding."""
-    return bool(tally.squares <= tally.count * (1e-15 * (abs(tally.origin) + abs(offset))) ** 2)
+    return tally.squares <= tally.count * (1e-15 * (abs(tally.origin) + abs(offset))) ** 2
 
 
 @inline

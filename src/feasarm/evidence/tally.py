@@ -41,4 +41,4 @@ def add(tally: Record, value: float) -> None:
 
 @inline
 def mean(tally: Record) -> float:
-    return float(tally.origin + tally.shift)
+    return tally.origin + tally.shift

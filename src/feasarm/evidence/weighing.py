@@ -22,7 +22,7 @@ def forget(evidence: Evidence) -> None:
 
 @inline
 def is_bounded(test: Record) -> bool:
-    return bool(test.presumed if test.presumable else test.high < math.inf)
+    return test.presumed if test.presumable else test.high < math.inf
 
 
 @inline

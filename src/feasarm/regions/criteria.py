@@ -23,6 +23,8 @@ from feasarm.text import quote, suggest
 
 Require = str | Iterable[str] | Region
 Ranges = dict[str, tuple[float, float]]
+LARGEST = 1e100  # whose cube is still a float
+_TOO_LARGE = f"is too large: the limit is {LARGEST:g}. Give a failed measurement as a blank."
 
 
 class Face(NamedTuple):
@@ -62,9 +64,19 @@ class Criteria:
     def width(self) -> int:
         return len(self.metrics) + len(self.indicators)
 
-    @property
-    def denominators(self) -> set[str]:
-        return {name for each in self.conditions for name, _ in each.quantity.denominator}
+    def allowed(self, cost: str | None) -> dict[str, tuple[float, float, str]]:
+        """For each metric that a result is checked for: its limits, and why another is refused."""
+        rules = dict.fromkeys(self.metrics, (-LARGEST, LARGEST, _TOO_LARGE))
+        positive = [name for each in self.conditions for name, _ in each.quantity.denominator]
+        for name in filter(None, [*positive, cost]):
+            role = "the cost" if name == cost else "a denominator"
+            rules[name] = (0.0, LARGEST, f"cannot be {role}, which must be from 0 to {LARGEST:g}.")
+        for name, (low, high) in self.ranges.items():
+            least, most, _ = rules.get(name, (-LARGEST, LARGEST, ""))
+            low, high = max(low, least), min(high, most)
+            why = f"is outside its range, {low:g} to {high:g}. Correct it, or widen the range."
+            rules[name] = (low, high, why)
+        return rules
 
     def column_ranges(self, undeclared: tuple[float, float] = (-math.inf, math.inf)) -> Floats:
         """The (low, high) of each column of a row."""

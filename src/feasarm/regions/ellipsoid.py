@@ -52,9 +52,9 @@ class Ellipsoid(Region):
         return inscribe(self, self.center, float(self.radii.max()), accuracy)
 
     def _geometry(self, dimension: int) -> Geometry:
-        parts = [[dimension], self.center, self.radii, np.zeros(dimension), self.axes.ravel()]
+        rows = [np.full(dimension, dimension), self.center, self.radii, self.center, self.axes]
         locate, tangent = (callback(f, *GEOMETRY_ARGUMENTS).address for f in (_locate, _tangent))
-        return Geometry(np.concatenate(parts), locate, tangent)
+        return Geometry(np.vstack(rows).ravel(), locate, tangent)
 
     def _description(self) -> dict[str, Any]:
         shape = {"center": self.center, "radii": self.radii, "axes": self.axes}
@@ -77,18 +77,16 @@ class Ball(Ellipsoid):
 
 
 @inline
-def _unpack(data: Pointer, point: Pointer) -> tuple[Floats, Floats, Floats, float]:
-    """The radii, the point along the axes, the axes, and its gauge: 1 on the boundary."""
-    size = int(data[0])
-    rows = carray(data, 1 + (3 + size) * size)[1:].reshape((3 + size, size))
-    center, radii, local, axes = rows[0], rows[1], rows[2], rows[3:]
+def _gauge(rows: Floats, point: Pointer) -> float:
+    """Write the point's coordinates along the axes to rows[3]; return 1 on the boundary."""
+    center, radii, local, axes, size = rows[1], rows[2], rows[3], rows[4:], rows.shape[1]
     squared = 0.0
     for i in range(size):
         local[i] = 0.0
         for j in range(size):
             local[i] += axes[i, j] * (point[j] - center[j])
         squared += (local[i] / radii[i]) ** 2
-    return radii, local, axes, math.sqrt(squared)
+    return math.sqrt(squared)
 
 
 def _locate(data: Pointer, point: Pointer, nearest: Pointer) -> float:
@@ -97,7 +95,8 @@ def _locate(data: Pointer, point: Pointer, nearest: Pointer) -> float:
     The search is over shift = t + min r², by Newton's method on 1/gauge, which is concave: from
     a shift that is too small, it climbs to the root and never passes it.
     """
-    radii, local, axes, gauge = _unpack(data, point)
+    rows = carray(data, (4 + int(data[0]), int(data[0])))
+    radii, local, axes, gauge = rows[2], rows[3], rows[4:], _gauge(rows, point)
     size, least, shift = len(radii), math.inf, 0.0
     for i in range(size):
         least = min(least, radii[i] ** 2)
@@ -131,7 +130,8 @@ def _locate(data: Pointer, point: Pointer, nearest: Pointer) -> float:
 
 def _tangent(data: Pointer, point: Pointer, normal: Pointer) -> float:
     """The tangent where the ray from the center meets the boundary: the same in any units."""
-    radii, local, axes, gauge = _unpack(data, point)
+    rows = carray(data, (4 + int(data[0]), int(data[0])))
+    radii, local, axes, gauge = rows[2], rows[3], rows[4:], _gauge(rows, point)
     for j in range(len(radii)):
         normal[j] = axes[0, j] / radii[0] if gauge == 0 else 0.0
         for i in range(len(radii) if gauge > 0 else 0):

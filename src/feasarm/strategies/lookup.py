@@ -5,7 +5,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from feasarm.errors import InputError
-from feasarm.strategies import MDAPT, MDSAR, MDUCBE, Auto, Oracle, Strategy, Uniform
+from feasarm.strategies.auto import Auto
+from feasarm.strategies.md_apt import MDAPT
+from feasarm.strategies.md_sar import MDSAR
+from feasarm.strategies.md_ucbe import MDUCBE
+from feasarm.strategies.oracle import Oracle
+from feasarm.strategies.strategy import Strategy
+from feasarm.strategies.uniform import Uniform
 from feasarm.text import quote, suggest
 
 BUILT_IN: dict[str, Any] = {

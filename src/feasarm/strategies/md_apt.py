@@ -21,4 +21,4 @@ class MDAPT(Strategy):
 
     @staticmethod
     def priority(arm: Record, faces: Records, memory: Floats) -> float:
-        return float(arm.gap * math.sqrt(arm.pulls))
+        return arm.gap * math.sqrt(arm.pulls)

@@ -53,4 +53,4 @@ class MDUCBE(Strategy):
 
     @staticmethod
     def priority(arm: Record, faces: Records, memory: Floats) -> float:
-        return float(arm.gap - math.sqrt(memory[0] / arm.pulls))
+        return arm.gap - math.sqrt(memory[0] / arm.pulls)

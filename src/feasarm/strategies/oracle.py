@@ -22,4 +22,4 @@ class Oracle(Strategy):
 
     @staticmethod
     def priority(arm: Record, faces: Records, memory: Floats) -> float:
-        return float((arm.pulls + 0.5) * memory[arm.index])
+        return (arm.pulls + 0.5) * memory[arm.index]

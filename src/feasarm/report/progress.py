@@ -1,0 +1,29 @@
+"""A live progress bar on standard error."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+Update = Callable[[float, str], None]
+
+
+@contextmanager
+def progress_bar(wanted: bool | None, total: float | None) -> Iterator[Update]:
+    """Yield update(done, note). By default the bar shows only on a terminal."""
+    if not (sys.stderr.isatty() if wanted is None else wanted):
+        yield lambda done, note: None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    with progress.Progress(
+        progress.BarColumn(bar_width=20),
+        progress.TaskProgressColumn(),
+        progress.TimeElapsedColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+        console=Console(stderr=True),
+        transient=sys.stderr.isatty(),
+        redirect_stdout=sys.stdout.isatty(),
+    ) as bar:
+        task = bar.add_task("", total=total)
+        yield lambda done, note: bar.update(task, completed=done, description=note)

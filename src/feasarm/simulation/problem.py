@@ -1,0 +1,220 @@
+"""A problem whose answer is known: arms with their distributions, and requirements."""
+
+import dataclasses
+import warnings
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from feasarm import checks
+from feasarm.checks import Floats, Integers
+from feasarm.errors import FeasarmWarning, InputError
+from feasarm.regions.criteria import Criteria, Require, compile_criteria
+from feasarm.regions.forms import dense
+from feasarm.regions.region import ROUNDING
+from feasarm.simulation.populations import Bernoulli, Gaussian, Population, Rows
+from feasarm.tables.measurements import read_measurements
+from feasarm.text import listing, plural
+
+
+class Problem:
+    """Made by `gaussian`, `bernoulli` or `from_table`.
+
+    Attributes:
+        arms, metrics: names. `means` has a row for each arm and a column for each metric.
+        feasible, infeasible: the arms that an answer must accept, and must reject. An arm within
+            the tolerance of the boundary is in neither.
+    """
+
+    def __init__(
+        self,
+        population: Population,
+        arms: tuple[str, ...],
+        columns: tuple[str, ...],
+        criteria: Criteria,
+        metrics: tuple[str, ...] | None = None,
+    ) -> None:
+        criteria.refuse_too_many(len(arms))
+        self._population, self._columns, self._criteria = population, columns, criteria
+        self.arms, self.metrics = arms, metrics or columns
+        self.means = population.means[:, : len(self.metrics)]
+
+    @classmethod
+    def gaussian(
+        cls,
+        means: ArrayLike,
+        sd: ArrayLike | None = None,
+        *,
+        require: Require,
+        metrics: Sequence[str] | None = None,
+        tolerance: float = 0.0,
+        cov: ArrayLike | None = None,
+    ) -> "Problem":
+        """Normal arms. `means` is (arms, metrics), and metrics are x1, x2, ... unless named.
+
+        Give `sd` (one number, one a metric, or one an arm and metric; by default 1), or `cov`
+        (one matrix, or one an arm).
+        """
+        centers = _means(means)
+        if cov is None:
+            sds = _spread("sd", 1.0 if sd is None else sd, centers.shape)
+            if (sds < 0).any():
+                raise InputError("sd must not be negative.")
+            return cls._synthetic(Gaussian(centers, sds), require, metrics, tolerance)
+        if sd is not None:
+            raise InputError("Give sd or cov, not both.")
+        matrices = _spread(
+            "cov", checks.array("cov", cov, 2, 3), (*centers.shape, centers.shape[1])
+        )
+        sds = np.sqrt(np.abs(matrices.diagonal(axis1=1, axis2=2)))
+        scale = np.where(sds > 0, sds, 1.0)[:, None, :]
+        unit = matrices / scale / scale.mT
+        if not np.allclose(unit, unit.mT) or np.linalg.eigvalsh(unit).min() < -1e-9:
+            raise InputError("cov must be symmetric and positive semi-definite.")
+        return cls._synthetic(Gaussian(centers, sds, matrices), require, metrics, tolerance)
+
+    @classmethod
+    def bernoulli(
+        cls,
+        means: ArrayLike,
+        *,
+        require: Require,
+        metrics: Sequence[str] | None = None,
+        tolerance: float = 0.0,
+    ) -> "Problem":
+        """Arms whose metrics are independent 0/1 values with these rates."""
+        rates = _means(means)
+        if rates.min() < 0 or rates.max() > 1:
+            raise InputError("The means of Bernoulli arms must lie from 0 to 1.")
+        return cls._synthetic(Bernoulli(rates), require, metrics, tolerance)
+
+    @classmethod
+    def from_table(
+        cls,
+        table: Any,
+        *,
+        arm: str | Sequence[str],
+        require: Require,
+        tolerance: float = 0.0,
+        ranges: Any = None,
+        metrics: Sequence[str] | None = None,
+        **reading: str | None,
+    ) -> "Problem":
+        """Arms that draw their own rows of a table, with replacement.
+
+        Rows that lack a required metric are left out, with a warning. `reading` is `encoding`,
+        `sheet` and `decimal`, as for `check`.
+        """
+        criteria = compile_criteria(require, metrics, tolerance, ranges)
+        read = read_measurements(table, arm, criteria, every_number=True, **reading)
+        whole = ~np.isnan(read.values[:, : len(criteria.metrics)]).any(axis=1)
+        counts = np.bincount(read.arm_index[whole], minlength=len(read.arms))
+        notes = list(read.warnings)
+        if not whole.any():
+            raise InputError(f"No row has a value for all of {listing(criteria.metrics)}.")
+        if not whole.all():
+            gone = [name for name, count in zip(read.arms, counts, strict=True) if not count]
+            notes.append(
+                f"Left out {plural((~whole).sum(), 'row')} with a required metric blank"
+                + (f", and with them all of {listing(gone)}." if gone else ".")
+            )
+        for note in notes:
+            warnings.warn(note, FeasarmWarning, stacklevel=2)
+        rows = read.values[whole][np.argsort(read.arm_index[whole], kind="stable")]
+        population = Rows(rows, np.append(0, counts[counts > 0].cumsum()))
+        arms = tuple(name for name, count in zip(read.arms, counts, strict=True) if count)
+        return cls(population, arms, read.columns, criteria, criteria.metrics)
+
+    @classmethod
+    def _synthetic(
+        cls, population: Population, require: Require, metrics: Any, tolerance: float
+    ) -> "Problem":
+        count, size = population.means.shape
+        given = [f"x{index + 1}" for index in range(size)] if metrics is None else metrics
+        if len(names := checks.names("metrics", given)) != size:
+            raise InputError(f"The means have {size} columns, but there are {len(names)} metrics.")
+        criteria = compile_criteria(require, names, tolerance)
+        if isinstance(population, Bernoulli):
+            criteria = dataclasses.replace(criteria, ranges=dict.fromkeys(names, (0.0, 1.0)))
+        return cls(population, tuple(map(str, range(count))), names, criteria)
+
+    @property
+    def feasible(self) -> list[str]:
+        return [name for name, truth in zip(self.arms, self._truth, strict=True) if truth > 0]
+
+    @property
+    def infeasible(self) -> list[str]:
+        return [name for name, truth in zip(self.arms, self._truth, strict=True) if truth < 0]
+
+    def __repr__(self) -> str:
+        return f"Problem({plural(len(self.arms), 'arm')}, {plural(len(self.metrics), 'metric')})"
+
+    @cached_property
+    def _required(self) -> list[int]:
+        """The population's columns that the requirements use."""
+        return [self._columns.index(name) for name in self._criteria.metrics]
+
+    @cached_property
+    def _points(self) -> Floats:
+        """Each arm's mean row, indicators included."""
+        shares = [
+            self._population.share_past(self._required[source], sign, threshold)
+            for source, sign, threshold in self._criteria.indicators
+        ]
+        return np.column_stack([self._population.means[:, self._required], *shares])
+
+    @cached_property
+    def _distances(self) -> Floats:
+        """To the boundary; negative inside."""
+        return self._criteria.region._survey(self._points)[0]
+
+    @cached_property
+    def _gaps(self) -> Floats:
+        if not self._criteria.banded:
+            return np.abs(self._distances) + self._criteria.tolerance
+        nominal, lenient, strict = (self._excesses(at)[0] for at in range(3))
+        bands = np.take_along_axis((strict - lenient) / 2, nominal.argmax(axis=1)[:, None], axis=1)
+        return np.abs(self._distances) + bands.ravel()
+
+    @cached_property
+    def _truth(self) -> Integers:
+        """The paper's loss: 1 where an arm must be accepted, -1 where it must be rejected."""
+        criteria = self._criteria
+        if criteria.curved:
+            inside = np.array([criteria.region.contains(point) for point in self._points])
+            reject = ~inside
+        else:
+            (strict, strict_margin), (lenient, margin) = self._excesses(2), self._excesses(1)
+            inside = (strict <= strict_margin).all(axis=1)
+            reject = (lenient > margin).any(axis=1)
+        if criteria.tolerance:  # some benchmark arms sit exactly at the tolerance
+            clear = np.abs(self._distances) >= criteria.tolerance * (1 - 1e-9)
+            return -np.sign(self._distances).astype(np.int64) * clear
+        return inside.astype(np.int64) - reject
+
+    def _excesses(self, which: int) -> tuple[Floats, Floats]:
+        """For each arm and face, a form's mean as a distance, and the rounding that it may hold."""
+        rows, bounds = dense([face[which] for face in self._criteria.faces], self._criteria.width)
+        lengths = np.linalg.norm(rows, axis=1)
+        margins = 2 * ROUNDING * (np.abs(self._points) @ np.abs(rows.T) + np.abs(bounds))
+        return (self._points @ rows.T - bounds) / lengths, margins / lengths
+
+
+def _means(given: ArrayLike) -> Floats:
+    means = checks.array("means", given, 1, 2)
+    return means.reshape(len(means), -1)
+
+
+def _spread(name: str, given: ArrayLike, shape: tuple[int, ...]) -> Floats:
+    values = checks.array(name, given, 0, 1, 2, 3)
+    if shape[1:] == (1,) and values.shape == shape[:1]:
+        values = values[:, None]  # with one metric, a vector has one number an arm
+    try:
+        return np.broadcast_to(values, shape).copy()
+    except ValueError:
+        raise InputError(
+            f"{name} has the shape {values.shape}, which does not fit {shape}."
+        ) from None

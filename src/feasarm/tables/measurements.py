@@ -1,0 +1,72 @@
+"""A results table as the engine takes it: one checked row of numbers for each measurement."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from feasarm.checks import Floats, Integers
+from feasarm.errors import InputError, TableError
+from feasarm.regions.criteria import Criteria
+from feasarm.tables.results import read_results
+from feasarm.tables.source import ReadOptions, Source
+from feasarm.text import quote, suggest
+
+
+@dataclass(frozen=True)
+class Measurements:
+    """`values` has a column for each of `columns`, which start with the required metrics."""
+
+    arms: tuple[str, ...]
+    arm_index: Integers
+    items: tuple[str, ...] | None
+    item_index: Integers | None
+    columns: tuple[str, ...]
+    values: Floats
+    warnings: tuple[str, ...]
+
+
+def read_options(reading: dict[str, str | None]) -> ReadOptions:
+    for key in reading.keys() - vars(ReadOptions()):
+        raise InputError(f"There is no keyword {quote(key)}. {suggest(key, vars(ReadOptions()))}")
+    return ReadOptions(**reading)
+
+
+def read_measurements(
+    source: Source,
+    arm: str | Sequence[str],
+    criteria: Criteria,
+    *,
+    item: str | None = None,
+    cost: str | None = None,
+    every_number: bool = False,
+    **reading: str | None,
+) -> Measurements:
+    """Read the required metrics and the cost; with `every_number`, all other numbers too."""
+    wanted = list(dict.fromkeys([*criteria.metrics, *filter(None, [cost]), *criteria.ranges]))
+    others = [name for name in criteria.metrics if name != "failed"]
+    table = read_results(
+        source,
+        arm=arm,
+        metrics=wanted,
+        item=item,
+        optional=["failed"] if others and "failed" in wanted else [],
+        other_numbers=every_number,
+        options=read_options(reading),
+    )
+    criteria.refuse_too_many(len(table.arms))
+    numbers, notes = dict(table.numbers), table.warnings
+    if "failed" in wanted and "failed" not in numbers:
+        numbers["failed"] = 1.0 * np.isnan([numbers[name] for name in others]).all(axis=0)
+        notes += ("There is no column 'failed', so a row has failed if its metrics are all blank.",)
+    for name, (low, high, why) in criteria.allowed(cost).items():
+        if (outside := (numbers[name] < low) | (numbers[name] > high)).any():
+            row = int(outside.argmax())
+            raise TableError(
+                f"{table.place(row)}, column {quote(name)}: {numbers[name][row]:.12g} {why}"
+            )
+    columns = tuple(dict.fromkeys([*wanted, *numbers]))
+    values = np.column_stack([numbers[name] for name in columns])
+    return Measurements(
+        table.arms, table.arm_index, table.items, table.item_index, columns, values, notes
+    )
