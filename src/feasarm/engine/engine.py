@@ -101,6 +101,12 @@ class Engine:
         _guess_all(self.state, guesses)
         return guesses
 
+    def standing(self) -> tuple[float, str]:
+        """What is spent, and a few words on it for a progress bar."""
+        status, arms = self.state.status[0], self.design.arms
+        settled = arms - status["unsettled"]
+        return status["spent"], f"{status['spent']:,.6g} spent, {settled:,} of {arms:,} settled"
+
     def raise_faults(self) -> None:
         """Raise what went wrong in a user's region or strategy, out of compiled code's reach."""
         if self._geometry.errors:

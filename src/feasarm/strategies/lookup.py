@@ -19,6 +19,22 @@ BUILT_IN: dict[str, Any] = {
 }
 
 
+class Absent(Uniform):
+    """Stands for a user's own strategy in a study opened without it: enough for all but `ask`."""
+
+    def __init__(self, description: dict[str, Any]) -> None:
+        vars(self).update(name=description["name"], description=description)
+
+    def _description(self) -> dict[str, Any]:
+        return vars(self)["description"]
+
+    def error(self) -> InputError:
+        return InputError(
+            f"This study uses your own strategy, {quote(self._description())}, and code is never "
+            "stored. To ask for trials, pass it again: Study.open(path, strategy=...)."
+        )
+
+
 def resolve(strategy: object) -> Strategy:
     """From an object, a name, text such as "md-ucbe:a=2", or a mapping with a "name"."""
     if isinstance(strategy, Strategy):
@@ -53,6 +69,6 @@ def label(strategy: Strategy) -> str:
     settings = [
         f"{key}={value:g}" if isinstance(value, float) else f"{key}={value}"
         for key, value in strategy._description().items()
-        if value != getattr(type(strategy), key, None)
+        if key != "name" and value != getattr(type(strategy), key, None)
     ]
     return ":".join(filter(None, [strategy.name, ",".join(settings)]))

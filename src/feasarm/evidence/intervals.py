@@ -1,0 +1,126 @@
+"""Intervals, by running the verdicts' own tests against other bounds.
+
+An upper end is the least bound that an arm's results would pass. A lower end is the same for the
+negated values.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from feasarm.checks import Floats, Integers
+from feasarm.compiled import Record, Records, kernel, routine
+from feasarm.evidence import betting, student
+from feasarm.evidence.tally import TALLY, add, clear, mean
+
+MEAN, RATIO, PERCENTILE = range(3)
+_EARLY_PRIOR = 4.0  # below the minimum count nothing settles, and a wide prior shows more
+
+
+class Sample(NamedTuple):
+    """One quantity's results, arm after arm and in ask order. NaN is a blank."""
+
+    kind: int
+    values: Floats
+    aid: Floats  # a ratio's denominators, or a percentile's values sorted within each arm
+    starts: Integers
+    low: float  # the range of a value
+    high: float
+    aid_low: float = 1.0  # the range of a denominator
+    aid_high: float = 1.0
+    share: float = 0.0  # of values that may lie above a percentile
+
+
+def upper_ends(sample: Sample, levels: Floats, items: Floats) -> Floats:
+    """For each arm, a limit that its true value passes with a chance of at most its level."""
+    ends = np.empty(len(levels))
+    _upper_ends(sample, levels, items, np.zeros((3, betting.BETS)), np.zeros(1, TALLY), ends)
+    return ends
+
+
+@routine
+def _passes(
+    sample: Sample, arm: int, bound: float, level: float, items: float, work: Floats, tally: Record
+) -> bool:
+    """Replay the arm against a bound. Leaves the tally of its excesses behind."""
+    ends = (sample.aid_low, sample.aid_high) if bound > 0 else (sample.aid_high, sample.aid_low)
+    high = sample.high - (bound * ends[0] if bound else 0.0)
+    low = sample.low - (bound * ends[1] if bound else 0.0)
+    if sample.kind == PERCENTILE:
+        low, high = -sample.share, 1 - sample.share
+    if high < math.inf:
+        betting.plan_bets(low, high, work)
+        betting.open_account(work[2], work)
+    clear(tally)
+    start, seen = sample.starts[arm], sample.starts[arm + 1] - sample.starts[arm]
+    for at in range(seen):
+        value = sample.values[start + at]
+        if sample.kind != PERCENTILE:
+            value -= bound * sample.aid[start + at] if sample.kind == RATIO else bound
+        elif value == value:
+            value = high if value > bound else low
+        if 0 < high < math.inf:
+            played = value if value == value else 0.0
+            betting.stake(work[2], work, high, played, tally.count * mean(tally), at, items)
+        if value == value:
+            add(tally, value)
+    if seen == items:
+        return mean(tally) <= 1e-15
+    if high < math.inf:
+        certain = high <= 0 or tally.count * mean(tally) + (items - seen) * high < 0
+        return certain or betting.has_won(work[2], level)
+    return tally.count > 1 and -mean(tally) > _reach(tally, bound, 1 - seen / items, level)
+
+
+@routine
+def _reach(tally: Record, offset: float, unseen: float, level: float) -> float:
+    if student.is_constant(tally, offset):
+        value = mean(tally) + offset
+        return student.constant_reach(tally.count, value, 0.0, level)
+    prior = student.EFFECT_VARIANCE if tally.count >= student.MINIMUM else _EARLY_PRIOR
+    return student.reach(tally, unseen, level, prior)
+
+
+@kernel
+def _upper_ends(
+    sample: Sample, levels: Floats, items: Floats, work: Floats, tallies: Records, ends: Floats
+) -> None:
+    tally = tallies[0]
+    for arm in range(len(levels)):
+        start, stop, level, below = sample.starts[arm], sample.starts[arm + 1], levels[arm], 0.0
+        clear(tally)
+        for at in range(start, stop):
+            if sample.values[at] == sample.values[at]:
+                add(tally, sample.values[at])
+                below += sample.aid[at] if sample.kind == RATIO else 1.0
+        count, ends[arm] = tally.count, math.inf if sample.kind == RATIO else sample.high
+        if below == 0:
+            continue
+        low, step = mean(tally) * (count / below), 3 * math.sqrt(tally.squares) / below
+        if sample.kind == PERCENTILE:
+            low, step = start - 1.0, count + 1.0  # search the ranks; the last stands for "none"
+        elif stop - start == items[arm]:
+            ends[arm] = low
+            continue
+        elif sample.kind == MEAN and sample.high == math.inf:
+            ends[arm] = low + _reach(tally, 0.0, 1 - (stop - start) / items[arm], level)
+            continue
+        elif sample.kind == MEAN:
+            step += (sample.high - low) / count
+        elif step == 0:
+            step = (abs(low) if low else 1.0) / count
+        # Double the step until it passes, then halve the gap.
+        bracketed, halvings = sample.kind == PERCENTILE, 0
+        for _ in range(64):
+            move = step / 2 if bracketed else step
+            if sample.kind == PERCENTILE:
+                move = move // 1
+            if move == 0 or (halvings == 9 and sample.kind != PERCENTILE):
+                break
+            bound = sample.aid[np.int64(low + move)] if sample.kind == PERCENTILE else low + move
+            halvings += bracketed
+            if _passes(sample, arm, bound, level, items[arm], work, tally):
+                ends[arm], step, bracketed = bound if bound < ends[arm] else ends[arm], move, True
+            else:
+                low, step = low + move, step - move if bracketed else 2 * step

@@ -1,0 +1,1 @@
+"""A study's log: the specification, and every ask and raw result, in order."""

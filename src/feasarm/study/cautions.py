@@ -1,0 +1,79 @@
+"""What a reader of the verdicts should be told about the data."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from feasarm.checks import Floats, Integers
+from feasarm.engine.engine import Engine
+from feasarm.engine.spending import MOST_FREE
+from feasarm.study.estimates import Rows
+from feasarm.text import listing, plural, quote
+
+_STRONG_SKEW = 2.0
+_FEWEST_REPEATS = 5
+
+
+def cautions(
+    engine: Engine, names: Sequence[str], rows: Rows, failures: Integers, guesses: Integers
+) -> Iterator[str]:
+    """`rows` are the results without failures."""
+
+    def which(flags: Floats) -> str:
+        return listing((names[at] for at in np.flatnonzero(flags)), 4)
+
+    criteria, arms = engine.design.criteria, engine.state.arms
+    if failures.any():
+        yield (
+            f"{plural(failures.sum(), 'trial')} failed, on {which(failures)}. Means leave failures "
+            "out; to bound them, require 'failed <= 0.05'."
+        )
+    for metric in criteria.metrics:
+        if (blanks := rows.tally(np.isnan(rows.columns[metric]))).any():
+            yield (
+                f"{quote(metric)} has {plural(blanks.sum(), 'blank')}, on {which(blanks)}. "
+                "Its requirements are judged on the other results."
+            )
+    if (blind := (guesses == 0) & (arms["pulls"] > arms["pending"])).any():
+        yield f"No usable data for {which(blind)}: not counted as feasible."
+    if (free := engine.state.books["free"] >= MOST_FREE).any():
+        yield f"Stopped measuring {which(free)} after {MOST_FREE:,} measurements that cost nothing."
+
+    sampled = arms["pulls"] - arms["pending"] < arms["items"]  # an exhausted arm is known exactly
+    for metric in _lacking_range(engine):
+        values = rows.columns[metric]
+        counts, deviations = rows.tally(~np.isnan(values)), values - rows.means(values)[rows.arms]
+        with np.errstate(all="ignore"):
+            skew = np.abs(rows.means(deviations * deviations**2)) / rows.means(deviations**2) ** 1.5
+        if (skewed := sampled & (counts >= 10) & (skew > _STRONG_SKEW)).any():
+            yield (
+                f"{quote(metric)} is strongly skewed for {which(skewed)}. A rare extreme value that "
+                "has not come up yet could overturn an approximate verdict. Declare its range, or "
+                "require a percentile, to make verdicts exact."
+            )
+    for metric in criteria.metrics:
+        values = rows.columns[metric]
+        if metric == "failed" or ((values == 0) | (values == 1) | np.isnan(values)).all():
+            continue
+        repeats = np.append(False, (values[1:] == values[:-1]) & (np.diff(rows.arms) == 0))
+        counts, same = rows.tally(~np.isnan(values)), rows.tally(repeats)
+        mostly = 2 * rows.tally(repeats & (values != np.round(values))) > counts
+        if (echoes := sampled & (counts >= _FEWEST_REPEATS) & (mostly | (same == counts - 1))).any():
+            yield (
+                f"{quote(metric)} repeats identical values for {which(echoes)}. If a cache or a fixed "
+                "seed is the cause, they are not new evidence: use each trial's seed. If it is "
+                "truly constant, declaring its range settles it sooner."
+            )
+
+
+def _lacking_range(engine: Engine) -> list[str]:
+    """The metrics behind a test that is not exact."""
+    evidence, metrics = engine.evidence, engine.design.criteria.metrics
+    tests = evidence.tests
+    loose = np.where(tests["presumable"], ~tests["presumed"], np.isinf(tests["high"]))
+    columns = {
+        column
+        for head in evidence.forms.heads[loose]
+        for column in evidence.forms.terms["column"][head["start"] : head["stop"]].tolist()
+    }
+    return [metrics[column] for column in sorted(columns) if evidence.undeclared[column]]

@@ -1,0 +1,81 @@
+"""Changes to a study under way. Each logs a new specification, under which all is replayed."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from feasarm.engine.engine import Engine
+from feasarm.errors import InputError
+from feasarm.storage.log import MemoryLog
+from feasarm.study.journal import Journal
+from feasarm.study.outcomes import Rules
+from feasarm.study.specification import BUILT_IN_METRICS, Specification, differences, specify
+from feasarm.text import listing, quote, suggest
+
+REVISED = (
+    "The requirements were changed after results had come in. The stated confidence holds only "
+    "if the change was not chosen by looking at them."
+)
+
+
+def refuse_different(revisions: Sequence[Any], given: Mapping[str, Any], path: Path) -> None:
+    """Resuming takes the study's first specification or its current one.
+
+    The first lets a script or spec go on working after the budget is extended or arms are added.
+    Requirements must be the current ones, or the answer would be to another question.
+    """
+    current = revisions[-1]
+    for earlier in revisions:
+        if not differences(current | {key: earlier[key] for key in ("budget", "arms")}, given):
+            return
+    raise InputError(
+        f"{path} holds a different study: {'; '.join(differences(current, given))}. Use the "
+        "stored settings or a new file, or change the study with extend, add_arms or revise."
+    )
+
+
+def extend(journal: Journal, amount: float) -> None:
+    with journal.writing():
+        if (budget := journal.ledger.spec.budget) is None:
+            raise InputError("This study has no budget to extend: it runs until its items do.")
+        _log(journal, _changed(journal, budget=budget + amount))
+
+
+def add_arms(journal: Journal, arms: dict[str, Any]) -> None:
+    with journal.writing():
+        spec = journal.ledger.spec
+        if repeated := [name for name in arms if name in spec.arms]:
+            raise InputError(f"The study already has {listing(repeated)}. Give new arms new names.")
+        _log(journal, _changed(journal, arms=spec.arms | arms, cohorts=(*spec.cohorts, len(arms))))
+
+
+def revise(journal: Journal, require: Any, tolerance: Any, ranges: Any) -> None:
+    with journal.writing():
+        ledger = journal.ledger
+        if isinstance(ranges, Mapping):
+            ranges = {**ledger.spec.criteria.ranges, **ranges}
+        given = {"require": require, "tolerance": tolerance, "ranges": ranges}
+        if not (given := {key: value for key, value in given.items() if value is not None}):
+            raise InputError("Nothing to revise. Give requirements, a tolerance or ranges.")
+        spec, reported = _changed(journal, **given), dict[str, Any]()
+        rules = Rules(spec)
+        for trial, outcome in enumerate(ledger.outcomes):
+            if outcome is not None:
+                rules.check(outcome, f"The stored result of trial {trial}")
+                reported |= outcome["values"]
+        for name in spec.criteria.allowed(spec.cost) if reported else ():
+            if name not in reported and name not in BUILT_IN_METRICS:
+                raise InputError(f"No stored result has {quote(name)}. {suggest(name, reported)}")
+        _log(journal, spec)
+
+
+def _changed(journal: Journal, **keywords: Any) -> Specification:
+    spec = specify(**journal.ledger.spec.keywords() | keywords)
+    Engine(spec.design())  # so that the strategy can refuse it now
+    return spec
+
+
+def _log(journal: Journal, spec: Specification) -> None:
+    logged = spec if isinstance(journal.log, MemoryLog) else spec.to_json()
+    journal.adopt(spec)
+    journal.record([("spec", None, logged)])

@@ -1,0 +1,71 @@
+"""Verdicts on data that is already collected."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from feasarm import checks
+from feasarm.checks import Floats, Integers
+from feasarm.engine.engine import Engine
+from feasarm.engine.state import Design
+from feasarm.regions.criteria import Require, compile_criteria
+from feasarm.strategies.uniform import Uniform
+from feasarm.study.assessment import History, assess
+from feasarm.study.randomness import scramble
+from feasarm.study.result import Result
+from feasarm.tables.measurements import read_measurements
+
+
+def check(
+    table: Any,
+    *,
+    arm: str | Sequence[str],
+    require: Require,
+    item: str | None = None,
+    confidence: float = 0.95,
+    tolerance: float = 0.0,
+    ranges: Mapping[str, tuple[float, float]] | None = None,
+    metrics: Sequence[str] | None = None,
+    **reading: str | None,
+) -> Result:
+    """Judge each arm on all of its rows, taken as a sample. Their order changes nothing.
+
+    Args:
+        table: a path, "-" for standard input, a pandas or polars frame, or a list of those.
+        arm: the column, or columns, that name the arm.
+        item: a column that names the test item, so that a repeated row is caught.
+        reading: `encoding`, `sheet` and `decimal`.
+
+    The other arguments are as for `Study`. Checking again as rows are added is safe.
+    """
+    criteria = compile_criteria(require, metrics, tolerance, ranges)
+    confidence = checks.probability("confidence", confidence)
+    read = read_measurements(table, arm, criteria, item=item, **reading)
+    order = _canonical_order(read.arm_index, read.values, len(read.arms))
+    arms, size = read.arm_index[order], len(criteria.metrics)
+    rows = np.ones((len(arms), size + 1))
+    rows[:, :size] = read.values[order, :size]
+    engine = Engine(Design(criteria, (len(read.arms),), Uniform(), confidence=confidence))
+    engine.collect(arms, rows)
+    history = History(arms, dict(zip(criteria.metrics, rows.T, strict=False)))
+    findings = assess(engine, {name: {} for name in read.arms}, history, None, None, read.warnings)
+    return Result(dataclasses.replace(findings, spent=len(arms)))
+
+
+def _canonical_order(arms: Integers, values: Floats, count: int) -> Integers:
+    """By arm, and within it well mixed, in an order that depends on the arm's values alone.
+
+    The tests are symmetric in the rows, so this only makes rounding repeat, and keeps a bet's
+    wealth from overflowing on a sorted file.
+    """
+    key = np.zeros(len(arms), np.uint64)
+    for column in values.T:
+        key = scramble(key ^ (column + 0.0).view(np.uint64))
+    bits = count.bit_length()
+    prefix = arms.astype(np.uint64) << (64 - bits)
+    order = (prefix | key >> bits).argsort()
+    counts = np.bincount(arms, minlength=count)
+    ranks = np.arange(len(arms)) - (counts.cumsum() - counts).repeat(counts)
+    return order[(prefix[order] | scramble(ranks.astype(np.uint64) + 1) >> bits).argsort()]

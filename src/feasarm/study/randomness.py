@@ -1,0 +1,31 @@
+"""Item order and trial seeds. Stored studies rest on them, so they use no library's generator."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from feasarm.checks import Integers
+
+_MASK = (1 << 31) - 1
+
+
+def scramble(values: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """The output function of SplitMix64 (Steele, Lea and Flood 2014)."""
+    values = (values ^ values >> 30) * 0xBF58476D1CE4E5B9
+    values = (values ^ values >> 27) * 0x94D049BB133111EB
+    return values ^ values >> 31
+
+
+def shuffled(count: int, seed: int) -> Integers:
+    """The numbers below `count` in a random order."""
+    start = scramble(np.array([(seed + 1) % 2**64], np.uint64))
+    return scramble(start + np.arange(count, dtype=np.uint64) * 0x9E3779B97F4A7C15).argsort()
+
+
+def trial_seed(seed: int, trial: int) -> int:
+    """Below 2**31, which every language takes. Each step can be undone, so no two trials share one."""
+    value = trial
+    for key in (seed, seed >> 31, 0):
+        value = (value + key + 1) * 0x2C1B3C6D & _MASK
+        value = (value ^ value >> 15) * 0x297A2D39 & _MASK
+        value ^= value >> 16
+    return value

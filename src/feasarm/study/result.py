@@ -1,0 +1,104 @@
+"""The answer of a study, a replay or a check."""
+
+import os
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from feasarm.errors import UnknownArmError, missing_extra
+from feasarm.records import Findings, Verdict
+from feasarm.text import quote, suggest
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Result:
+    """Look an arm up by name, or iterate over the arms' verdicts. Printing it gives a table."""
+
+    def __init__(self, findings: Findings) -> None:
+        self._findings = findings
+
+    @property
+    def feasible(self) -> list[str]:
+        """The arms that meet every requirement, by the best answer: settled or not."""
+        return [arm.name for arm in self if arm.feasible]
+
+    @property
+    def infeasible(self) -> list[str]:
+        """The arms that break a requirement, settled or not. One with no data is in neither."""
+        return [arm.name for arm in self if arm.feasible is False]
+
+    @property
+    def unsettled(self) -> list[str]:
+        """The arms whose verdict is only a best guess."""
+        return [arm.name for arm in self if not arm.settled]
+
+    @property
+    def spent(self) -> float:
+        """On finished trials, in the budget's unit."""
+        return self._findings.spent
+
+    @property
+    def warnings(self) -> list[str]:
+        """What to know about the data before relying on the verdicts."""
+        return list(self._findings.warnings)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Verdict]:
+        return {arm.name: arm for arm in self}
+
+    def __getitem__(self, name: str) -> Verdict:
+        if str(name) not in self._by_name:
+            hint = suggest(str(name), list(self._by_name)[:5000])
+            raise UnknownArmError(f"There is no arm {quote(name)}. {hint}")
+        return self._by_name[str(name)]
+
+    def __contains__(self, name: object) -> bool:
+        return str(name) in self._by_name
+
+    def __iter__(self) -> Iterator[Verdict]:
+        return iter(self._findings.verdicts)
+
+    def __len__(self) -> int:
+        return len(self._findings.verdicts)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything, as strict JSON: what is missing or infinite is None."""
+        from feasarm.report.data import as_dict
+
+        return as_dict(self._findings)
+
+    def to_frame(self) -> Any:
+        """A pandas DataFrame with a row for each arm."""
+        from feasarm.report.data import as_rows
+
+        try:
+            import pandas
+        except ImportError:
+            raise missing_extra("to_frame", "pandas") from None
+        header, rows = as_rows(self._findings)
+        return pandas.DataFrame(rows, columns=header)
+
+    def plot(self) -> "Figure":
+        """A matplotlib figure of the arms against the requirements."""
+        from feasarm.report.plots import figure
+
+        return figure(self._findings)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write .html, .json, .csv, .md, .xml (JUnit), or the plot as .png, .svg or .pdf."""
+        from feasarm.report.files import save
+
+        save(self._findings, Path(path))
+
+    def __repr__(self) -> str:
+        from feasarm.report.terminal import as_text
+
+        return as_text(self._findings)
+
+    def _repr_html_(self) -> str:
+        from feasarm.report.html import notebook_table
+
+        return notebook_table(self._findings)

@@ -1,0 +1,151 @@
+"""The loop that keeps workers busy with a study's trials."""
+
+import os
+import queue
+import time
+from concurrent.futures import BrokenExecutor, CancelledError, Future
+from contextlib import suppress
+
+import psutil
+
+from feasarm.errors import ConflictError, FeasarmError, RunError
+from feasarm.records import Trial
+from feasarm.report.progress import Update
+from feasarm.storage.log import Event
+from feasarm.study import trials
+from feasarm.study.attempts import Attempt, failure
+from feasarm.study.journal import Journal
+from feasarm.study.runners import Start
+from feasarm.text import printable, quote
+
+_POLL = 0.1  # seconds between looks at the progress, and at other processes' trials
+
+
+class Run:
+    """One process's share of a study.
+
+    If its first trials all fail, the setup is at fault and not the arms. So until the study has
+    one result, failures are held back, and a run that stops there leaves none on record.
+    """
+
+    def __init__(self, journal: Journal, start: Start, workers: int, update: Update) -> None:
+        self._journal, self._start, self._workers, self._update = journal, start, workers, update
+        self._owner = _owner(os.getpid())
+        self._under_way: dict[Future[Attempt], Trial] = {}
+        self._finished: queue.SimpleQueue[Future[Attempt]] = queue.SimpleQueue()
+        self._held: list[tuple[Trial, Attempt]] = []
+        self._first: dict[int, Attempt | None] = {}
+        self._shown = 0.0
+        with journal.reading():
+            # Enough to get past a few broken arms at the top of the list.
+            self._patience = max(5, min(len(journal.ledger.spec.arms), 50))
+            self._proven = any(o and "error" not in o for o in journal.ledger.outcomes)
+
+    def go(self) -> None:
+        """Measure until the study is done. However that ends, no finished result is lost."""
+        try:
+            self._release_orphans()
+            while self._step():
+                pass
+        except BaseException:
+            for future in [future for future in self._under_way if future.done()]:
+                with suppress(FeasarmError, KeyboardInterrupt):
+                    self._take(future)
+            raise
+        finally:
+            for future in self._under_way:
+                future.cancel()
+            with suppress(FeasarmError):  # on a full disk, the next run finds them orphaned
+                trials.release(self._journal, None, lambda ask: ask.data.get("owner") == self._owner)
+
+    def _step(self) -> bool:
+        if free := self._workers - len(self._under_way):
+            for trial in trials.ask(self._journal, free, self._owner):
+                if len(self._first) < self._patience:
+                    self._first[trial.id] = None
+                future = self._start(trial)
+                self._under_way[future] = trial
+                future.add_done_callback(self._finished.put)
+        if time.monotonic() > self._shown + _POLL:
+            self._shown = time.monotonic()
+            with self._journal.reading():
+                self._update(*self._journal.tracker.follow().standing())
+        if not self._under_way:
+            return self._wait_for_others()
+        with suppress(queue.Empty):
+            self._take(self._finished.get(timeout=_POLL))
+            while not self._finished.empty():
+                self._take(self._finished.get())
+        return True
+
+    def _take(self, future: Future[Attempt]) -> None:
+        trial = self._under_way[future]
+        try:
+            attempt = future.result()
+        except BrokenExecutor as error:
+            raise RunError(f"The executor broke: {error}") from error
+        except (Exception, CancelledError) as error:
+            attempt = failure(error, None)
+        self._held.append((trial, attempt))
+        del self._under_way[future]
+        self._proven |= attempt.error is None
+        if self._proven:
+            self._record()
+        if trial.id in self._first:
+            self._first[trial.id] = attempt
+            if len(self._first) == self._patience:
+                self._stop_if_all_failed()
+
+    def _record(self) -> None:
+        while self._held:
+            trial, attempt = self._held[0]
+            details = {key: getattr(attempt, key) for key in ("error", "seconds", "timed_out")}
+            try:
+                trials.report(self._journal, [(trial, attempt.values, details)])
+            except ConflictError:
+                pass  # it was released, and another process was quicker
+            except FeasarmError:
+                del self._held[0]
+                raise
+            del self._held[0]
+
+    def _stop_if_all_failed(self) -> None:
+        attempts = list(self._first.values())
+        if attempts and all(each and each.error for each in attempts) and (first := attempts[0]):
+            arm = self._journal.ledger.trial(next(iter(self._first))).arm
+            detail = "\n".join(map(printable, (first.trace or str(first.error)).splitlines()))
+            raise RunError(
+                f"The first {len(attempts)} trials all failed, so the run has stopped. "
+                f"The first error, on {quote(arm)}:\n{detail}"
+            )
+
+    def _wait_for_others(self) -> bool:
+        """With nothing to do here: whether more may yet turn up."""
+        if self._held:
+            self._stop_if_all_failed()
+        if trials.is_done(self._journal) or self._release_orphans():
+            return not trials.is_done(self._journal)
+        owners = {ask.data.get("owner") for ask in self._journal.ledger.pending.values()}
+        if owners == {None}:
+            return False  # only trials that were asked for by hand are left
+        time.sleep(_POLL)
+        return True
+
+    def _release_orphans(self) -> bool:
+        """Take back the trials of processes that have died."""
+
+        def is_orphan(ask: Event) -> bool:
+            owner = ask.data.get("owner")
+            return owner is not None and _owner(int(owner.partition(":")[0])) != owner
+
+        return bool(trials.release(self._journal, None, is_orphan))
+
+
+def _owner(pid: int) -> str | None:
+    """Names a living process. Its start time tells it from a later one with the same pid."""
+    try:
+        process = psutil.Process(pid)
+        alive = process.status() != psutil.STATUS_ZOMBIE
+        return f"{pid}:{process.create_time():.2f}" if alive else None
+    except psutil.Error:
+        return None

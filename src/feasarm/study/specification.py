@@ -1,0 +1,196 @@
+"""All that defines a study, checked once, and its form in the log."""
+
+import json
+import math
+from collections.abc import Iterable, Mapping, Sized
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from feasarm import checks
+from feasarm.checks import Integers
+from feasarm.engine.state import Design, checked_budget
+from feasarm.errors import InputError
+from feasarm.limits import within_limit
+from feasarm.regions import stored
+from feasarm.regions.criteria import Criteria, compile_criteria, requirement_texts
+from feasarm.regions.region import Region
+from feasarm.strategies.lookup import BUILT_IN, Absent, resolve
+from feasarm.strategies.strategy import Strategy
+from feasarm.study.randomness import shuffled
+from feasarm.text import listing, quote
+
+BUILT_IN_METRICS = ("failed", "seconds")
+
+
+@dataclass(frozen=True, eq=False)
+class Specification:
+    arms: dict[str, Any]  # name to parameters
+    cohorts: tuple[int, ...]
+    require: Region | tuple[str, ...]
+    budget: float | None
+    cost: str | None
+    confidence: float | None
+    strategy: Strategy
+    items: tuple[Any, ...] | None
+    metrics: tuple[str, ...] | None
+    seed: int
+    criteria: Criteria
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.arms)
+
+    @cached_property
+    def item_order(self) -> Integers:
+        """An arm's k-th trial is on item `item_order[k]`."""
+        return shuffled(len(self.items or ()), self.seed)
+
+    @cached_property
+    def item_slots(self) -> Integers:
+        return self.item_order.argsort()
+
+    def design(self) -> Design:
+        return Design(
+            self.criteria,
+            self.cohorts,
+            self.strategy,
+            self.budget or math.inf,
+            self.cost is not None,
+            self.confidence,
+            len(self.items) if self.items else math.inf,
+        )
+
+    def keywords(self) -> dict[str, Any]:
+        """The arguments of `specify` that give this specification."""
+        own = "arms cohorts require budget cost confidence strategy items metrics seed".split()
+        compiled = {"tolerance": self.criteria.tolerance, "ranges": self.criteria.ranges}
+        return {key: getattr(self, key) for key in own} | compiled
+
+    def to_json(self) -> dict[str, Any]:
+        ranges = self.criteria.ranges.items()
+        parts = self.keywords() | {
+            "require": stored.describe(self.require),
+            "strategy": self.strategy._description(),
+            "ranges": {name: [e if math.isfinite(e) else None for e in ends] for name, ends in ranges},
+        }
+        return {key: _plain(key, value) for key, value in parts.items()}
+
+
+def specify(
+    arms: Any,
+    require: Any,
+    *,
+    budget: Any = None,
+    cost: Any = None,
+    confidence: Any = 0.95,
+    strategy: Any = "auto",
+    tolerance: Any = 0.0,
+    ranges: Any = None,
+    items: Any = None,
+    metrics: Any = None,
+    seed: Any = 0,
+    cohorts: Iterable[int] | None = None,
+) -> Specification:
+    """Check the keywords of `Study`."""
+    parameters = checked_arms(arms)
+    columns = None if metrics is None else checks.names("metrics", metrics)
+    if cost is not None and not (isinstance(cost, str) and cost):
+        raise InputError(f"cost must be the name of a metric, not {quote(cost)}.")
+    known = columns
+    if not isinstance(require, Region):
+        require = requirement_texts(require)
+        known = columns and tuple(dict.fromkeys(columns + BUILT_IN_METRICS))
+    criteria = compile_criteria(require, known, tolerance, ranges)
+    criteria.refuse_too_many(len(parameters))
+    if budget is None and items is None:
+        raise InputError("Give a budget, such as budget=1000, or a finite set of items.")
+    return Specification(
+        parameters,
+        tuple(cohorts or [len(parameters)]),
+        require,
+        None if budget is None else checked_budget(budget, cost, len(parameters)),
+        cost,
+        None if confidence is None else checks.probability("confidence", confidence),
+        resolve(strategy),
+        None if items is None else _items(items),
+        columns,
+        checks.whole("seed", 0 if seed is None else seed),
+        criteria,
+    )
+
+
+def from_json(data: Mapping[str, Any], strategy: Strategy | None, region: Region | None) -> Specification:
+    """Read the log's form. A user's own `strategy` and `region` are code, so they come from outside."""
+    rule = data["strategy"]
+    if strategy is not None and _plain("strategy", strategy._description()) == rule:
+        rule = strategy
+    elif rule["name"] not in BUILT_IN:
+        rule = Absent(rule)
+    own = region is not None and region._description() == data["require"]
+    require = region if own else stored.restore(data["require"])
+    return specify(**{**data, "strategy": rule, "require": require})
+
+
+def checked_arms(arms: Any) -> dict[str, Any]:
+    if isinstance(arms, Sized):
+        within_limit("arms", len(arms))
+    names = checks.names("arms", arms)
+    if isinstance(arms, Mapping):
+        return dict(zip(names, arms.values(), strict=True))
+    return {name: {} for name in names}
+
+
+def differences(kept: Mapping[str, Any], given: Mapping[str, Any]) -> list[str]:
+    """How two specifications in the log's form differ, in words."""
+    found = []
+    for key in given:
+        if key == "cohorts" or kept[key] == given[key]:
+            continue
+        if key != "arms":
+            found.append(f"{key} is {quote(kept[key])} there and {quote(given[key])} here")
+            continue
+        there, here = kept[key], given[key]
+        for what, names in {
+            "only there": [name for name in there if name not in here],
+            "only here": [name for name in here if name not in there],
+            "with other parameters": [n for n in here if there.get(n, here[n]) != here[n]],
+        }.items():
+            found += [f"arms {what}: {listing(names)}"] if names else []
+    return found
+
+
+def _items(items: Any) -> tuple[Any, ...]:
+    if isinstance(items, str | bytes | Mapping) or hasattr(items, "columns"):
+        raise InputError("Give items as a list, such as range(len(test_set)).")
+    if isinstance(items, int) and not isinstance(items, bool):
+        items = range(items)
+    if not isinstance(items, Iterable):
+        raise InputError(f"items must be a list or a count, not {quote(items)}.")
+    if isinstance(items, Sized):
+        within_limit("items", len(items))
+    listed = tuple(sorted(items, key=str) if isinstance(items, set | frozenset) else items)
+    if not listed:
+        raise InputError("items is empty. Give at least one, or leave it out.")
+    return listed
+
+
+def _plain(what: str, value: Any) -> Any:
+    """The value as it comes back from JSON."""
+
+    def convert(unknown: Any) -> Any:
+        if isinstance(unknown, np.generic | np.ndarray):
+            return unknown.tolist()
+        if isinstance(unknown, Mapping):
+            return dict(unknown)
+        raise TypeError(f"{quote(unknown)} is not text, a number or a list")
+
+    try:
+        return json.loads(json.dumps(value, default=convert, allow_nan=False))
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"A study's file holds only JSON, and its {what} cannot be stored: {error}. "
+            "Give names or indexes, and look the objects up when you measure."
+        ) from None

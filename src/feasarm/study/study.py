@@ -1,0 +1,209 @@
+"""A study driven by ask and tell."""
+
+import os
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from feasarm import checks
+from feasarm.engine.engine import Engine
+from feasarm.errors import FormatError, InputError
+from feasarm.limits import within_limit
+from feasarm.records import Trial
+from feasarm.regions.criteria import Require
+from feasarm.regions.region import Region
+from feasarm.storage.log import MemoryLog
+from feasarm.storage.sqlite import SqliteLog
+from feasarm.strategies.strategy import Strategy
+from feasarm.study import changes, trials, transfer
+from feasarm.study.assessment import assess
+from feasarm.study.journal import Journal
+from feasarm.study.result import Result
+from feasarm.study.specification import checked_arms, specify
+from feasarm.text import quote
+
+Arms = Iterable[str] | Mapping[str, Any]
+PathLike = str | os.PathLike[str]
+
+
+class Study:
+    """Hands out trials, takes their results in any order, and says what is known so far.
+
+    >>> study = Study(["a", "b"], ["score >= 0.5"], budget=200)
+    >>> while not study.done:
+    ...     for trial in study.ask(8):
+    ...         study.tell(trial, {"score": trial.arm == "a"})
+    >>> study.result().feasible
+    ['a']
+
+    Args:
+        arms: names, or a mapping of name to parameters.
+        require: requirements such as "accuracy >= 0.8", or a region.
+        budget: measurements in total, across resumes and with failures. Optional with `items`.
+        cost: a metric that the budget is counted in instead, such as dollars or "seconds".
+        confidence: the chance that every settled verdict is right; None settles nothing.
+        strategy: "auto", "uniform", "md-apt", "md-sar", "md-ucbe:a=2", or a `Strategy`.
+        tolerance: the paper's epsilon, a Euclidean distance. With mixed units write ± instead.
+        ranges: known (low, high) of one measurement, by metric. They make verdicts exact.
+        items: a finite test set that all arms share. The target is the mean over all of it.
+        metrics: the order of a region's columns, and of results given as vectors.
+        seed: decides the items' order and each trial's seed.
+        storage: a file to keep the study in. If it exists, the study resumes.
+
+    Threads may share a study, and processes its file. A call that raises has changed nothing.
+    """
+
+    def __init__(
+        self,
+        arms: Arms,
+        require: Require,
+        budget: float | None = None,
+        *,
+        cost: str | None = None,
+        confidence: float | None = 0.95,
+        strategy: str | Strategy = "auto",
+        tolerance: float = 0.0,
+        ranges: Mapping[str, tuple[float, float]] | None = None,
+        items: Iterable[Any] | int | None = None,
+        metrics: Sequence[str] | None = None,
+        seed: int = 0,
+        storage: PathLike | None = None,
+    ) -> None:
+        spec = specify(
+            arms, require, budget=budget, cost=cost, confidence=confidence, strategy=strategy,
+            tolerance=tolerance, ranges=ranges, items=items, metrics=metrics, seed=seed,
+        )  # fmt: skip
+        if storage is None:
+            self._journal = Journal(MemoryLog(), None, None, None)
+            with self._journal.writing():
+                self._journal.record([("spec", None, spec)])
+                self._journal.tracker.follow()
+            return
+        logged, path = spec.to_json(), _path(storage)
+        Engine(spec.design())  # what the strategy refuses must leave no file behind
+        self._journal = Journal(SqliteLog(path, create=True), spec, spec.strategy, spec.require)
+        try:
+            with self._journal.writing():
+                if self._journal.revisions:
+                    changes.refuse_different(self._journal.revisions, logged, path)
+                else:
+                    self._journal.record([("spec", None, logged)])
+        except BaseException:
+            self.close()
+            raise
+
+    @classmethod
+    def open(
+        cls, storage: PathLike, *, strategy: Strategy | None = None, region: Region | None = None
+    ) -> Self:
+        """Open a stored study. Code is never stored, so pass your own strategy or ConvexSet again."""
+        study = cls.__new__(cls)
+        study._journal = Journal(SqliteLog(_path(storage), create=False), None, strategy, region)
+        try:
+            with study._journal.reading():
+                if not study._journal.revisions:
+                    raise FormatError(f"{storage} holds no study yet. Create it again.")
+        except BaseException:
+            study.close()
+            raise
+        return study
+
+    def ask(self, count: int = 1) -> list[Trial]:
+        """Up to `count` trials to measure; fewer or none when no more can be handed out now."""
+        count = checks.whole("The number of trials", count)
+        within_limit("trials in one ask", count)
+        return trials.ask(self._journal, count, owner=None)
+
+    def tell(self, trial: Trial | int, values: Any) -> None:
+        """Record a result: a dict of metric to number, where None or NaN is a blank.
+
+        Once this returns, the result is on disk. The same result again is harmless, and a
+        different one raises `ConflictError`.
+        """
+        trials.report(self._journal, [(trial, values, {})])
+
+    def fail(self, trial: Trial | int, why: object = "failed", values: Any = None) -> None:
+        """Record a trial that gave no result. It is charged: `values` may give its true cost."""
+        trials.report(self._journal, [(trial, values or {}, {"error": str(why) or "failed"})])
+
+    @property
+    def done(self) -> bool:
+        """Whether every arm is settled, or nothing is pending and nothing more can be asked."""
+        return trials.is_done(self._journal)
+
+    @property
+    def pending(self) -> list[Trial]:
+        """The trials that are handed out and have no result yet."""
+        with self._journal.reading():
+            return [self._journal.ledger.trial(each) for each in sorted(self._journal.ledger.pending)]
+
+    def result(self) -> Result:
+        """The best answer so far. Looking costs the guarantee nothing."""
+        journal = self._journal
+        with journal.reading():
+            spec, history = journal.ledger.spec, journal.tracker.history()
+            notes = [changes.REVISED] if journal.revised_after_results else []
+            return Result(assess(journal.tracker.engine, spec.arms, history, spec.cost, spec.seed, notes))
+
+    def release(
+        self, which: Iterable[Trial | int] | None = None, *, older_than: float = 0.0
+    ) -> list[Trial]:
+        """Take back pending trials (by default all) asked at least `older_than` seconds ago.
+
+        `ask` hands each out again with the same id, item and seed, at no further charge.
+        """
+        age = checks.real("older_than", older_than, 0)
+        latest = time.time() - age if age else float("inf")
+        return trials.release(self._journal, which, lambda asked: asked.time <= latest)
+
+    def extend(self, amount: float) -> None:
+        """Raise the budget by this amount."""
+        changes.extend(self._journal, checks.positive("The amount", amount))
+
+    def add_arms(self, arms: Arms) -> None:
+        """Add candidates. They draw on a reserve of the error, so earlier verdicts stand."""
+        changes.add_arms(self._journal, checked_arms(arms))
+
+    def revise(
+        self,
+        require: Require | None = None,
+        *,
+        tolerance: float | None = None,
+        ranges: Mapping[str, tuple[float, float]] | None = None,
+    ) -> None:
+        """Replace the requirements or the tolerance, or update ranges, and judge all results again.
+
+        The guarantee holds only if the change was not chosen by looking at these results.
+        """
+        changes.revise(self._journal, require, tolerance, ranges)
+
+    def correct(self, trial: Trial | int, values: Mapping[str, Any]) -> None:
+        """Replace mistyped values of a finished trial. The log keeps the old ones too."""
+        trials.correct(self._journal, trial, values)
+
+    def import_results(
+        self, table: Any, *, arm: str | Sequence[str] = "arm", item: str = "item", **reading: str
+    ) -> int:
+        """Add earlier results from a table, free of charge, and return their number."""
+        return transfer.import_results(self._journal, table, arm, item, reading)
+
+    def export(self, path: PathLike | None = None) -> list[dict[str, Any]]:
+        """One row for each trial. With a path (.csv, .tsv, .jsonl, .xlsx), write them there too."""
+        return transfer.export(self._journal, path)
+
+    def close(self) -> None:
+        """Let go of the study's file. Nothing is lost without this."""
+        self._journal.log.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _path(storage: object) -> Path:
+    if not isinstance(storage, str | os.PathLike) or not os.fspath(storage):
+        raise InputError(f"storage must be the path of a file, not {quote(storage)}.")
+    return Path(storage).expanduser()

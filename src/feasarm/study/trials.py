@@ -1,0 +1,139 @@
+"""The life of a trial: asked, perhaps released and asked again, reported, perhaps corrected."""
+
+import numbers
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from feasarm.errors import ConflictError, InputError
+from feasarm.records import Trial
+from feasarm.storage.log import Event
+from feasarm.strategies.lookup import Absent
+from feasarm.study.journal import Journal
+from feasarm.study.ledger import Ledger
+from feasarm.study.outcomes import Outcome
+from feasarm.study.randomness import trial_seed
+from feasarm.text import quote, suggest
+
+Report = tuple[Any, Any, Mapping[str, Any]]  # a trial or its id, its values, an outcome's details
+
+
+def ask(journal: Journal, count: int, owner: str | None) -> list[Trial]:
+    """Hand out released trials, then new ones. `owner` names a process that will measure them."""
+    with journal.writing():
+        ledger, spec = journal.ledger, journal.ledger.spec
+        if isinstance(spec.strategy, Absent):
+            raise spec.strategy.error()
+        again = _worth_asking_again(journal)[:count]
+        asks = [(trial, ledger.arms[trial], ledger.slots[trial]) for trial in again]
+        slots: dict[int, int] = {}
+        for trial, arm in enumerate(journal.tracker.choose(count - len(again)), len(ledger.arms)):
+            slots[arm] = ledger.slot_after(arm, slots.get(arm))
+            asks.append((trial, arm, slots[arm]))
+        entries = []
+        for trial, arm, slot in asks:
+            data: dict[str, Any] = {"arm": arm, "owner": owner} if owner else {"arm": arm}
+            if spec.items:
+                data["item"] = int(spec.item_order[slot])
+            entries.append(("ask", trial, data))
+        journal.record(entries)
+        return [ledger.trial(trial) for trial, _, _ in asks]
+
+
+def is_done(journal: Journal) -> bool:
+    with journal.reading():
+        engine = journal.tracker.follow()
+        if not journal.ledger.pending and not _worth_asking_again(journal):
+            return not engine.can_choose()
+        engine.advance()
+        return bool(engine.state.status["unsettled"][0] == 0)
+
+
+def _worth_asking_again(journal: Journal) -> list[int]:
+    """Released trials, but for those of settled arms if nothing waits for them."""
+    ledger = journal.ledger
+    if not ledger.released:
+        return []
+    engine = journal.tracker.follow()
+    engine.advance()
+    settled = engine.state.arms["settled"] != 0
+    if settled.all():
+        return []
+    skips = ledger.spec.strategy.name == "auto"
+    return [trial for trial in sorted(ledger.released) if not (skips and settled[ledger.arms[trial]])]
+
+
+def report(
+    journal: Journal, reports: Iterable[Report], place: Callable[[int], str] | None = None
+) -> int:
+    """Record all of these outcomes or none, and return how many were new.
+
+    `place` says where a report stands, by its position, for an error's message.
+    """
+    with journal.writing():
+        ledger, rules, new = journal.ledger, journal.tracker.rules, dict[int, Outcome]()
+        for at, (given, values, details) in enumerate(reports):
+            try:
+                trial = find(ledger, given)
+                outcome = rules.outcome(values, _name(ledger, trial), **details)
+                if (known := ledger.outcomes[trial] or new.get(trial)) is None:
+                    new[trial] = outcome
+                elif _essence(known) != _essence(outcome):
+                    raise ConflictError(
+                        f"Trial {trial} already has a different result: "
+                        f"{quote(known.get('error') or known['values'])}. To replace it, use correct."
+                    )
+            except InputError as error:
+                if place is None:
+                    raise
+                raise type(error)(f"{place(at)}: {error}") from None
+        journal.record([("result", trial, outcome) for trial, outcome in new.items()])
+        return len(new)
+
+
+def correct(journal: Journal, given: Any, values: Any) -> None:
+    with journal.writing():
+        trial = find(journal.ledger, given)
+        if (old := journal.ledger.outcomes[trial]) is None:
+            raise InputError(f"Trial {trial} has no result to correct. Use tell.")
+        where, rules = _name(journal.ledger, trial), journal.tracker.rules
+        if isinstance(values, Mapping):
+            known = [*old["values"], *journal.ledger.spec.criteria.metrics]
+            for name in values.keys() - known if "error" not in old else ():
+                raise InputError(f"{where} has no metric {quote(name)}. {suggest(str(name), known)}")
+            values = {**old["values"], **values}
+        journal.record([("correct", trial, rules.outcome(values, where, seconds=old.get("seconds")))])
+
+
+def release(journal: Journal, given: Any, wanted: Callable[[Event], bool]) -> list[Trial]:
+    """Take back those of the given pending trials (None for all) whose ask is `wanted`."""
+    with journal.writing():
+        ledger = journal.ledger
+        listed = ledger.pending if given is None else given if isinstance(given, Iterable) else [given]
+        named = sorted({find(ledger, each) for each in listed})
+        chosen = [t for t in named if t in ledger.pending and wanted(ledger.pending[t])]
+        journal.record([("release", trial, None) for trial in chosen])
+        return [ledger.trial(trial) for trial in chosen]
+
+
+def find(ledger: Ledger, given: Any) -> int:
+    """The id of a trial that this study handed out."""
+    trial = given.id if isinstance(given, Trial) else given
+    is_id = type(trial) is int or (isinstance(trial, numbers.Integral) and not isinstance(trial, bool))
+    if not is_id or not 0 <= trial < len(ledger.arms):
+        known = f"Its ids run from 0 to {len(ledger.arms) - 1}." if ledger.arms else "Ask first."
+        raise InputError(f"The study has no trial {quote(trial)}. {known}")
+    if isinstance(given, Trial) and (
+        given.arm != ledger.spec.names[ledger.arms[trial]]
+        or given.seed != trial_seed(ledger.spec.seed, trial)
+    ):
+        raise InputError(f"Trial {trial} of {quote(given.arm)} was handed out by another study.")
+    return int(trial)
+
+
+def _name(ledger: Ledger, trial: int) -> str:
+    return f"The result of trial {trial} (arm {ledger.spec.names[ledger.arms[trial]]!r:.100})"
+
+
+def _essence(outcome: Outcome) -> tuple[bool, dict[str, Any]]:
+    values = {name: value for name, value in outcome["values"].items() if value is not None}
+    return "error" in outcome, values

@@ -1,0 +1,185 @@
+"""Named columns out of any tables: the one reader behind every command."""
+
+import bisect
+import itertools
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from feasarm.checks import Floats, Integers
+from feasarm.errors import TableError
+from feasarm.tables import header
+from feasarm.tables.formats import grids
+from feasarm.tables.names import as_name
+from feasarm.tables.numbers import NumberColumn
+from feasarm.tables.source import Chunk, Grid, ReadOptions, Source
+from feasarm.text import quote
+
+_TOTALS = {"total", "totals", "grand total", "subtotal", "sum", "average", "avg", "mean", "overall"}
+_TOTALS |= {"summe", "gesamt", "gesamtergebnis", "mittelwert", "total général", "moyenne"}
+
+
+def names_a_total(text: str) -> bool:
+    words = header.fold(text).rstrip(":. ")
+    return words in _TOTALS or words.endswith((" total", " subtotal")) or words.startswith("total ")
+
+
+class Texts(NamedTuple):
+    """A column of text, as its distinct values in order of appearance, and each row's index."""
+
+    values: tuple[str, ...]
+    codes: Integers
+
+
+@dataclass
+class Columns:
+    """An optional column that no file has is absent. One that some have is blank for the rest."""
+
+    texts: dict[str, Texts] = field(default_factory=dict)
+    numbers: dict[str, Floats] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    files: list[Grid] = field(default_factory=list)
+    starts: list[int] = field(default_factory=list)  # each file's first row
+    lines: Integers = field(default_factory=lambda: np.zeros(0, np.int64))
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def place(self, row: int) -> str:
+        return self.files[bisect.bisect(self.starts, row) - 1].place(int(self.lines[row]))
+
+
+class _TextColumn:
+    def __init__(self) -> None:
+        self.names: dict[str, int] = {}
+        self.parts: list[Integers] = []
+        self._codes: dict[str, int] = {}  # by the cell as it was written
+
+    def add(self, cells: Sequence[str]) -> None:
+        codes, names = self._codes, self.names
+        try:
+            self.parts.append(np.fromiter(map(codes.__getitem__, cells), np.int64, len(cells)))
+        except KeyError:
+            for cell in cells:
+                if cell not in codes:
+                    codes[cell] = names.setdefault(as_name(cell), len(names))
+            self.add(cells)
+
+
+def read_columns(
+    source: Source,
+    *,
+    texts: Sequence[str],
+    numbers: Sequence[str],
+    optional: Collection[str] = (),
+    other_numbers: bool = False,
+    options: ReadOptions,
+) -> Columns:
+    """The first of `texts` is one that every row must fill.
+
+    With `other_numbers`, every other column that holds only numbers is read too.
+    """
+    wanted = [name for name in dict.fromkeys([*texts, *numbers]) if name not in optional]
+    table, gathered = Columns(), {name: _TextColumn() for name in texts}
+    found: list[dict[str, Floats]] = []
+    present: set[str] = set()
+    for grid in grids(source, wanted, options):
+        places = {name: header.position(grid.name, grid.header, name) for name in [*texts, *numbers]}
+        for name in wanted:
+            if places[name] is None:
+                raise header.missing(grid.name, grid.header, name)
+        known = {name: at for name, at in places.items() if at is not None}
+        present |= known.keys()
+        chosen = [name for name in numbers if name in known]
+        others = [name for at, name in enumerate(grid.header) if name and at not in known.values()]
+        others = [name for name in others if others.count(name) == 1] if other_numbers else []
+        known |= {name: grid.header.index(name) for name in others}
+        readers = {name: NumberColumn(grid, name, options.decimal) for name in [*chosen, *others]}
+        table.files.append(grid)
+        table.starts.append(len(table))
+        found.append(_read_grid(grid, known, gathered, readers, chosen, table))
+    if not len(table):
+        raise TableError(f"{table.files[0].name} has a header but no rows.")
+    for name in filter(present.__contains__, texts):
+        table.texts[name] = Texts(tuple(gathered[name].names), np.concatenate(gathered[name].parts))
+    sizes = np.diff([*table.starts, len(table)])
+    for name in dict.fromkeys(itertools.chain(*found)):
+        parts = [each.get(name, np.full(size, np.nan)) for each, size in zip(found, sizes, strict=True)]
+        if name in numbers or not np.isnan(np.concatenate(parts)).all():
+            table.numbers[name] = np.concatenate(parts)
+    return table
+
+
+def _read_grid(
+    grid: Grid,
+    places: dict[str, int],
+    texts: dict[str, _TextColumn],
+    numbers: dict[str, NumberColumn],
+    required: Collection[str],
+    table: Columns,
+) -> dict[str, Floats]:
+    all_lines, key = [table.lines], places[next(iter(texts))]
+    for chunk in grid.chunks:
+        lines, rows = _tidy(grid, chunk, key, table.warnings)
+        if not rows:
+            continue
+        whole = isinstance(lines, range)
+        all_lines.append(np.arange(lines[0], lines[-1] + 1) if whole else np.array(lines))
+        for name, column in texts.items():
+            cells = list(map(itemgetter(places[name]), rows)) if name in places else [""] * len(rows)
+            column.add(cells if grid.separator else list(map(as_name, cells)))
+        for name in list(numbers):
+            try:
+                numbers[name].add(lines, list(map(itemgetter(places[name]), rows)))
+            except TableError:
+                if name in required:
+                    raise
+                del numbers[name]
+    table.lines = np.concatenate(all_lines)
+    clues, values = {clue for name in required for clue in numbers[name].clues}, {}
+    for name, reader in numbers.items():
+        try:
+            values[name] = reader.values(clues)
+        except TableError:
+            if name in required:
+                raise
+    return values
+
+
+def _tidy(grid: Grid, chunk: Chunk, key: int, warnings: list[str]) -> Chunk:
+    """Only the rows of data, each as wide as the header."""
+    (lines, rows), width = chunk, len(grid.header)
+    if grid.separator and set(map(len, rows)) == {width}:
+        keys = set(map(str.strip, set(map(itemgetter(key), rows))))
+        if keys.isdisjoint(["", grid.header[key], f"\ufeff{grid.header[key]}"]):
+            return chunk
+    kept_lines, kept = [], list[Sequence[Any]]()
+    for line, row in zip(lines, rows, strict=True):
+        if len(row) == width and as_name(row[key]) not in ("", grid.header[key]):
+            kept_lines.append(line)
+            kept.append(row)
+            continue
+        cells = [*map(as_name, row), *[""] * (width - len(row))]
+        filled = [cell for cell in cells if cell]
+        if not filled or cells[:width] == grid.header:  # files joined end to end repeat the header
+            continue
+        lone = len(filled) == 1 and cells[0] and (key > 0 or (grid.separator and len(row) == 1 < width))
+        if lone or cells[0].startswith("#") or (not cells[key] and any(map(names_a_total, filled))):
+            warnings.append(f"{grid.place(line)}: left out {quote(filled[0])}, a note or a total.")
+        elif any(cells[width:]):
+            raise TableError(
+                f"{grid.place(line)} has {len(row)} cells, and the header has {width}. "
+                f"Put any cell that holds {quote(grid.separator)} in quotes."
+            )
+        elif not cells[key]:
+            raise TableError(
+                f"{grid.place(line)}, column {quote(grid.header[key])} is empty. Fill it in on every "
+                "row, or take the row out if it is a total."
+            )
+        else:
+            kept_lines.append(line)
+            kept.append([*row, *[""] * (width - len(row))])
+    return kept_lines, kept

@@ -1,0 +1,149 @@
+"""Cells as numbers, in the spellings that people and spreadsheets use."""
+
+import math
+import numbers
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from feasarm.checks import Floats
+from feasarm.errors import TableError
+from feasarm.tables.source import Grid
+from feasarm.text import quote
+
+_WORDS = {
+    **dict.fromkeys("na n/a n.a. #n/a #nv <na> nan null none nil missing - -- – — ?".split(), "nan"),
+    **dict.fromkeys(["true", "yes", "y", "pass", "wahr", "vrai", "verdadero"], "1"),
+    **dict.fromkeys(["false", "no", "n", "fail", "falsch", "faux", "falso"], "0"),
+    "": "nan",
+}
+_COMMON = {case(word): x for word, x in _WORDS.items() for case in (str, str.upper, str.title)}
+_DRESSED = re.compile(
+    r"([+-]?)([$€£¥]?)\s*([+-]?)([0-9.,]+(?:[\s'’][0-9]{3}(?![0-9])[0-9.,]*)*)"
+    r"(?:e([+-]?[0-9]{1,4}))?\s*([$€£¥%]?)"
+)
+_SHAPES = {
+    mark: re.compile(
+        rf"([0-9]*|(?P<grouped>[1-9][0-9]{{0,2}}(?:[{other}][0-9]{{2,3}})*[{other}][0-9]{{3}}))"
+        rf"(?:[{mark}]([0-9]*))?"
+    )
+    for mark, other in (".,", ",.")
+}
+
+
+class Reading(NamedTuple):
+    """A cell's value with a decimal point and with a decimal comma; infinite if it has none.
+
+    `clue` is the mark that the cell has or implies, then "?" if the other would do too, as in
+    1,234, or "!" if the other groups its digits, as in 1,234.5.
+    """
+
+    point: float
+    comma: float
+    clue: str = ""
+    unit: str = ""
+
+
+def read_cell(cell: Any) -> Reading:
+    if not isinstance(cell, str):
+        value = math.nan if cell is None else math.inf
+        if isinstance(cell, numbers.Real | Decimal | np.bool_):
+            with suppress(OverflowError, ValueError):
+                value = float(cell)
+        return Reading(value, value)
+    text = cell.strip().lower().replace("−", "-")
+    if text in _WORDS:
+        return Reading(float(_WORDS[text]), float(_WORDS[text]))
+    parts = _DRESSED.fullmatch(text.removeprefix("'")) if len(text) < 400 else None
+    if not parts or (parts[1] and parts[3]) or not parts[4].strip(".,"):
+        return Reading(math.inf, math.inf)
+    digits, unit = re.sub(r"[\s'’]", "", parts[4]), parts[2] + parts[6]
+    exponent = int(parts[5] or 0) - 2 * unit.endswith("%")
+    values, clue = [], ""
+    for mark, shape in _SHAPES.items():
+        if not (match := shape.fullmatch(digits)):
+            values.append(math.inf)
+            continue
+        whole = re.sub("[.,]", "", match[1])
+        values.append(float(f"{parts[1]}{parts[3]}0{whole}.{match[3] or ''}e{exponent}"))
+        clue = mark + "!" * bool(match["grouped"])
+    if max(values) < math.inf:
+        clue = "" if digits.isdigit() else digits[-4] + "?"
+    return Reading(values[0], values[1], clue, unit)
+
+
+class NumberColumn:
+    """One column of one file. Its decimal mark is decided once the whole file has been seen."""
+
+    def __init__(self, grid: Grid, name: str, decimal: str | None) -> None:
+        self._grid, self._name, self._decimal = grid, name, decimal
+        self._parts: list[tuple[Floats, Floats]] = []
+        self._unit = ""
+        self.clues: dict[str, tuple[int, Any]] = {}  # where each first stands, and that cell
+
+    def add(self, lines: Sequence[int], cells: Sequence[Any]) -> None:
+        if (plain := self._plain(lines, cells)) is not None:
+            self._parts.append((plain, plain))
+            return
+        readings = list(map(read_cell, cells))
+        for line, cell, (point, comma, clue, unit) in zip(lines, cells, readings, strict=True):
+            if math.isinf(point) and math.isinf(comma):
+                why = "is not a finite number. Write a number, or leave the cell empty."
+                raise self._error(line, cell, why)
+            if unit and self._unit not in ("", unit):
+                raise self._error(line, cell, f"is not in {self._unit}, as above. Use one unit.")
+            self._unit = unit or self._unit
+            if clue:
+                self.clues.setdefault(clue, (line, cell))
+        points, commas = np.array([reading[:2] for reading in readings]).T
+        self._parts.append((points, commas))
+
+    def _plain(self, lines: Sequence[int], cells: Sequence[Any]) -> Floats | None:
+        """The quick way, for cells that Python reads as they stand and that leave no doubt."""
+        separator, count = self._grid.separator, len(cells)
+        if separator is None:
+            if not set(map(type, cells)) <= {float, int, bool}:
+                return None
+        elif "." not in self.clues and "." in "".join(cells):
+            if separator != "," or self._decimal == ",":
+                return None
+        try:
+            values = np.fromiter(map(float, cells), np.float64, count)
+        except (ValueError, OverflowError):
+            try:
+                values = np.fromiter(map(float, map(_COMMON.get, cells, cells)), np.float64, count)
+            except (ValueError, OverflowError):
+                return None
+        if separator and "." not in self.clues and "." in "".join(cells):
+            self.clues["."] = next(each for each in zip(lines, cells, strict=True) if "." in each[1])
+        return None if np.isinf(values).any() else values
+
+    def values(self, file_clues: set[str]) -> Floats:
+        """`file_clues` are those of all of the file's wanted columns."""
+        mark = self._decimal or self._mark(file_clues)
+        for clue, (line, cell) in self.clues.items():
+            if clue[0] != mark and "?" not in clue:
+                why = "the decimal mark is given as" if self._decimal else "other numbers here have"
+                raise self._error(line, cell, f"does not fit: {why} {mark!r}. Use one mark.")
+        return np.concatenate([part[mark == ","] for part in self._parts] or [np.zeros(0)])
+
+    def _mark(self, file_clues: set[str]) -> str:
+        own = [clue[0] for clue in self.clues if "?" not in clue]
+        marks = {clue[0] for clue in file_clues if "?" not in clue}
+        mark = own[0] if own else marks.pop() if len(marks) == 1 else None
+        if mark is None and self._grid.separator != ";":  # semicolons go with decimal commas
+            mark = "."
+        for clue, (line, cell) in self.clues.items():
+            if "?" in clue and clue[0] != mark and f"{mark}!" not in file_clues:
+                low, high = sorted(read_cell(cell)[:2], key=abs)
+                why = f"could be {low:g} or {high:g}. Name the decimal mark: --decimal . or --decimal ,"
+                raise self._error(line, cell, why)
+        return mark or "."
+
+    def _error(self, line: int, cell: Any, why: str) -> TableError:
+        place = self._grid.place(line)
+        return TableError(f"{place}, column {quote(self._name)}: {quote(cell)} {why}")

@@ -1,0 +1,140 @@
+"""A table in which each row is one measurement of an arm."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from feasarm import checks
+from feasarm.checks import Floats, Integers
+from feasarm.errors import TableError
+from feasarm.tables.columns import Columns, Texts, names_a_total, read_columns
+from feasarm.tables.source import ReadOptions, Source
+from feasarm.text import quote
+
+Place = Callable[[int], str]
+
+
+@dataclass(frozen=True)
+class Results:
+    """Arms and items are in order of appearance. `place` says where a row stands in its file."""
+
+    arms: tuple[str, ...]
+    arm_index: Integers
+    items: tuple[str, ...] | None
+    item_index: Integers | None
+    numbers: dict[str, Floats]
+    warnings: tuple[str, ...]
+    place: Place
+
+
+def read_results(
+    source: Source,
+    *,
+    arm: str | Sequence[str],
+    metrics: Sequence[str],
+    item: str | None = None,
+    optional: Collection[str] = (),
+    other_numbers: bool = False,
+    options: ReadOptions | None = None,
+) -> Results:
+    """An arm of several columns is named as `grid` names one: "codec=zlib, level=6"."""
+    keys = checks.names("arm columns", [arm] if isinstance(arm, str) else arm)
+    table = read_columns(
+        source,
+        texts=keys if item is None else [*keys, str(item)],
+        numbers=metrics,
+        optional=optional,
+        other_numbers=other_numbers,
+        options=options or ReadOptions(),
+    )
+    rows = np.flatnonzero(_are_measurements(table, table.texts[keys[0]]))
+    if not len(rows):
+        raise TableError(f"{table.warnings[-1]} No other row is left.")
+    kept = slice(None) if len(rows) == len(table) else rows
+
+    def place(row: int) -> str:
+        return table.place(int(rows[row]))
+
+    columns = {name: _compact(values, codes[kept]) for name, (values, codes) in table.texts.items()}
+    for key in keys:
+        _refuse_twins(key, columns[key], place)
+    arms = columns[keys[0]] if len(keys) == 1 else _joined({key: columns[key] for key in keys})
+    items = None if item is None else columns[str(item)]
+    if items:
+        _refuse_repeats(arms, items, str(item), place)
+    numbers = {name: values[kept] for name, values in table.numbers.items()}
+    return Results(*arms, *(items or (None, None)), numbers, tuple(table.warnings), place)
+
+
+def _are_measurements(table: Columns, arms: Texts) -> NDArray[np.bool_]:
+    """Leave out, with a warning, a total or a footnote: it would pass for an arm of one row a file."""
+    keep, counts = np.ones(len(table), bool), np.bincount(arms.codes)
+    for start, stop in zip(table.starts, [*table.starts[1:], len(table)], strict=True):
+        if start == stop:
+            continue
+        codes = arms.codes[start:stop]
+        alone = (np.bincount(codes)[codes] == 1) & (counts[codes] <= len(table.starts))
+        empty = np.all([np.isnan(values[start:stop]) for values in table.numbers.values()], axis=0)
+        last_rows = np.logical_and.accumulate((alone & empty)[::-1])[::-1]
+        after_gap = np.diff(table.lines[start:stop], prepend=table.lines[start]) > 1
+        footnotes = np.logical_or.accumulate(last_rows & after_gap)
+        for row in np.flatnonzero(alone).tolist():
+            name = arms.values[codes[row]]
+            if footnotes[row] or names_a_total(name):
+                keep[start + row] = False
+                table.warnings.append(
+                    f"{table.place(start + row)}: left out the row {quote(name)}, which looks like "
+                    f"{'a note' if footnotes[row] else 'a totals row'}. If it is an arm, rename it."
+                )
+    return keep
+
+
+def _compact(values: Sequence[str], codes: Integers) -> Texts:
+    used = np.bincount(codes, minlength=len(values)) > 0
+    if used.all():
+        return Texts(tuple(values), codes)
+    return Texts(tuple(values[at] for at in np.flatnonzero(used)), (used.cumsum() - 1)[codes])
+
+
+def _joined(columns: dict[str, Texts]) -> Texts:
+    codes = np.zeros_like(next(iter(columns.values())).codes)
+    for each in columns.values():
+        _, firsts, codes = np.unique(
+            codes * len(each.values) + each.codes, return_index=True, return_inverse=True
+        )
+    names = (
+        ", ".join(f"{key}={each.values[each.codes[row]]}" for key, each in columns.items())
+        for row in np.sort(firsts)
+    )
+    return Texts(checks.names("arms", names), firsts.argsort().argsort()[codes])
+
+
+def _refuse_twins(column: str, names: Texts, place: Place) -> None:
+    first: dict[str, int] = {}
+    for code, name in enumerate(names.values):
+        twin = first.setdefault(" ".join(name.casefold().removesuffix(".").split()), code)
+        if twin != code:
+            here, there = (place(int((names.codes == each).argmax())) for each in (code, twin))
+            raise TableError(
+                f"{here}, column {quote(column)}: {quote(name)} differs from "
+                f"{quote(names.values[twin])} ({there}) only by case, spacing or a final period. "
+                "Spell one arm one way, or give two arms clearly different names."
+            )
+
+
+def _refuse_repeats(arms: Texts, items: Texts, column: str, place: Place) -> None:
+    if "" in items.values:
+        row = int((items.codes == items.values.index("")).argmax())
+        raise TableError(f"{place(row)}, column {quote(column)} is empty. Name every row's item.")
+    pairs = arms.codes * len(items.values) + items.codes
+    if (np.diff(np.sort(pairs)) == 0).any():
+        order = pairs.argsort(kind="stable")
+        row = int(order[1:][np.diff(pairs[order]) == 0].min())
+        raise TableError(
+            f"{place(row)}, column {quote(column)}: {quote(arms.values[arms.codes[row]])} repeats "
+            f"the item {quote(items.values[items.codes[row]])} "
+            f"({place(int((pairs == pairs[row]).argmax()))}). Remove one of the rows or, if "
+            "they are separate measurements, leave out --item."
+        )

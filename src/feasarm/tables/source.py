@@ -1,0 +1,37 @@
+"""What a table can come from, and what every format is turned into."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from feasarm.errors import InputError
+from feasarm.text import quote
+
+Source = Any  # a path, "-", a frame or a list of dicts; or a list of those
+Chunk = tuple[Sequence[int], Sequence[Sequence[Any]]]  # rows, after their line numbers
+CHUNK_ROWS = 2_000  # small enough to stay in the processor's cache
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    encoding: str | None = None
+    sheet: str | None = None
+    decimal: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"decimal must be '.' or ',', not {quote(self.decimal)}.")
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A header and the rows under it. With a `separator` all cells are text; else they may be any."""
+
+    name: str
+    header: Sequence[str]
+    chunks: Iterator[Chunk]
+    unit: str = "line"
+    separator: str | None = None
+
+    def place(self, line: int) -> str:
+        return f"{self.name}, {self.unit} {line}"
