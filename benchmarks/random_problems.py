@@ -26,7 +26,9 @@ def _effects(rng, arms, metrics):
     effects = shared**0.5 * rng.normal(size=(arms, 1)) * rng.choice([1, 1, -1], metrics) + (
         1 - shared
     ) ** 0.5 * rng.normal(size=(arms, metrics))
-    effects *= rng.uniform(0.3, 1.2) * np.exp(rng.normal(0, 0.4, metrics)) * max(1, arms / 60) ** 0.4
+    effects *= (
+        rng.uniform(0.3, 1.2) * np.exp(rng.normal(0, 0.4, metrics)) * max(1, arms / 60) ** 0.4
+    )
     effects -= np.quantile(effects.max(axis=1), rng.uniform(0.1, 0.7))
     floor = rng.uniform(0.05, 0.15) * max(1, arms / 30) ** 0.25
     worst = effects.max(axis=1, keepdims=True)

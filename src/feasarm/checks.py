@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 from feasarm.errors import InputError
 from feasarm.text import quote
 
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
+# float64, int64 and bool. numpy's own annotations lose track of a dtype in ordinary arithmetic.
+Floats = NDArray[Any]
+Integers = NDArray[Any]
+Flags = NDArray[Any]
 
 
 def real(name: str, value: object, least: float = -math.inf) -> float:

@@ -7,12 +7,14 @@ out reference counting, which would otherwise cost more than the arithmetic.
 import functools
 import hashlib
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite import ir
 from numba import types
+from numba.core import event
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -69,6 +71,20 @@ def callback(function: Callable[..., Any], *arguments: Any) -> Any:
     """Compile a function for `call`. Its `address` is good for the life of the process."""
     counted = POINTER in arguments  # numba can wrap a pointer as an array only with its runtime
     return _cached(numba.cfunc, function, types.float64(*arguments), _nrt=counted)
+
+
+def on_first_compile(notify: Callable[[], None]) -> AbstractContextManager[None]:
+    """Within this, `notify` is called once, should anything not be in the cache."""
+    once = functools.cache(notify)
+
+    class Listener(event.Listener):  # type: ignore[misc]
+        def on_start(self, _: Any) -> None:
+            once()
+
+        def on_end(self, _: Any) -> None:
+            pass
+
+    return event.install_listener("numba:run_pass", Listener())
 
 
 def _call(_typing: Any, address: Any, arguments: Any) -> Any:

@@ -36,7 +36,8 @@ def listing(names: Iterable[str], most: int = 8) -> str:
     shown = [shorten(printable(name), 80) for name in names]
     if len(shown) > most:
         shown[most - 1 :] = [f"{len(shown) - most + 1:,} more"]
-    return " and ".join([", ".join(shown[:-1]), shown[-1]] if len(shown) > 1 else shown)
+    comma = "; " if any("," in name for name in shown[:-1]) else ", "
+    return " and ".join([comma.join(shown[:-1]), shown[-1]] if len(shown) > 1 else shown)
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

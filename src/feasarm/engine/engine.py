@@ -81,7 +81,7 @@ class Engine:
     def advance(self, wanted: int = 0) -> list[int]:
         """Apply queued steps, then choose and commit to up to `wanted` arms."""
         chosen = np.empty(wanted, np.int64)
-        return chosen[: self._flush(chosen)].tolist()  # type: ignore[no-any-return]
+        return chosen[: self._flush(chosen)].tolist()
 
     def can_choose(self) -> bool:
         self._steps.append(PEEK)

@@ -108,7 +108,7 @@ def _update_tangent(state: State, arm: int) -> None:
 def has_data(state: State, arm: int) -> bool:
     """Whether every face has had a value."""
     if state.status[0].keeps_faces:
-        for face in state.faces[arm]:
+        for face in state.faces[arm]:  # noqa: SIM110 (numba has no all() of a generator)
             if face.count == 0:
                 return False
         return True

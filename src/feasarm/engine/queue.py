@@ -4,6 +4,8 @@ A node is one integer: the priority's leading bits, in an order-keeping form, th
 So comparing needs no branch, and priorities equal to nine digits go to the first arm.
 """
 
+from typing import Any
+
 import numpy as np
 
 from feasarm.checks import Integers
@@ -20,7 +22,7 @@ def new_queue(arms: int) -> Integers:
 
 @inline
 def _key(arm: int, priority: float) -> int:
-    bits = np.float64(priority + 0.0).view(np.int64)
+    bits: Any = np.float64(priority + 0.0).view(np.int64)
     ordered = bits ^ ((bits >> 63) & 0x7FFF_FFFF_FFFF_FFFF)
     return (ordered + (1 << (_INDEX_BITS - 1))) & ~_INDEX_MASK | arm
 

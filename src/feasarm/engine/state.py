@@ -121,7 +121,8 @@ def new_state(design: Design, geometry: Geometry, lean: bool) -> tuple[State, Ev
     arms = np.zeros(count, ARM)
     arms["index"], arms["items"] = np.arange(count), design.items
     planned = None if design.priced else int(min(design.budget, arms["items"].sum(), 2**62))
-    memory = np.array(strategy.memory(Setting(count, faces, planned, design.gaps)), np.float64)
+    setting = Setting(count, faces, planned, design.gaps, design.confidence)
+    memory = np.array(strategy.memory(setting), np.float64)
 
     settling = design.confidence is not None
     keeps_faces = strategy.reads_faces or settling or criteria.banded or not lean

@@ -42,7 +42,9 @@ def more_needed(evidence: Evidence, faces: Records, curved: bool) -> Floats:
 
 def _student_count(slack: Floats, variance: Floats, threshold: Floats) -> Floats:
     varied = 2 * (threshold + _STUDENT_PRICE) * (variance / slack**2 + 0.5)
-    return np.maximum(np.where((variance > 0) | (slack == 0), varied, 20 * threshold), student.MINIMUM)
+    return np.maximum(
+        np.where((variance > 0) | (slack == 0), varied, 20 * threshold), student.MINIMUM
+    )
 
 
 def _growth(slack: Floats, variance: Floats, high: Floats) -> Floats:

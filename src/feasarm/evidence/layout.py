@@ -1,7 +1,7 @@
 """The arrays that hold all evidence, and how they follow from the criteria."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -52,7 +52,7 @@ CompiledRegion = tuple[int, int, Floats, float]
 def new_evidence(criteria: Criteria, shares: Floats, items: Floats) -> Evidence:
     """Empty evidence, for arms with these shares of the error and numbers of items."""
     declared = criteria.column_ranges()
-    undeclared = np.isinf(declared).any(axis=1)
+    undeclared: Any = np.isinf(declared).any(axis=1)
     as_binary = np.where(undeclared[:, None], [0.0, 1.0], declared)
     tests, forms = [], []
     for face in criteria.faces:

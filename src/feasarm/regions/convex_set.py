@@ -82,7 +82,7 @@ class ConvexSet(Region):
 
     def _geometry(self, dimension: int) -> Geometry:
         errors: list[BaseException] = []
-        vector = ctypes.c_double * dimension
+        vector: Any = ctypes.c_double * dimension
 
         def expose(function: Callable[[Floats, Floats], float]) -> Any:
             def guarded(_data: int, *addresses: int) -> float:

@@ -83,6 +83,16 @@ class Criteria:
         measured = [self.ranges.get(name, undeclared) for name in self.metrics]
         return np.array(measured + [(0.0, 1.0)] * len(self.indicators))
 
+    def relaxed(self, amounts: Sequence[float]) -> "Criteria":
+        """With this ± on each condition, or with the one amount as a curved region's tolerance."""
+        if self.curved:
+            return dataclasses.replace(self, tolerance=amounts[0])
+        conditions = [
+            dataclasses.replace(each, tolerance=amount, grace=amount)
+            for each, amount in zip(self.conditions, amounts, strict=True)
+        ]
+        return _assemble(self.metrics, conditions, 0.0, self.ranges)
+
     def refuse_too_many(self, arms: int) -> None:
         within_limit("arms", arms)
         within_limit("arms × faces", arms * (len(self.faces) or len(self.metrics)))
@@ -110,6 +120,12 @@ def compile_criteria(
         return Criteria(names, (), (), (), require, tolerance, limits)
 
     _refuse_clash(conditions, limits)
+    return _assemble(names, conditions, tolerance, limits)
+
+
+def _assemble(
+    names: tuple[str, ...], conditions: list[Condition], tolerance: float, limits: Ranges
+) -> Criteria:
     indicators: dict[tuple[int, float, float], int] = {}
     nominal = [_form(each, each.bound, names, indicators) for each in conditions]
     if tolerance:
@@ -161,7 +177,7 @@ def _region_metrics(region: Region, metrics: Sequence[str] | None) -> tuple[str,
 
 def _rows(region: Polyhedron, names: tuple[str, ...]) -> list[Condition]:
     """A polyhedron's distinct rows, as the requirements that one would have written."""
-    conditions = {}
+    conditions: dict[Condition, None] = {}
     for row, offset in zip(region._rows.tolist(), region._bounds.tolist(), strict=True):
         terms = [(name, weight) for name, weight in zip(names, row, strict=True) if weight]
         scale = terms[0][1] if len(terms) == 1 else math.copysign(1, terms[0][1])
@@ -216,7 +232,8 @@ def _refuse_clash(conditions: list[Condition], ranges: Ranges) -> None:
     for lower, higher in itertools.pairwise(percentiles):
         if lower.weights == higher.weights:
             add([(lower, 1), (higher, -1)], 0, f"the fact that {lower.label} <= {higher.label}")
-    for key in [*(key for key in columns if isinstance(key, str)), *percentiles]:
+    ranged: list[str | Quantity] = [*(k for k in columns if isinstance(k, str)), *percentiles]
+    for key in ranged:
         name = key if isinstance(key, str) else key.metrics[0]
         low, high = span(((name, 1.0),), ranges)
         for sign, end in ((-1, low), (1, high)):

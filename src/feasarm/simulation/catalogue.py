@@ -92,7 +92,7 @@ def load(path: Path, name: str | None = None) -> tuple[Problem, float | None]:
     except (OSError, ValueError, RecursionError) as error:
         raise InputError(f"Cannot read the problem file {path}: {error}") from None
     if isinstance(content, dict) and (name or all(isinstance(v, dict) for v in content.values())):
-        if name not in content:
+        if name is None or name not in content:
             raise InputError(
                 f"Pick a problem of {path} with --name. {suggest(name or '', content)}"
             )

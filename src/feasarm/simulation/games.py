@@ -12,7 +12,7 @@ from feasarm.engine.engine import Engine
 from feasarm.engine.state import Design, State
 from feasarm.evidence.layout import Evidence
 from feasarm.regions.forms import derive
-from feasarm.simulation.populations import Sampler, draw
+from feasarm.simulation.populations import UNUSED_ROWS, Sampler, draw
 
 
 class Totals(NamedTuple):
@@ -39,13 +39,16 @@ class Game:
     ) -> Totals:
         """Play until done or `stop[0]` is set. `trace` takes rows of an arm and its values."""
         engine, arms = Engine(self.design, lean=True), self.design.arms
+        sampler = self.sampler
+        if sampler.kind == UNUSED_ROWS or not sampler.values.flags.writeable:
+            sampler = sampler._replace(values=sampler.values.copy())
         totals = Totals(
             np.zeros(len(self.checkpoints)), np.zeros(arms), np.zeros(arms), np.zeros(4)
         )
         _play(
             engine.state,
             engine.evidence,
-            (self.sampler, self.truth, self.checkpoints, self.cost_column),
+            (sampler, self.truth, self.checkpoints, self.cost_column),
             np.random.default_rng(seed),
             runs,
             totals,
@@ -88,7 +91,7 @@ def _play(
             arm = transitions.choose(state)
             if arm < 0:
                 break
-            draw(sampler, generator, arm, drawn)
+            draw(sampler, generator, arm, state.arms[arm].pulls, drawn)
             if status.asked < len(trace):
                 trace[status.asked, 0] = arm
                 for column in range(trace.shape[1] - 1):

@@ -10,7 +10,7 @@ import numpy as np
 from feasarm.checks import Floats, Integers
 from feasarm.compiled import inline
 
-_INDEPENDENT, _CORRELATED, _BERNOULLI, _ROWS = range(4)
+_INDEPENDENT, _CORRELATED, _BERNOULLI, _ROWS, UNUSED_ROWS = range(5)
 
 
 class Sampler(NamedTuple):
@@ -23,8 +23,10 @@ class Sampler(NamedTuple):
 
 
 @inline
-def draw(sampler: Sampler, generator: np.random.Generator, arm: int, row: Floats) -> None:
-    """Write one measurement of the arm to the start of `row`."""
+def draw(
+    sampler: Sampler, generator: np.random.Generator, arm: int, pulls: int, row: Floats
+) -> None:
+    """Write one measurement of an arm, which has had `pulls`, to the start of `row`."""
     columns = sampler.values.shape[1]
     if sampler.kind == _INDEPENDENT:
         for j in range(columns):
@@ -39,6 +41,12 @@ def draw(sampler: Sampler, generator: np.random.Generator, arm: int, row: Floats
         chosen = start + np.int64(generator.random() * (stop - start))
         for j in range(columns):
             row[j] = sampler.values[chosen, j]
+    elif sampler.kind == UNUSED_ROWS:  # a step of a shuffle, which moves used rows to the front
+        start, stop = sampler.starts[arm] + pulls, sampler.starts[arm + 1]
+        chosen = start + np.int64(generator.random() * (stop - start))
+        for j in range(columns):
+            row[j] = sampler.values[chosen, j]
+            sampler.values[chosen, j], sampler.values[start, j] = sampler.values[start, j], row[j]
     else:
         for j in range(columns):
             row[j] = sampler.values[arm, j]

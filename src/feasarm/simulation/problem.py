@@ -16,8 +16,8 @@ from feasarm.regions.criteria import Criteria, Require, compile_criteria
 from feasarm.regions.forms import dense
 from feasarm.regions.region import ROUNDING
 from feasarm.simulation.populations import Bernoulli, Gaussian, Population, Rows
-from feasarm.tables.measurements import read_measurements
-from feasarm.text import listing, plural
+from feasarm.tables.measurements import Measurements, read_measurements
+from feasarm.text import listing, plural, quote, suggest
 
 
 class Problem:
@@ -109,8 +109,13 @@ class Problem:
         `sheet` and `decimal`, as for `check`.
         """
         criteria = compile_criteria(require, metrics, tolerance, ranges)
-        read = read_measurements(table, arm, criteria, every_number=True, **reading)
-        whole = ~np.isnan(read.values[:, : len(criteria.metrics)]).any(axis=1)
+        read = read_measurements(table, arm, criteria, every_number=True, reading=reading)
+        return cls._from_rows(read, criteria, None)
+
+    @classmethod
+    def _from_rows(cls, read: Measurements, criteria: Criteria, cost: str | None) -> "Problem":
+        needed = [name in criteria.metrics or name == cost for name in read.columns]
+        whole = ~np.isnan(read.values[:, needed]).any(axis=1)
         counts = np.bincount(read.arm_index[whole], minlength=len(read.arms))
         notes = list(read.warnings)
         if not whole.any():
@@ -122,7 +127,7 @@ class Problem:
                 + (f", and with them all of {listing(gone)}." if gone else ".")
             )
         for note in notes:
-            warnings.warn(note, FeasarmWarning, stacklevel=2)
+            warnings.warn(note, FeasarmWarning, stacklevel=3)
         rows = read.values[whole][np.argsort(read.arm_index[whole], kind="stable")]
         population = Rows(rows, np.append(0, counts[counts > 0].cumsum()))
         arms = tuple(name for name, count in zip(read.arms, counts, strict=True) if count)
@@ -151,6 +156,12 @@ class Problem:
 
     def __repr__(self) -> str:
         return f"Problem({plural(len(self.arms), 'arm')}, {plural(len(self.metrics), 'metric')})"
+
+    def _column(self, cost: str) -> int:
+        if cost not in self._columns:
+            hint = suggest(str(cost), self._columns)
+            raise InputError(f"The problem has no metric {quote(cost)} to use as the cost. {hint}")
+        return self._columns.index(cost)
 
     @cached_property
     def _required(self) -> list[int]:
@@ -183,6 +194,8 @@ class Problem:
     def _truth(self) -> Integers:
         """The paper's loss: 1 where an arm must be accepted, -1 where it must be rejected."""
         criteria = self._criteria
+        inside: Any
+        reject: Any
         if criteria.curved:
             inside = np.array([criteria.region.contains(point) for point in self._points])
             reject = ~inside

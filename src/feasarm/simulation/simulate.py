@@ -20,10 +20,11 @@ from feasarm.executors import as_executor
 from feasarm.limits import within_limit
 from feasarm.report.progress import progress_bar
 from feasarm.simulation.games import Game, Totals
+from feasarm.simulation.populations import UNUSED_ROWS
 from feasarm.simulation.problem import Problem
 from feasarm.strategies.lookup import label, resolve
 from feasarm.strategies.strategy import Strategy
-from feasarm.text import quote, suggest
+from feasarm.text import quote
 
 _PULLS_A_BLOCK = 100_000  # a block has its own generator, so workers cannot change a result
 
@@ -138,15 +139,13 @@ def new_game(
     confidence: float | None = None,
     cost: str | None = None,
     checkpoints: Sequence[float] = (),
-    items: Floats | float = math.inf,
+    finite: bool = False,
 ) -> Game:
-    """Check a game's settings, and compile what it needs."""
+    """Check a game's settings and compile it. If `finite`, a table's rows serve once each."""
     columns = list(problem._required)
     if cost is not None:
-        if cost not in problem._columns:
-            hint = suggest(str(cost), problem._columns)
-            raise InputError(f"The problem has no metric {quote(cost)} to use as the cost. {hint}")
-        columns = list(dict.fromkeys([*columns, problem._columns.index(cost)]))
+        columns = list(dict.fromkeys([*columns, problem._column(cost)]))
+    sampler = problem._population.sampler(columns)
     design = Design(
         problem._criteria,
         (len(problem.arms),),
@@ -154,19 +153,19 @@ def new_game(
         checked_budget(budget, cost, len(problem.arms)),
         cost is not None,
         None if confidence is None else checks.probability("confidence", confidence),
-        items,
+        np.diff(sampler.starts).astype(float) if finite else math.inf,
         problem._gaps,
     )
-    marks = np.unique(checks.array("checkpoints", checkpoints, 1)) if len(checkpoints) else []
+    marks: Any = np.unique(checks.array("checkpoints", checkpoints, 1)) if len(checkpoints) else []
     if len(marks) and not 0 < marks[0] <= marks[-1] <= design.budget:
         raise InputError(f"Checkpoints must lie above 0 and up to the budget, {design.budget:g}.")
     Engine(design, lean=True)  # a strategy's refusal belongs here, not in a worker
     return Game(
         design,
-        problem._population.sampler(columns),
+        sampler._replace(kind=UNUSED_ROWS) if finite else sampler,
         problem._truth,
         np.append(marks, math.inf),
-        0 if cost is None else columns.index(problem._columns.index(cost)),
+        0 if cost is None else columns.index(problem._column(cost)),
     )
 
 

@@ -29,7 +29,9 @@ class SqliteLog:
     def __init__(self, path: Path, create: bool) -> None:
         self.path = path
         if path.is_dir() or not (path.parent.is_dir() if create else path.exists()):
-            what = "is a folder" if path.is_dir() else "has no folder" if create else "does not exist"
+            what = (
+                "is a folder" if path.is_dir() else "has no folder" if create else "does not exist"
+            )
             raise FormatError(f"The study file {path} {what}. Check the path.")
         with self._translating():
             self._connection = sqlite3.connect(
@@ -126,7 +128,9 @@ class SqliteLog:
         except sqlite3.Error as error:
             name = getattr(error, "sqlite_errorname", "")
             if name == "SQLITE_NOTADB":
-                raise FormatError(f"{self.path} is not a feasarm study. Name another file.") from None
+                raise FormatError(
+                    f"{self.path} is not a feasarm study. Name another file."
+                ) from None
             if name.startswith("SQLITE_CORRUPT") or name == "SQLITE_ERROR":
                 raise self.damaged(error) from None
             remedy = "Open it again."

@@ -27,7 +27,10 @@ class Constants(NamedTuple):
 
 
 (_PATIENCE, _CURVE, _CUSP, _OVERLAP, _POOLING, _CROWDING, _CAUTION) = range(7)
-(_LEAST_WEIGHT, _MOST_WEIGHT, _NEARNESS, _TAIL, _DOUBT, _POOLS) = range(7, 13)
+(_LEAST_WEIGHT, _MOST_WEIGHT, _NEARNESS, _TAIL, _DOUBT) = range(7, 12)
+_SETTLING_Z, _SETTLING_PRICE, _POOLS = range(12, 15)
+_WORTH_OF_SETTLING = 0.05  # settling every arm counts as much as this chance of a wrong answer
+_FEWEST_TO_SETTLE = 30
 _FAR = 1e4  # standard errors; further than this makes no difference
 
 
@@ -47,7 +50,11 @@ class Auto(Strategy):
 
     def memory(self, setting: Setting) -> Floats:
         """The constants, then for each face a prior sum of squares and its weight in results."""
-        return np.concatenate([self._constants, np.tile([0.0, 1.0], setting.faces)])
+        settling = [0.0, 0.0]
+        if setting.confidence is not None:
+            needed = 2 * (math.log(setting.arms / (1 - setting.confidence)) + 2)
+            settling = [needed, setting.arms / _WORTH_OF_SETTLING]
+        return np.concatenate([self._constants, settling, np.tile([0.0, 1.0], setting.faces)])
 
     @staticmethod
     def priority(arm: Record, faces: Records, memory: Floats) -> float:
@@ -57,7 +64,13 @@ class Auto(Strategy):
         # Pending trials count as if they had confirmed the means, which spreads a batch.
         z = _distance(faces, memory, float(arm.pending), 1 / unseen)
         shape = z + memory[_CURVE] * z * z + memory[_CUSP] * math.sqrt(max(z, 0.0) + 0.05)
-        return shape + memory[_PATIENCE] * math.log(arm.pulls * unseen * arm.cost)
+        index = shape + memory[_PATIENCE] * math.log(arm.pulls * unseen * arm.cost)
+        if not memory[_SETTLING_Z]:
+            return index
+        # An obvious arm is no risk to the answer, but it is cheap to settle, and that has a worth.
+        growth = max(memory[_SETTLING_Z] / (z * z + 1e-9) - 1, 0.5)
+        more = max(arm.pulls * unseen * growth, _FEWEST_TO_SETTLE - arm.pulls)
+        return min(index, memory[_PATIENCE] * math.log(more * arm.cost * memory[_SETTLING_PRICE]))
 
     @staticmethod
     def review(arms: Records, faces: Records, memory: Floats, stalled: int) -> float:

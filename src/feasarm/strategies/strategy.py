@@ -44,6 +44,7 @@ class Setting:
     faces: int
     budget: int | None  # in measurements; None if it is a cost
     gaps: Floats | None = None
+    confidence: float | None = None  # None if nothing is to be settled
 
 
 class Strategy:
@@ -87,7 +88,7 @@ class Strategy:
 
     def _description(self) -> dict[str, Any]:
         """What a study's file keeps: the name, and a dataclass's fields."""
-        fields = dataclasses.asdict(self) if dataclasses.is_dataclass(self) else {}
+        fields: dict[str, Any] = dataclasses.asdict(self) if dataclasses.is_dataclass(self) else {}
         return {"name": self.name} | {key: v for key, v in fields.items() if v is not None}
 
     def _addresses(self) -> tuple[int, int]:

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from feasarm.checks import Floats, Integers
+from feasarm.checks import Flags, Floats, Integers
 from feasarm.engine.engine import Engine
 from feasarm.evidence.forecast import more_needed
 from feasarm.evidence.tally import APPROXIMATE, EXACT
@@ -27,12 +26,12 @@ class History:
 
     arms: Integers
     columns: dict[str, Floats]
-    weighed: NDArray[np.bool_] | None = None  # whether the evidence has taken it in
-    failed: NDArray[np.bool_] | None = None
+    weighed: Flags | None = None  # whether the evidence has taken it in
+    failed: Flags | None = None
     free: Integers | int = 0  # for each arm, the results that were not charged
     errors: tuple[tuple[str, int], ...] = ()
 
-    def rows(self, count: int, mask: NDArray[np.bool_] | None = None) -> estimates.Rows:
+    def rows(self, count: int, mask: Flags | None = None) -> estimates.Rows:
         if mask is None or mask.all():
             return estimates.Rows(count, self.arms, self.columns)
         columns = {name: values[mask] for name, values in self.columns.items()}
@@ -72,14 +71,32 @@ def assess(
             pending=pending,
             blanks={metric: each[at] for metric, each in blanks.items() if each[at]},
             spent=used,
-            means={key: each[at] if math.isfinite(each[at]) else None for key, each in means.items()},
+            means={
+                key: each[at] if math.isfinite(each[at]) else None for key, each in means.items()
+            },
             intervals={key: each[at] for key, each in intervals.items()},
             limiting=limiting if n + failures else None,
             needed=_round_up(more) if guess and not proof and design.confidence else None,
             settled_at=amount(when) if proof and seed is not None else None,
         )
-        for at, ((name, params), limiting, guess, proof, n, failures, pending, used, more, when) in enumerate(
-            zip(arms.items(), _limiting(engine), *(column.tolist() for column in columns), strict=True)
+        for at, (
+            (name, params),
+            limiting,
+            guess,
+            proof,
+            n,
+            failures,
+            pending,
+            used,
+            more,
+            when,
+        ) in enumerate(
+            zip(
+                arms.items(),
+                _limiting(engine),
+                *(column.tolist() for column in columns),
+                strict=True,
+            )
         )
     )
     bounds = tuple(
@@ -91,7 +108,8 @@ def assess(
     )  # fmt: skip
     return Findings(
         verdicts=verdicts,
-        requirements=tuple(dict.fromkeys(b.requirement for b in bounds)) or (repr(criteria.region),),
+        requirements=tuple(dict.fromkeys(b.requirement for b in bounds))
+        or (repr(criteria.region),),
         bounds=bounds,
         metrics=criteria.metrics,
         spent=float(state.status["spent"][0]) if design.priced else int(spent.sum()),
@@ -117,15 +135,21 @@ def _numbers(
     required = dict.fromkeys([*(c.quantity for c in criteria.conditions), *plain])
     values = {each: estimates.estimate(each, rows, each in upper) for each in required}
     means = {each.label: value for each, value in values.items()}
-    means |= {name: rows.means(column) for name, column in rows.columns.items() if name not in means}
+    means |= {
+        name: rows.means(column) for name, column in rows.columns.items() if name not in means
+    }
     ends: dict[str, Any] = {}
     if engine.design.confidence and criteria.curved:
         limits = estimates.box(engine)
         ends = {name: limits[:, ::-1, at].T for at, name in enumerate(criteria.metrics)}
     elif engine.design.confidence:
         weighed = history.rows(count, history.weighed)
-        ends = {each.label: estimates.interval(each, weighed, engine, v) for each, v in values.items()}
-    intervals = {key: list(zip(lo.tolist(), hi.tolist(), strict=True)) for key, (lo, hi) in ends.items()}
+        ends = {
+            each.label: estimates.interval(each, weighed, engine, v) for each, v in values.items()
+        }
+    intervals = {
+        key: list(zip(lo.tolist(), hi.tolist(), strict=True)) for key, (lo, hi) in ends.items()
+    }
     return {key: value.tolist() for key, value in means.items()}, intervals
 
 

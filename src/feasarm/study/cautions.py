@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from feasarm.checks import Floats, Integers
+from feasarm.checks import Flags, Integers
 from feasarm.engine.engine import Engine
 from feasarm.engine.spending import MOST_FREE
 from feasarm.study.estimates import Rows
@@ -19,8 +19,8 @@ def cautions(
 ) -> Iterator[str]:
     """`rows` are the results without failures."""
 
-    def which(flags: Floats) -> str:
-        return listing((names[at] for at in np.flatnonzero(flags)), 4)
+    def which(flags: Flags) -> str:
+        return listing((names[at] for at in np.flatnonzero(flags).tolist()), 4)
 
     criteria, arms = engine.design.criteria, engine.state.arms
     if failures.any():
@@ -56,9 +56,11 @@ def cautions(
         if metric == "failed" or ((values == 0) | (values == 1) | np.isnan(values)).all():
             continue
         repeats = np.append(False, (values[1:] == values[:-1]) & (np.diff(rows.arms) == 0))
-        counts, same = rows.tally(~np.isnan(values)), rows.tally(repeats)
+        counts, same = rows.tally(~np.isnan(values)), rows.tally(repeats & (values != 0))
         mostly = 2 * rows.tally(repeats & (values != np.round(values))) > counts
-        if (echoes := sampled & (counts >= _FEWEST_REPEATS) & (mostly | (same == counts - 1))).any():
+        if (
+            echoes := sampled & (counts >= _FEWEST_REPEATS) & (mostly | (same == counts - 1))
+        ).any():
             yield (
                 f"{quote(metric)} repeats identical values for {which(echoes)}. If a cache or a fixed "
                 "seed is the cause, they are not new evidence: use each trial's seed. If it is "

@@ -42,7 +42,7 @@ def check(
     """
     criteria = compile_criteria(require, metrics, tolerance, ranges)
     confidence = checks.probability("confidence", confidence)
-    read = read_measurements(table, arm, criteria, item=item, **reading)
+    read = read_measurements(table, arm, criteria, item=item, reading=reading)
     order = _canonical_order(read.arm_index, read.values, len(read.arms))
     arms, size = read.arm_index[order], len(criteria.metrics)
     rows = np.ones((len(arms), size + 1))

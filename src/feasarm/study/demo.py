@@ -6,15 +6,14 @@ Recycled Observations". A policy (s, S) orders up to S whenever stock is under s
 
 import dataclasses
 import math
-import warnings
 
 import numpy as np
 
-from feasarm.errors import FeasarmWarning
 from feasarm.records import Comparison, Trial
+from feasarm.report.progress import progress_bar
 from feasarm.study.grid import grid
-from feasarm.study.identify import identify
 from feasarm.study.result import Result
+from feasarm.study.study import Study
 
 POLICIES = grid(s=range(20, 41, 2), S=range(40, 101, 10))
 MOST_SHORTAGE, MOST_COST = 0.05, 115
@@ -39,7 +38,9 @@ def measure(trial: Trial) -> dict[str, float]:
 def exact_means(reorder: int, target: int) -> tuple[float, float]:
     """The same two numbers, by carrying the level's distribution from period to period."""
     most = 4 * DEMAND  # a larger demand has a chance below 1e-29
-    demands = [math.exp(k * math.log(DEMAND) - DEMAND - math.lgamma(k + 1)) for k in range(most + 1)]
+    demands = [
+        math.exp(k * math.log(DEMAND) - DEMAND - math.lgamma(k + 1)) for k in range(most + 1)
+    ]
     levels = np.arange(target, reorder - most - 1, -1)
     chances, low = 1.0 * (levels == target), levels < reorder
     penalty = np.where(levels > 0, HOLDING_COST * levels, SHORTAGE_COST * -levels)
@@ -60,13 +61,22 @@ def exactly_feasible(shortage: float, cost: float) -> tuple[str, ...]:
 
 def demo(budget: int, seed: int) -> Result:
     """Run the study, and set it beside the exact answer and equal allocation of the same budget."""
-    require = [f"shortage <= {MOST_SHORTAGE}", f"cost <= {MOST_COST}"]
-    with warnings.catch_warnings(action="ignore", category=FeasarmWarning):
-        result = identify(measure, POLICIES, require, budget, seed=seed)
-        equal = identify(measure, POLICIES, require, budget, seed=seed, strategy="uniform")
+    result, equal = (_run(strategy, budget, seed) for strategy in ("auto", "uniform"))
     settled = len(equal) - len(equal.unsettled)
     comparisons = (
         Comparison("the exact answer", exactly_feasible(MOST_SHORTAGE, MOST_COST), None),
         Comparison(f"equal allocation ({settled} settled)", tuple(equal.feasible), equal.spent),
     )
     return Result(dataclasses.replace(result._findings, comparisons=comparisons))
+
+
+def _run(strategy: str, budget: int, seed: int) -> Result:
+    require = [f"shortage <= {MOST_SHORTAGE}", f"cost <= {MOST_COST}"]
+    ranges = {"shortage": (0, 1)}
+    study = Study(POLICIES, require, budget, ranges=ranges, seed=seed, strategy=strategy)
+    with progress_bar(None, budget) as update:
+        while trials := study.ask(16):
+            for trial in trials:
+                study.tell(trial, measure(trial))
+            update(trials[-1].id + 1, strategy)
+    return study.result()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from feasarm.checks import Floats, Integers
+from feasarm.checks import Flags, Floats, Integers
 from feasarm.engine.engine import Engine
 from feasarm.evidence import curved, intervals
 from feasarm.evidence.layout import BINARY_AFTER
@@ -34,7 +34,7 @@ class Rows:
     def _sum(self, weights: Weights) -> Floats:
         return np.sum([weight * self.columns[name] for name, weight in weights], axis=0)
 
-    def tally(self, flags: Floats) -> Integers:
+    def tally(self, flags: Flags) -> Integers:
         return np.bincount(self.arms[flags], minlength=self.count)
 
     def means(self, values: Floats) -> Floats:
@@ -68,7 +68,9 @@ def estimate(quantity: Quantity, rows: Rows, upper: bool) -> Floats:
     return np.append(rows.ranked(values), np.nan)[np.where(counts, rows.starts[:-1] + rank, -1)]
 
 
-def interval(quantity: Quantity, rows: Rows, engine: Engine, value: Floats) -> tuple[Floats, Floats]:
+def interval(
+    quantity: Quantity, rows: Rows, engine: Engine, value: Floats
+) -> tuple[Floats, Floats]:
     """Around `value`, from the weighed rows. Each end is as sure as the test that it would win."""
     criteria, evidence = engine.design.criteria, engine.evidence
     own = [(face, c) for face, c in enumerate(criteria.conditions) if c.quantity == quantity]
@@ -80,7 +82,9 @@ def interval(quantity: Quantity, rows: Rows, engine: Engine, value: Floats) -> t
                 ranges.setdefault(name, (0.0, 1.0))
     (values, aid), limits = rows.combine(quantity), span(quantity.weights, ranges)
     least, most = span(quantity.denominator, ranges) if quantity.denominator else (1.0, 1.0)
-    kind = {"mean": intervals.MEAN, "ratio": intervals.RATIO}.get(quantity.kind, intervals.PERCENTILE)
+    kind = {"mean": intervals.MEAN, "ratio": intervals.RATIO}.get(
+        quantity.kind, intervals.PERCENTILE
+    )
     violated, proofs = engine.state.faces["violated"], evidence.tallies["proof"]
     ends = []
     for sign in (-1.0, 1.0):
@@ -89,7 +93,8 @@ def interval(quantity: Quantity, rows: Rows, engine: Engine, value: Floats) -> t
             sign * values,
             rows.ranked(sign * values) if quantity.percent else aid,
             rows.starts,
-            *sorted(sign * float(limit) for limit in limits),
+            min(sign * limit for limit in limits),
+            max(sign * limit for limit in limits),
             max(float(least), 0.0),
             float(most),
             quantity.share_past(sign) if quantity.percent else 0.0,
@@ -98,10 +103,14 @@ def interval(quantity: Quantity, rows: Rows, engine: Engine, value: Floats) -> t
         for face, each in own:
             passes = each.sign == sign
             if not passes:
-                levels = np.where(violated[:, face], evidence.accounts["share"] / len(criteria.faces), levels)
+                levels = np.where(
+                    violated[:, face], evidence.accounts["share"] / len(criteria.faces), levels
+                )
             # The tests hold at all times at once, so what one has proved still bounds the interval.
             bound = sign * (each.lenient_bound if passes else each.strict_bound)
-            proven = np.where(proofs[:, 2 * face + (not passes)] > 0, np.minimum(proven, bound), proven)
+            proven = np.where(
+                proofs[:, 2 * face + (not passes)] > 0, np.minimum(proven, bound), proven
+            )
         end = intervals.upper_ends(sample, levels, evidence.accounts["items"].copy())
         ends.append(sign * np.minimum(np.fmax(end, sign * value), proven))
     return ends[0], ends[1]

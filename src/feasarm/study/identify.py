@@ -69,7 +69,10 @@ def identify(
         spec, notes = study._journal.ledger.spec, []
         total = spec.budget or (None if spec.cost else len(spec.arms) * len(spec.items or ()))
         try:
-            with progress_bar(progress, total) as update, runner(measure, workers, pool, timeout) as start:
+            with (
+                progress_bar(progress, total) as update,
+                runner(measure, workers, pool, timeout) as start,
+            ):
                 Run(study._journal, start, workers, update).go()
         except KeyboardInterrupt:
             notes.append(INTERRUPTED)

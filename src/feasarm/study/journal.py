@@ -98,7 +98,10 @@ class Journal:
         spec = self._restore(event.data)
         if self.revisions:
             before = self.ledger.spec.criteria
-            changed = (before.conditions, before.ranges) != (spec.criteria.conditions, spec.criteria.ranges)
+            changed = (before.conditions, before.ranges) != (
+                spec.criteria.conditions,
+                spec.criteria.ranges,
+            )
             changed |= before.region._description() != spec.criteria.region._description()
             self.revised_after_results |= changed and any(self.ledger.outcomes)
             self.ledger.spec = spec

@@ -75,7 +75,9 @@ class Rules:
         if "error" in outcome:
             # A timeout does say that the trial was slow; a quick crash must not count as fast.
             kept = BUILT_IN_METRICS if outcome.get("timed_out") else ("failed",)
-            row[:-1] = [x if n in kept else math.nan for n, x in zip(self._required, row, strict=False)]
+            row[:-1] = [
+                x if n in kept else math.nan for n, x in zip(self._required, row, strict=False)
+            ]
         return row
 
     @staticmethod

@@ -1,14 +1,13 @@
 """Item order and trial seeds. Stored studies rest on them, so they use no library's generator."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from feasarm.checks import Integers
 
 _MASK = (1 << 31) - 1
 
 
-def scramble(values: NDArray[np.uint64]) -> NDArray[np.uint64]:
+def scramble(values: Integers) -> Integers:
     """The output function of SplitMix64 (Steele, Lea and Flood 2014)."""
     values = (values ^ values >> 30) * 0xBF58476D1CE4E5B9
     values = (values ^ values >> 27) * 0x94D049BB133111EB

@@ -52,14 +52,16 @@ def replay(
     seed, batch = checks.whole("seed", seed), checks.whole("batch", batch, 1)
     within_limit("trials in one ask", batch)
     confidence = None if confidence is None else checks.probability("confidence", confidence)
-    read = read_measurements(table, arm, criteria, item=item, cost=cost, **reading)
+    read = read_measurements(table, arm, criteria, item=item, cost=cost, reading=reading)
     count, size = len(read.arms), len(criteria.metrics)
     limit = math.inf if budget is None else checked_budget(budget, cost, count)
     order = _drawing_order(read, seed)
     arms, values = read.arm_index[order], read.values[order]
     costs = values[:, read.columns.index(cost)] if cost else np.ones(len(arms))
     rows, sizes = np.column_stack([values[:, :size], costs]), np.bincount(arms)
-    design = Design(criteria, (count,), rule, limit, cost is not None, confidence, sizes.astype(float))
+    design = Design(
+        criteria, (count,), rule, limit, cost is not None, confidence, sizes.astype(float)
+    )
 
     engine, starts = Engine(design), sizes.cumsum() - sizes
     whole = float(np.nansum(costs)) if cost else len(rows)
@@ -83,7 +85,12 @@ def _drawing_order(read: Measurements, seed: int) -> Any:
 
 
 def _play(
-    engine: Engine, rows: Floats, cursors: list[int], batch: int, progress: bool | None, total: float
+    engine: Engine,
+    rows: Floats,
+    cursors: list[int],
+    batch: int,
+    progress: bool | None,
+    total: float,
 ) -> None:
     with progress_bar(progress, total) as update:
         rounds = 0

@@ -56,7 +56,9 @@ class Run:
             for future in self._under_way:
                 future.cancel()
             with suppress(FeasarmError):  # on a full disk, the next run finds them orphaned
-                trials.release(self._journal, None, lambda ask: ask.data.get("owner") == self._owner)
+                trials.release(
+                    self._journal, None, lambda ask: ask.data.get("owner") == self._owner
+                )
 
     def _step(self) -> bool:
         if free := self._workers - len(self._under_way):

@@ -65,7 +65,18 @@ class Specification:
 
     def keywords(self) -> dict[str, Any]:
         """The arguments of `specify` that give this specification."""
-        own = "arms cohorts require budget cost confidence strategy items metrics seed".split()
+        own = [
+            "arms",
+            "cohorts",
+            "require",
+            "budget",
+            "cost",
+            "confidence",
+            "strategy",
+            "items",
+            "metrics",
+            "seed",
+        ]
         compiled = {"tolerance": self.criteria.tolerance, "ranges": self.criteria.ranges}
         return {key: getattr(self, key) for key in own} | compiled
 
@@ -74,7 +85,9 @@ class Specification:
         parts = self.keywords() | {
             "require": stored.describe(self.require),
             "strategy": self.strategy._description(),
-            "ranges": {name: [e if math.isfinite(e) else None for e in ends] for name, ends in ranges},
+            "ranges": {
+                name: [e if math.isfinite(e) else None for e in ends] for name, ends in ranges
+            },
         }
         return {key: _plain(key, value) for key, value in parts.items()}
 
@@ -122,7 +135,9 @@ def specify(
     )
 
 
-def from_json(data: Mapping[str, Any], strategy: Strategy | None, region: Region | None) -> Specification:
+def from_json(
+    data: Mapping[str, Any], strategy: Strategy | None, region: Region | None
+) -> Specification:
     """Read the log's form. A user's own `strategy` and `region` are code, so they come from outside."""
     rule = data["strategy"]
     if strategy is not None and _plain("strategy", strategy._description()) == rule:

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
+
 from feasarm import checks
 from feasarm.engine.engine import Engine
 from feasarm.errors import FormatError, InputError
@@ -16,11 +18,12 @@ from feasarm.regions.region import Region
 from feasarm.storage.log import MemoryLog
 from feasarm.storage.sqlite import SqliteLog
 from feasarm.strategies.strategy import Strategy
-from feasarm.study import changes, trials, transfer
+from feasarm.study import changes, transfer, trials
 from feasarm.study.assessment import assess
 from feasarm.study.journal import Journal
 from feasarm.study.result import Result
-from feasarm.study.specification import checked_arms, specify
+from feasarm.study.specification import Specification, checked_arms, specify
+from feasarm.tables.measurements import Measurements
 from feasarm.text import quote
 
 Arms = Iterable[str] | Mapping[str, Any]
@@ -136,7 +139,9 @@ class Study:
     def pending(self) -> list[Trial]:
         """The trials that are handed out and have no result yet."""
         with self._journal.reading():
-            return [self._journal.ledger.trial(each) for each in sorted(self._journal.ledger.pending)]
+            return [
+                self._journal.ledger.trial(each) for each in sorted(self._journal.ledger.pending)
+            ]
 
     def result(self) -> Result:
         """The best answer so far. Looking costs the guarantee nothing."""
@@ -144,7 +149,9 @@ class Study:
         with journal.reading():
             spec, history = journal.ledger.spec, journal.tracker.history()
             notes = [changes.REVISED] if journal.revised_after_results else []
-            return Result(assess(journal.tracker.engine, spec.arms, history, spec.cost, spec.seed, notes))
+            return Result(
+                assess(journal.tracker.engine, spec.arms, history, spec.cost, spec.seed, notes)
+            )
 
     def release(
         self, which: Iterable[Trial | int] | None = None, *, older_than: float = 0.0
@@ -195,6 +202,18 @@ class Study:
     def close(self) -> None:
         """Let go of the study's file. Nothing is lost without this."""
         self._journal.log.close()
+
+    def _pilot(self) -> tuple[Measurements, Specification, float]:
+        """For `plan`: the results so far, what defines the study, and what it has spent."""
+        with self._journal.reading():
+            spec, tracker = self._journal.ledger.spec, self._journal.tracker
+            history = tracker.history()
+            tracker.engine.advance()
+            values = np.column_stack(list(history.columns.values()))
+            read = Measurements(
+                spec.names, history.arms, None, None, tuple(history.columns), values, ()
+            )
+            return read, spec, float(tracker.engine.standing()[0])
 
     def __enter__(self) -> Self:
         return self

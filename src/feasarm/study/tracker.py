@@ -12,6 +12,8 @@ from feasarm.study.assessment import History
 from feasarm.study.ledger import Ledger
 from feasarm.study.outcomes import Rules
 
+_MOST_OTHERS = 50  # unrequired metrics whose means are shown; all of them stay in the log
+
 
 class Tracker:
     """Results reach the strategy as they arrive, and the evidence in each arm's order of asking.
@@ -65,6 +67,8 @@ class Tracker:
         outcomes = [outcome for trial in trials if (outcome := ledger.outcomes[trial])]
         rows = np.array(self._rows).reshape(len(trials), len(required) + 1)
         columns = dict(zip(required, rows.T, strict=False))
+        if ledger.spec.cost:
+            columns.setdefault(ledger.spec.cost, rows[:, -1])
         good = [{} if "error" in outcome else outcome["values"] for outcome in outcomes]
         others = dict.fromkeys(name for names in dict.fromkeys(map(tuple, good)) for name in names)
         for name in [name for name in others if name not in columns][:_MOST_OTHERS]:
@@ -79,9 +83,8 @@ class Tracker:
             {name: values[order] for name, values in columns.items()},
             weighed=(slots < np.array(self._weighed)[arms])[order],
             failed=np.array(["error" in outcome for outcome in outcomes], bool)[order],
-            free=np.bincount([ledger.arms[t] for t in ledger.imported], minlength=len(self._weighed)),
+            free=np.bincount(
+                [ledger.arms[t] for t in ledger.imported], minlength=len(self._weighed)
+            ),
             errors=tuple(errors.most_common()),
         )
-
-
-_MOST_OTHERS = 50  # unrequired metrics whose means are shown; all of them stay in the log

@@ -28,7 +28,12 @@ def import_results(
     with journal.reading():
         spec = journal.ledger.spec
     table = read_measurements(
-        source, arm, spec.criteria, item=item if spec.items else None, every_number=True, **reading
+        source,
+        arm,
+        spec.criteria,
+        item=item if spec.items else None,
+        every_number=True,
+        reading=reading,
     )
     for note in table.warnings:
         warnings.warn(note, FeasarmWarning, stacklevel=3)
@@ -37,11 +42,15 @@ def import_results(
         arms = _indexes("arm", table.arms, ledger.spec.names)[table.arm_index].tolist()
         items = _items(table, arms, ledger)
         rows = [
-            {n: x for n, x in zip(table.columns, row, strict=True) if not (math.isnan(x) or n in _OWN_COLUMNS)}
+            {
+                n: x
+                for n, x in zip(table.columns, row, strict=True)
+                if not (math.isnan(x) or n in _OWN_COLUMNS)
+            }
             for row in table.values.tolist()
         ]
         _refuse_repeat(ledger, arms, rows)
-        entries = []
+        entries: list[tuple[str, int, Any]] = []
         # A file may be sorted by value, and the evidence must not meet it in that order.
         for at in shuffled(len(rows), spec.seed + len(ledger.arms) + 1).tolist():
             data = {"arm": arms[at], "outcome": {"values": rows[at]}}
@@ -57,7 +66,9 @@ def _indexes(what: str, found: Sequence[str], known: Sequence[str]) -> Any:
         raise InputError(f"The study's {what}s are not distinct, so a table cannot name them.")
     for name in found:
         if name not in index:
-            raise TableError(f"The study has no {what} {quote(name)}. {suggest(name, known[:5000])}")
+            raise TableError(
+                f"The study has no {what} {quote(name)}. {suggest(name, known[:5000])}"
+            )
     return np.array([index[name] for name in found])
 
 
@@ -65,7 +76,9 @@ def _items(table: Measurements, arms: list[int], ledger: Ledger) -> list[int] | 
     spec = ledger.spec
     if not spec.items or table.items is None:
         return None
-    items = _indexes("item", table.items, [str(cell(item)) for item in spec.items])[table.item_index]
+    items = _indexes("item", table.items, [str(cell(item)) for item in spec.items])[
+        table.item_index
+    ]
     for arm, item in zip(arms, items, strict=True):
         if ledger.is_taken(arm, spec.item_slots[item]):
             raise TableError(
@@ -77,6 +90,7 @@ def _items(table: Measurements, arms: list[int], ledger: Ledger) -> list[int] | 
 
 def _refuse_repeat(ledger: Ledger, arms: list[int], rows: list[dict[str, float]]) -> None:
     """Counting a file twice would make the verdicts look twice as sure."""
+
     def key(arm: int, values: dict[str, Any]) -> tuple[Any, ...]:
         return (arm, *sorted(values.items()))
 
@@ -113,7 +127,10 @@ def _row(ledger: Ledger, index: int) -> dict[str, Any]:
     row: dict[str, Any] = {"trial": trial.id, "arm": trial.arm}
     row |= {"item": trial.item} if ledger.spec.items else {}
     if outcome is None:
-        return row | {"seed": trial.seed, "status": "pending" if index in ledger.pending else "released"}
+        return row | {
+            "seed": trial.seed,
+            "status": "pending" if index in ledger.pending else "released",
+        }
     imported, failed = index in ledger.imported, "error" in outcome
     row["seed"] = None if imported else trial.seed
     row["status"] = "imported" if imported else "failed" if failed else "done"

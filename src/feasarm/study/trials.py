@@ -59,7 +59,9 @@ def _worth_asking_again(journal: Journal) -> list[int]:
     if settled.all():
         return []
     skips = ledger.spec.strategy.name == "auto"
-    return [trial for trial in sorted(ledger.released) if not (skips and settled[ledger.arms[trial]])]
+    return [
+        trial for trial in sorted(ledger.released) if not (skips and settled[ledger.arms[trial]])
+    ]
 
 
 def report(
@@ -99,16 +101,22 @@ def correct(journal: Journal, given: Any, values: Any) -> None:
         if isinstance(values, Mapping):
             known = [*old["values"], *journal.ledger.spec.criteria.metrics]
             for name in values.keys() - known if "error" not in old else ():
-                raise InputError(f"{where} has no metric {quote(name)}. {suggest(str(name), known)}")
+                raise InputError(
+                    f"{where} has no metric {quote(name)}. {suggest(str(name), known)}"
+                )
             values = {**old["values"], **values}
-        journal.record([("correct", trial, rules.outcome(values, where, seconds=old.get("seconds")))])
+        journal.record(
+            [("correct", trial, rules.outcome(values, where, seconds=old.get("seconds")))]
+        )
 
 
 def release(journal: Journal, given: Any, wanted: Callable[[Event], bool]) -> list[Trial]:
     """Take back those of the given pending trials (None for all) whose ask is `wanted`."""
     with journal.writing():
         ledger = journal.ledger
-        listed = ledger.pending if given is None else given if isinstance(given, Iterable) else [given]
+        listed = (
+            ledger.pending if given is None else given if isinstance(given, Iterable) else [given]
+        )
         named = sorted({find(ledger, each) for each in listed})
         chosen = [t for t in named if t in ledger.pending and wanted(ledger.pending[t])]
         journal.record([("release", trial, None) for trial in chosen])
@@ -118,7 +126,9 @@ def release(journal: Journal, given: Any, wanted: Callable[[Event], bool]) -> li
 def find(ledger: Ledger, given: Any) -> int:
     """The id of a trial that this study handed out."""
     trial = given.id if isinstance(given, Trial) else given
-    is_id = type(trial) is int or (isinstance(trial, numbers.Integral) and not isinstance(trial, bool))
+    is_id = type(trial) is int or (
+        isinstance(trial, numbers.Integral) and not isinstance(trial, bool)
+    )
     if not is_id or not 0 <= trial < len(ledger.arms):
         known = f"Its ids run from 0 to {len(ledger.arms) - 1}." if ledger.arms else "Ask first."
         raise InputError(f"The study has no trial {quote(trial)}. {known}")

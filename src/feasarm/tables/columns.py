@@ -87,7 +87,9 @@ def read_columns(
     found: list[dict[str, Floats]] = []
     present: set[str] = set()
     for grid in grids(source, wanted, options):
-        places = {name: header.position(grid.name, grid.header, name) for name in [*texts, *numbers]}
+        places = {
+            name: header.position(grid.name, grid.header, name) for name in [*texts, *numbers]
+        }
         for name in wanted:
             if places[name] is None:
                 raise header.missing(grid.name, grid.header, name)
@@ -107,7 +109,9 @@ def read_columns(
         table.texts[name] = Texts(tuple(gathered[name].names), np.concatenate(gathered[name].parts))
     sizes = np.diff([*table.starts, len(table)])
     for name in dict.fromkeys(itertools.chain(*found)):
-        parts = [each.get(name, np.full(size, np.nan)) for each, size in zip(found, sizes, strict=True)]
+        parts = [
+            each.get(name, np.full(size, np.nan)) for each, size in zip(found, sizes, strict=True)
+        ]
         if name in numbers or not np.isnan(np.concatenate(parts)).all():
             table.numbers[name] = np.concatenate(parts)
     return table
@@ -129,7 +133,9 @@ def _read_grid(
         whole = isinstance(lines, range)
         all_lines.append(np.arange(lines[0], lines[-1] + 1) if whole else np.array(lines))
         for name, column in texts.items():
-            cells = list(map(itemgetter(places[name]), rows)) if name in places else [""] * len(rows)
+            cells = (
+                list(map(itemgetter(places[name]), rows)) if name in places else [""] * len(rows)
+            )
             column.add(cells if grid.separator else list(map(as_name, cells)))
         for name in list(numbers):
             try:
@@ -166,7 +172,11 @@ def _tidy(grid: Grid, chunk: Chunk, key: int, warnings: list[str]) -> Chunk:
         filled = [cell for cell in cells if cell]
         if not filled or cells[:width] == grid.header:  # files joined end to end repeat the header
             continue
-        lone = len(filled) == 1 and cells[0] and (key > 0 or (grid.separator and len(row) == 1 < width))
+        lone = (
+            len(filled) == 1
+            and cells[0]
+            and (key > 0 or (grid.separator and len(row) == 1 < width))
+        )
         if lone or cells[0].startswith("#") or (not cells[key] and any(map(names_a_total, filled))):
             warnings.append(f"{grid.place(line)}: left out {quote(filled[0])}, a note or a total.")
         elif any(cells[width:]):

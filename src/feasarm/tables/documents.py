@@ -26,7 +26,9 @@ def read_json(name: str, text: str) -> Grid:
             if tables:
                 document = tables[0]
             elif len(lists) == len(document) and len(set(map(len, lists))) == 1:
-                document = [dict(zip(document, row, strict=True)) for row in zip(*lists, strict=True)]
+                document = [
+                    dict(zip(document, row, strict=True)) for row in zip(*lists, strict=True)
+                ]
         if isinstance(document, list):
             return read_records(name, enumerate(document, 1), "record")
     return read_records(name, values, "line")

@@ -13,6 +13,8 @@ from feasarm.tables.source import Grid, ReadOptions, Source
 from feasarm.tables.workbooks import read_workbook
 from feasarm.text import printable, quote
 
+SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx", ".parquet")
+
 
 def grids(source: Source, wanted: Sequence[str], options: ReadOptions) -> Iterator[Grid]:
     several = isinstance(source, list | tuple) and source and not isinstance(source[0], Mapping)
@@ -48,7 +50,9 @@ def _read_file(path: Path, wanted: Sequence[str], options: ReadOptions) -> Grid:
     try:
         text = data.decode(encoding).removeprefix("\ufeff")
     except LookupError:
-        raise TableError(f"--encoding {quote(encoding)} is unknown. Try cp1252 or utf-16.") from None
+        raise TableError(
+            f"--encoding {quote(encoding)} is unknown. Try cp1252 or utf-16."
+        ) from None
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise TableError(

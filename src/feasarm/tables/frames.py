@@ -38,7 +38,9 @@ def read_parquet(name: str, data: bytes) -> Grid:
 
 
 def _from_columns(name: str, header: list[str], columns: list[list[Any]]) -> Grid:
-    if any(isinstance(next(filter(lambda cell: cell is not None, each), 0), dict) for each in columns):
+    if any(
+        isinstance(next(filter(lambda cell: cell is not None, each), 0), dict) for each in columns
+    ):
         records = (dict(zip(header, row, strict=True)) for row in zip(*columns, strict=True))
         return read_records(name, enumerate(records, 1), "row")
     count = len(columns[0]) if columns else 0

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -40,7 +41,7 @@ def read_measurements(
     item: str | None = None,
     cost: str | None = None,
     every_number: bool = False,
-    **reading: str | None,
+    reading: dict[str, Any],
 ) -> Measurements:
     """Read the required metrics and the cost; with `every_number`, all other numbers too."""
     wanted = list(dict.fromkeys([*criteria.metrics, *filter(None, [cost]), *criteria.ranges]))
@@ -57,7 +58,9 @@ def read_measurements(
     criteria.refuse_too_many(len(table.arms))
     numbers, notes = dict(table.numbers), table.warnings
     if "failed" in wanted and "failed" not in numbers:
-        numbers["failed"] = 1.0 * np.isnan([numbers[name] for name in others]).all(axis=0)
+        numbers["failed"] = np.where(
+            np.isnan([numbers[name] for name in others]).all(axis=0), 1.0, 0.0
+        )
         notes += ("There is no column 'failed', so a row has failed if its metrics are all blank.",)
     for name, (low, high, why) in criteria.allowed(cost).items():
         if (outside := (numbers[name] < low) | (numbers[name] > high)).any():

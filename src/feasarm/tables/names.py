@@ -5,6 +5,8 @@ import re
 import unicodedata
 from typing import Any
 
+from feasarm.text import printable
+
 _FORMULA = re.compile(r"'*[\s]*[=+\-@]|'*[\t\r]")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b")) | {0xA0: " "}
 
@@ -30,7 +32,7 @@ def guarded(text: str) -> str:
 
 def same_name(found: str, name: str) -> bool:
     """Whether `found` is what a trip through a spreadsheet can make of `name`, as 7 of 007."""
-    if found.casefold() == as_name(name).casefold():
+    if found.casefold() in (as_name(name).casefold(), as_name(printable(name)).casefold()):
         return True
     try:
         return float(found.replace(",", ".")) == float(name)

@@ -16,7 +16,27 @@ from feasarm.tables.source import Grid
 from feasarm.text import quote
 
 _WORDS = {
-    **dict.fromkeys("na n/a n.a. #n/a #nv <na> nan null none nil missing - -- – — ?".split(), "nan"),
+    **dict.fromkeys(
+        [
+            "na",
+            "n/a",
+            "n.a.",
+            "#n/a",
+            "#nv",
+            "<na>",
+            "nan",
+            "null",
+            "none",
+            "nil",
+            "missing",
+            "-",
+            "--",
+            "–",
+            "—",
+            "?",
+        ],
+        "nan",
+    ),
     **dict.fromkeys(["true", "yes", "y", "pass", "wahr", "vrai", "verdadero"], "1"),
     **dict.fromkeys(["false", "no", "n", "fail", "falsch", "faux", "falso"], "0"),
     "": "nan",
@@ -108,18 +128,22 @@ class NumberColumn:
         if separator is None:
             if not set(map(type, cells)) <= {float, int, bool}:
                 return None
-        elif "." not in self.clues and "." in "".join(cells):
-            if separator != "," or self._decimal == ",":
-                return None
+        elif self._decimal == ",":
+            return None
+        elif separator != "," and "." not in self.clues and "." in "".join(cells):
+            return None
         try:
             values = np.fromiter(map(float, cells), np.float64, count)
         except (ValueError, OverflowError):
             try:
-                values = np.fromiter(map(float, map(_COMMON.get, cells, cells)), np.float64, count)
+                spelt = [_COMMON.get(cell) or cell for cell in cells]
+                values = np.fromiter(map(float, spelt), np.float64, count)
             except (ValueError, OverflowError):
                 return None
         if separator and "." not in self.clues and "." in "".join(cells):
-            self.clues["."] = next(each for each in zip(lines, cells, strict=True) if "." in each[1])
+            self.clues["."] = next(
+                each for each in zip(lines, cells, strict=True) if "." in each[1]
+            )
         return None if np.isinf(values).any() else values
 
     def values(self, file_clues: set[str]) -> Floats:

@@ -4,10 +4,9 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from feasarm import checks
-from feasarm.checks import Floats, Integers
+from feasarm.checks import Flags, Floats, Integers
 from feasarm.errors import TableError
 from feasarm.tables.columns import Columns, Texts, names_a_total, read_columns
 from feasarm.tables.source import ReadOptions, Source
@@ -65,10 +64,11 @@ def read_results(
     if items:
         _refuse_repeats(arms, items, str(item), place)
     numbers = {name: values[kept] for name, values in table.numbers.items()}
-    return Results(*arms, *(items or (None, None)), numbers, tuple(table.warnings), place)
+    item_names, item_index = items or (None, None)
+    return Results(*arms, item_names, item_index, numbers, tuple(table.warnings), place)
 
 
-def _are_measurements(table: Columns, arms: Texts) -> NDArray[np.bool_]:
+def _are_measurements(table: Columns, arms: Texts) -> Flags:
     """Leave out, with a warning, a total or a footnote: it would pass for an arm of one row a file."""
     keep, counts = np.ones(len(table), bool), np.bincount(arms.codes)
     for start, stop in zip(table.starts, [*table.starts[1:], len(table)], strict=True):
@@ -95,7 +95,9 @@ def _compact(values: Sequence[str], codes: Integers) -> Texts:
     used = np.bincount(codes, minlength=len(values)) > 0
     if used.all():
         return Texts(tuple(values), codes)
-    return Texts(tuple(values[at] for at in np.flatnonzero(used)), (used.cumsum() - 1)[codes])
+    return Texts(
+        tuple(values[at] for at in np.flatnonzero(used).tolist()), (used.cumsum() - 1)[codes]
+    )
 
 
 def _joined(columns: dict[str, Texts]) -> Texts:

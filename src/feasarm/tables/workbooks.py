@@ -15,7 +15,10 @@ from feasarm.text import listing, quote, suggest
 def read_workbook(name: str, data: bytes, sheet: str | None, wanted: Sequence[str]) -> Grid:
     """Without a choice of sheet, the one that has the wanted columns."""
     sheets = _sheets(name, data, sheet)
-    tops = {title: header.best_row(rows[: header.SEARCHED_ROWS], wanted) for title, rows in sheets.items()}
+    tops = {
+        title: header.best_row(rows[: header.SEARCHED_ROWS], wanted)
+        for title, rows in sheets.items()
+    }
     scores = {title: header.likeness(sheets[title][top], wanted) for title, top in tops.items()}
     if len(fitting := [title for title in scores if scores[title][0] == len(wanted)]) > 1:
         raise TableError(f"{name}: the sheets {listing(fitting)} all fit. Pick one with --sheet.")

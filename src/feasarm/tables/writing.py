@@ -42,7 +42,9 @@ def write_table(path: Path, header: Sequence[str], rows: Rows) -> None:
     if suffix == ".xlsx":
         write_file(path, _workbook(header, rows))
     elif suffix == ".jsonl":
-        write_file(path, "".join(json.dumps(dict(zip(header, r, strict=True))) + "\n" for r in rows))
+        write_file(
+            path, "".join(json.dumps(dict(zip(header, r, strict=True))) + "\n" for r in rows)
+        )
     else:
         text = csv_text(header, rows, "\t" if suffix == ".tsv" else ",")
         write_file(path, text if text.isascii() else f"\ufeff{text}")  # Excel needs the mark

@@ -1,0 +1,3 @@
+from feasarm.cli import main
+
+main(prog_name="feasarm")

@@ -1,0 +1,68 @@
+"""The command line: options in, one library call, text out.
+
+Each command imports what it needs as it runs, so that `--help` starts at once.
+"""
+
+import io
+import signal
+import sys
+import warnings
+from typing import Any
+
+import click
+
+from feasarm import __version__
+from feasarm.cli import by_hand, life, measuring, research
+from feasarm.cli.output import BAD_INPUT, BROKE, INTERRUPTED, announce_compiling, warn
+from feasarm.errors import FeasarmError, InputError
+from feasarm.text import printable
+
+_SECTIONS = {
+    "Find the feasible arms": [measuring.demo, measuring.check, measuring.replay, measuring.run],
+    "Drive a study by hand": [by_hand.init, by_hand.ask, by_hand.tell, by_hand.status, by_hand.report],
+    "Change a study": [
+        life.release, life.extend, life.add_arms, life.revise, life.correct, life.import_, life.export,
+    ],
+    "Plan and compare": [research.plan, research.simulate, research.reproduce],
+}  # fmt: skip
+
+
+class _Main(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, commands in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{c.name:9}", c.get_short_help_str(66)) for c in commands])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="backslashreplace")
+        earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)  # as Ctrl-C
+        try:
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda message, *_, **__: warn(str(message))
+                return super().invoke(ctx)
+        except FeasarmError as error:
+            click.echo("\n".join(map(printable, f"Error: {error}".split("\n"))), err=True)
+            ctx.exit(BAD_INPUT if isinstance(error, InputError) else BROKE)
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            ctx.exit(INTERRUPTED)
+        finally:
+            signal.signal(signal.SIGTERM, earlier)
+
+
+@click.group(
+    cls=_Main, context_settings={"help_option_names": ["-h", "--help"], "show_default": True}
+)
+@click.version_option(__version__, message="feasarm %(version)s")
+def main() -> None:
+    """Which of my candidates (arms) meet all of my requirements, with as few measurements as
+    possible? Start with: feasarm demo
+    """
+
+
+for _commands in _SECTIONS.values():
+    for _command in _commands:
+        _command.callback = announce_compiling(_command.callback)
+        main.add_command(_command)

@@ -1,0 +1,109 @@
+"""Commands that drive a stored study, for a person with a spreadsheet or a program in any language."""
+
+import dataclasses
+from pathlib import Path
+from typing import Any
+
+import click
+
+import feasarm as fa
+from feasarm.cli import options
+from feasarm.cli.output import check_outputs, deliver, print_json, refuse_overwrite, say, warn
+from feasarm.text import plural
+
+
+@click.command()
+@click.argument("spec", type=options.PATH)
+@click.option("--study", type=options.PATH, help="The file to keep the study in.")
+def init(spec: Path, study: Path | None) -> None:
+    """Create a study from a TOML spec."""
+    from feasarm.study.spec_file import read_spec
+
+    read = read_spec(spec)
+    if (path := study or read.storage) is None:
+        raise fa.InputError("Name the study's file, as in --study study.db.")
+    existed = path.exists()
+    fa.Study(**read.keywords, storage=path).close()
+    arms = plural(len(read.keywords["arms"]), "arm")
+    say(f"{path} {'already holds this' if existed else 'holds a new'} study of {arms}.")
+    say(f"Next: feasarm ask {path} -n 10 -o batch.csv")
+
+
+@click.command()
+@options.study
+@click.option("-n", "--count", type=int, default=1, help="Trials to hand out, at most.")
+@click.option("--pending", is_flag=True, help="List the trials that are out, and ask for none.")
+@click.option("-o", "--output", type=options.PATH, help="A new .csv, .tsv, .xlsx or .jsonl file.")
+@options.as_json
+def ask(study: Path, count: int, pending: bool, output: Path | None, as_json: bool) -> None:
+    """Hand out trials, as a sheet with empty cells to fill in.
+
+    Without -o, the sheet goes to standard output as CSV.
+    """
+    from feasarm.report.data import strict
+    from feasarm.study.sheets import blank_sheet
+    from feasarm.tables import writing
+
+    if output:
+        refuse_overwrite([output], [study])
+        writing.check_destination(output, writing.TABLE_SUFFIXES)
+        if output.exists():
+            raise fa.InputError(f"{output} exists, and may hold results. Name a new file.")
+    with fa.Study.open(study) as opened:
+        trials = opened.pending if pending else opened.ask(count)
+        sheet = blank_sheet(opened._journal.ledger.spec, trials)
+        if output and trials:
+            writing.write_table(output, *sheet)
+            say(
+                f"Wrote {plural(len(trials), 'trial')} to {output}. Fill it in, and hand it to tell."
+            )
+        if as_json:
+            print_json([strict(dataclasses.asdict(trial)) for trial in trials])
+        elif not output:
+            click.echo(writing.csv_text(*sheet).encode(), nl=False)
+        if len(trials) < count and not pending:
+            waiting = (
+                f"No more can be asked until results come in for {len(opened.pending):,} pending."
+            )
+            say("The study is done. See: feasarm status" if opened.done else waiting)
+
+
+@click.command()
+@options.study
+@options.tables
+@options.reading
+def tell(study: Path, tables: tuple[str, ...], **reading: str | None) -> None:
+    """Record the results in a filled-in sheet.
+
+    Unfilled rows stay pending. Text in the error column marks a failed trial. If any row is bad,
+    nothing is recorded; handing in the same rows again is harmless.
+    """
+    from feasarm.study.sheets import tell_sheet
+    from feasarm.tables.source import ReadOptions
+
+    with fa.Study.open(study) as opened:
+        new, unfilled, warnings = tell_sheet(opened._journal, tables, ReadOptions(**reading))
+        for warning in warnings:
+            warn(warning)
+        left = f"; {plural(unfilled, 'row')} left unfilled" if unfilled else ""
+        say(f"Recorded {plural(new, 'new result')}{left}." + " The study is done." * opened.done)
+
+
+@click.command()
+@options.study
+@options.result
+def status(study: Path, **shown: Any) -> None:
+    """Show a study's verdicts so far."""
+    check_outputs(shown["outputs"], study)
+    with fa.Study.open(study) as opened:
+        deliver(opened.result(), **shown)
+
+
+@click.command()
+@options.study
+@options.together(options.outputs(required=True), options.as_json, options.gate)
+def report(study: Path, **shown: Any) -> None:
+    """Write a study's report, in the format of its extension."""
+    check_outputs(shown["outputs"], study)
+    with fa.Study.open(study) as opened:
+        deliver(opened.result(), **shown, table=False)

@@ -1,0 +1,112 @@
+"""Commands that go from nothing to an answer."""
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+import click
+
+import feasarm as fa
+from feasarm.cli import options
+from feasarm.cli.output import INTERRUPTED, check_outputs, deliver, say
+
+
+@click.command()
+@click.option("--budget", type=int, default=12_000, help="Simulations to spend.")
+@options.seed
+@options.result
+def demo(budget: int, seed: int, **shown: Any) -> None:
+    """Run a whole study that needs no input.
+
+    It simulates 77 inventory policies to find those that are seldom short and cheap enough. The
+    answer stands beside the exact one, and beside equal allocation of the same budget.
+    """
+    from feasarm.study import demo
+
+    check_outputs(shown["outputs"])
+    say("Which of 77 inventory policies (when stock is under s, order up to S) are good enough?")
+    deliver(demo.demo(budget, seed), **shown)
+
+
+@click.command()
+@options.tables
+@options.arm(required=True)
+@options.criteria(required=True)
+@options.item
+@options.confidence(0.95)
+@options.reading
+@options.result
+def check(
+    tables: tuple[str, ...], as_json: bool, outputs: list[Path], gate: str | None, **keywords: Any
+) -> None:
+    """Give verdicts from the rows already collected.
+
+    A TABLE has a row for each measurement: CSV, TSV, JSON, JSON Lines, xlsx or Parquet, or - for
+    standard input.
+    """
+    check_outputs(outputs, *tables)
+    deliver(fa.check(tables, **keywords), as_json, outputs, gate)
+
+
+@click.command()
+@options.tables
+@options.arm(required=True)
+@options.criteria(required=True)
+@options.item
+@click.option("--budget", type=float, help="The most to spend; by default, until all is settled.")
+@options.cost
+@options.confidence(0.95)
+@click.option("--strategy", default="auto", help="Or uniform, md-apt, md-sar, md-ucbe:a=2.")
+@click.option("--batch", type=int, default=1, help="Trials to ask for at a time.")
+@options.seed
+@options.reading
+@options.result
+def replay(
+    tables: tuple[str, ...], as_json: bool, outputs: list[Path], gate: str | None, **keywords: Any
+) -> None:
+    """Show what an adaptive study would have spent on a full table.
+
+    Each row is used at most once, and the answer stands beside that of the whole TABLE.
+    """
+    check_outputs(outputs, *tables)
+    deliver(fa.replay(tables, **keywords), as_json, outputs, gate)
+
+
+@click.command()
+@click.argument("spec", type=options.PATH)
+@click.option("--study", type=options.PATH, help="The file to keep the study in, or to resume.")
+@click.option("-j", "--workers", type=int, help="Commands to run at once.  [default: 1]")
+@options.result
+def run(spec: Path, study: Path | None, workers: int | None, **shown: Any) -> None:
+    """Measure with the command in a TOML spec.
+
+    The command prints one JSON object last. Ctrl-C keeps all finished trials.
+    """
+    from feasarm.study import identify
+    from feasarm.study.command import Command
+    from feasarm.study.spec_file import read_spec
+
+    read = read_spec(spec)
+    if read.command is None:
+        raise fa.InputError(f"{spec} has no command. Add one, or use init, ask and tell.")
+    storage, keywords = study or read.storage, read.keywords
+    check_outputs(shown["outputs"], spec, storage)
+    with (
+        Command(
+            read.command, keywords["arms"], "items" in keywords, read.folder, read.timeout
+        ) as measure,
+        warnings.catch_warnings(
+            action="ignore", category=fa.FeasarmWarning
+        ),  # `deliver` shows them
+    ):
+        width = read.workers if workers is None else workers
+        try:
+            result = fa.identify(measure, **keywords, storage=storage, workers=width)
+        except fa.InputError as error:
+            if error.result is None:
+                raise
+            raise fa.RunError(str(error)) from None  # the spec was fine, and the command is not
+    if identify.INTERRUPTED in result.warnings:
+        deliver(result, shown["as_json"], shown["outputs"], gate=None)
+        raise click.exceptions.Exit(INTERRUPTED)
+    deliver(result, **shown)

@@ -1,0 +1,89 @@
+"""Options that several commands share. Each has the name of the library's keyword."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+Decorator = Callable[[Any], Any]
+PATH = click.Path(path_type=Path)
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def apply(function: Any) -> Any:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply
+
+
+def _ranges(_context: object, _option: object, given: tuple[str, ...]) -> Any:
+    ranges = {}
+    for text in given:
+        name, _, ends = text.rpartition("=")
+        try:
+            low, high = (
+                float(end) if end.strip() else None for end in ends.replace(",", ":").split(":")
+            )
+        except ValueError:
+            name = ""
+        if not name.strip():
+            raise click.BadParameter(f"write {text!r} as METRIC=LOW:HIGH, as in accuracy=0:1.")
+        ranges[name.strip().strip("`")] = (low, high)
+    return ranges or None
+
+
+def arm(**settings: Any) -> Decorator:
+    text = "The column that names the arm. Repeat it if several do."
+    return click.option("--arm", multiple=True, metavar="COLUMN", help=text, **settings)
+
+
+def criteria(required: bool) -> Decorator:
+    return together(
+        click.option(
+            "--require", multiple=True, required=required, metavar="TEXT",
+            help='A requirement, such as "accuracy >= 0.8" or "p95(latency) <= 2 +- 0.1". Repeat it.',
+        ),
+        click.option(
+            "--range", "ranges", multiple=True, callback=_ranges, metavar="METRIC=LOW:HIGH",
+            help="The known limits of one measurement. They make verdicts exact.",
+        ),
+        click.option(
+            "--tolerance", type=float, default=0.0 if required else None,
+            help="The paper's epsilon, a Euclidean distance. With mixed units, write +- instead.",
+        ),
+    )  # fmt: skip
+
+
+def confidence(default: float | None) -> Decorator:
+    text = "The chance that every settled verdict is right."
+    return click.option("--confidence", type=float, default=default, help=text)
+
+
+study = click.argument("study", type=PATH)
+tables = click.argument("tables", nargs=-1, required=True, metavar="TABLE...")
+item = click.option("--item", metavar="COLUMN", help="The column that names a shared test item.")
+cost = click.option("--cost", metavar="METRIC", help="Count the budget in this, such as dollars.")
+seed = click.option("--seed", type=int, default=0, help="The same seed gives the same result.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
+reading = together(
+    click.option("--encoding", metavar="NAME", help="Of a text file, if it is not UTF-8."),
+    click.option("--sheet", metavar="NAME", help="Of a workbook, if several could be meant."),
+    click.option("--decimal", type=click.Choice([".", ","]), help="If 1,234 leaves it in doubt."),
+)
+gate = click.option(
+    "--gate", type=click.Choice(["all", "any"]),
+    help="For CI: exit 0 only if all arms, or any, are settled feasible; 3 if not; 4 if unsettled.",
+)  # fmt: skip
+
+
+def outputs(required: bool = False) -> Decorator:
+    text = "Write a report: .html, .json, .csv, .xlsx, .md, .xml (JUnit), .png, .svg or .pdf."
+    return click.option(
+        "-o", "--output", "outputs", multiple=True, required=required, type=PATH, help=text
+    )
+
+
+result = together(as_json, outputs(), gate)

@@ -1,0 +1,88 @@
+"""What commands print, and their exit statuses."""
+
+import functools
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from feasarm.errors import InputError
+from feasarm.text import printable
+
+if TYPE_CHECKING:
+    from feasarm.study.result import Result
+
+BROKE, BAD_INPUT, GATE_FAILED, GATE_UNSETTLED, INTERRUPTED = 1, 2, 3, 4, 130
+
+
+def say(text: str) -> None:
+    """To standard error, which leaves standard output to the result."""
+    click.echo(printable(text), err=True)
+
+
+def warn(text: str) -> None:
+    say(f"Warning: {text}")
+
+
+def print_json(value: Any) -> None:
+    click.echo(json.dumps(value, indent=2, allow_nan=False))
+
+
+def announce_compiling(command: Any) -> Callable[..., None]:
+    """Wrap a command so that it says why a first run is slow."""
+
+    @functools.wraps(command)
+    def wrapped(**options: Any) -> None:
+        from feasarm.compiled import on_first_compile
+
+        with on_first_compile(lambda: say("Compiling once; later runs start at once.")):
+            command(**options)
+
+    return wrapped
+
+
+def refuse_overwrite(outputs: Sequence[Path], inputs: Sequence[str | Path | None]) -> None:
+    read = {Path(each).resolve() for each in inputs if each}
+    for path in outputs:
+        if path.resolve() in read:
+            raise InputError(f"{path} is an input, and would be lost. Write to another file.")
+
+
+def check_outputs(outputs: Sequence[Path], *inputs: str | Path | None) -> None:
+    """Before the work, so that a bad name costs nothing."""
+    from feasarm.report.files import SUFFIXES
+    from feasarm.tables.writing import check_destination
+
+    refuse_overwrite(outputs, inputs)
+    for path in outputs:
+        check_destination(path, SUFFIXES)
+
+
+def deliver(
+    result: "Result", as_json: bool, outputs: Sequence[Path], gate: str | None, table: bool = True
+) -> None:
+    """Print the result, write its reports, and apply the gate."""
+    from feasarm.report import terminal
+
+    if as_json:
+        print_json(result.to_dict())
+    elif table:
+        terminal.show(result._findings)
+    for caution in terminal.cautions(result._findings):
+        warn(caution)
+    for path in outputs:
+        result.save(path)
+        say(f"Wrote {path}.")
+    if gate and (status := _gate_status(result, gate)):
+        say(f"The gate '{gate}' {'has failed' if status == GATE_FAILED else 'is unsettled'}.")
+        raise click.exceptions.Exit(status)
+
+
+def _gate_status(result: "Result", gate: str) -> int:
+    combine, opposite = (all, any) if gate == "all" else (any, all)
+    if combine(arm.settled and arm.feasible for arm in result):
+        return 0
+    failed = opposite(arm.settled and not arm.feasible for arm in result)
+    return GATE_FAILED if failed else GATE_UNSETTLED

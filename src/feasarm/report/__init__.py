@@ -1,0 +1,1 @@
+"""Findings as a terminal table, a page, a plot or a file."""

@@ -1,0 +1,80 @@
+"""Findings as plain data, for programs."""
+
+import dataclasses
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from feasarm.records import Findings, Verdict
+from feasarm.report.summary import standing
+
+_FIELDS = [field.name for field in dataclasses.fields(Verdict)]
+_COLUMNS = [
+    "feasible",
+    "settled",
+    "guarantee",
+    "n",
+    "failures",
+    "pending",
+    "spent",
+    "limiting",
+    "needed",
+]
+
+
+def as_dict(findings: Findings) -> dict[str, Any]:
+    arms = findings.verdicts
+    feasible = [arm.name for arm in arms if arm.feasible]
+    return {
+        "feasible": feasible,
+        "infeasible": [arm.name for arm in arms if arm.feasible is False],
+        "unsettled": [arm.name for arm in arms if not arm.settled],
+        "spent": findings.spent,
+        "budget": findings.budget,
+        "cost": findings.unit,
+        "require": list(findings.requirements),
+        "confidence": findings.confidence,
+        "tolerance": findings.tolerance,
+        "strategy": findings.strategy,
+        "seed": findings.seed,
+        "arms": [{name: strict(getattr(arm, name)) for name in _FIELDS} for arm in arms],
+        "warnings": list(findings.warnings),
+        "errors": [{"error": message, "count": count} for message, count in findings.errors],
+        "comparisons": [
+            strict(vars(other)) | {"agrees": set(other.feasible) == set(feasible)}
+            for other in findings.comparisons
+        ],
+    }
+
+
+def strict(value: Any) -> Any:
+    """As strict JSON holds it: no NaN or infinity, and any other object as its text."""
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, Mapping):
+        return {str(key): strict(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(strict, value))
+    return strict(value.tolist()) if hasattr(value, "tolist") else str(value)
+
+
+def as_rows(findings: Findings) -> tuple[list[str], list[list[Any]]]:
+    """A row for each arm. A quantity has its estimate and, if required, its interval's two ends."""
+    means, intervals = list(findings.verdicts[0].means), list(findings.verdicts[0].intervals)
+    header = ["name", "verdict", *_COLUMNS, "blanks"]
+    header += [f"mean({label})" if label in header else label for label in means]
+    header += [f"{label} {end}" for label in intervals for end in ("low", "high")]
+    rows = [
+        [
+            arm.name,
+            standing(arm).words,
+            *(getattr(arm, name) for name in _COLUMNS),
+            max(arm.blanks.values(), default=0),
+            *(arm.means[label] for label in means),
+            *(strict(end) for label in intervals for end in arm.intervals[label]),
+        ]
+        for arm in findings.verdicts
+    ]
+    return header, rows

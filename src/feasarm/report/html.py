@@ -1,0 +1,120 @@
+"""Findings as one page that needs nothing else to open."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import jinja2
+import numpy as np
+from markupsafe import Markup
+from matplotlib.axes import Axes
+
+from feasarm import __version__
+from feasarm.records import Findings
+from feasarm.report import plots, scales, summary
+from feasarm.report.table import arms_table, figure, quantities
+from feasarm.text import number, plural, printable
+
+_MOST_ROWS, _NOTEBOOK_ROWS = 5_000, 60
+_MOST_CHARTS, _CLOSEST, _MOST_BARS, _MOST_ERRORS = 12, 12, 25, 20
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("feasarm.report"),
+    autoescape=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    undefined=jinja2.StrictUndefined,
+)
+_TEMPLATES.filters.update(printable=printable, standing=summary.standing)
+
+
+def notebook_table(findings: Findings) -> str:
+    return _TEMPLATES.get_template("notebook.html").render(_shared(findings, _NOTEBOOK_ROWS))
+
+
+def page(findings: Findings) -> str:
+    axes = scales.plane_axes(findings)
+    timed = any(arm.settled_at is not None for arm in findings.verdicts)
+    return _TEMPLATES.get_template("page.html").render(
+        _shared(findings, _MOST_ROWS),
+        charts=[_chart(findings, label) for label in quantities(findings)[:_MOST_CHARTS]],
+        axes=axes,
+        is_partial=len(findings.metrics) > 2 or len(quantities(findings)) > 2,
+        plane=len(axes) == 2 and _svg(findings, 4.4, plots.draw_plane),
+        bars=list(_bars(findings)),
+        settling=timed and _svg(findings, 2.6, plots.draw_settling, legend=False),
+        errors=findings.errors[:_MOST_ERRORS],
+        guarantee=summary.guarantee(findings),
+        confidence=findings.confidence and summary.percent(findings.confidence),
+        version=__version__,
+    )
+
+
+def _shared(findings: Findings, most: int) -> dict[str, Any]:
+    return {
+        "findings": findings,
+        "answer": summary.answer(findings),
+        "accounts": " ".join(summary.accounts(findings)),
+        "table": arms_table(findings, most),
+    }
+
+
+def _chart(findings: Findings, label: str) -> dict[str, Any]:
+    """Named intervals, as shares of an axis. With many arms: the closest calls, and an overview."""
+    bounds = scales.bounds_on(findings, label)
+    marks = sorted({bound.value for bound in bounds})
+    arms = [arm for arm in findings.verdicts if arm.means[label] is not None]
+    many = len(arms) > plots.MOST_NAMED
+    if many:
+        values = scales.spans(arms, label)[0]
+        distances = np.abs(values[:, None] - (marks or [0])).min(axis=1)
+        texts = {bound.requirement for bound in bounds}
+        closest = np.lexsort((distances, [arm.limiting not in texts for arm in arms]))
+        arms = [arms[at] for at in closest[:_CLOSEST]]
+    arms.sort(key=lambda arm: arm.means[label] or 0)
+    low, high = scales.limits(arms, label, bounds)
+
+    def share(value: Any) -> Any:
+        return np.round(100 * np.clip((np.array(value) - low) / (high - low), 0, 1), 2).tolist()
+
+    places = share(np.nan_to_num(scales.spans(arms, label), nan=low, posinf=high, neginf=low).T)
+    return {
+        "title": "; ".join(dict.fromkeys(bound.requirement for bound in bounds)) or label,
+        "rows": [
+            (a, figure(a.means[label], marks), *at) for a, at in zip(arms, places, strict=True)
+        ],
+        "marks": [(share(mark), number(mark, 12)) for mark in marks],
+        "allowed": share(scales.allowed(bounds, low, high)) if bounds else (0, 0),
+        "overview": many
+        and _svg(findings, 3.6, lambda axes, _: plots.draw_ranked(axes, findings, label)),
+    }
+
+
+def _bars(findings: Findings) -> Iterator[tuple[str, str, float, str]]:
+    """The dearest arms, each with its verdict, its bar's length and what it took."""
+    arms = sorted(findings.verdicts, key=lambda arm: -arm.spent)
+    shown = arms if len(arms) <= _MOST_BARS else arms[: _MOST_BARS - 10]
+    most = arms[0].spent or 1
+    for arm in shown:
+        yield arm.name, summary.standing(arm).name, 100 * arm.spent / most, number(arm.spent, 3)
+    if rest := [arm.spent for arm in arms[len(shown) :]]:
+        mean = sum(rest) / len(rest)
+        yield (
+            f"average of {plural(len(rest), 'other arm')}",
+            "REST",
+            100 * mean / most,
+            number(mean, 3),
+        )
+
+
+def _svg(
+    findings: Findings, height: float, draw: Callable[[Axes, Findings], None], legend: bool = True
+) -> Markup:
+    """Narrow, so that its text can still be read on a phone. matplotlib escapes that text."""
+    drawn = plots.new_figure(5.2, height)
+    draw(drawn.subplots(), findings)
+    if legend:
+        plots.add_legend(drawn, findings, 2)
+    text = plots.render(drawn, "svg", {"svg.fonttype": "none"}).decode()
+    # A page needs no XML preamble, and ids that nothing refers to would repeat across figures.
+    unused = r'<metadata>.*?</metadata>|<style.*?</style>| xmlns(:\w+)?="[^"]*"|(?<=<g) id="[^"]*"'
+    return Markup(re.sub(unused, "", text[text.index("<svg") :], flags=re.DOTALL))

@@ -1,0 +1,33 @@
+"""Findings as JUnit XML: an arm passes if settled feasible, fails if infeasible, else is skipped."""
+
+from xml.etree import ElementTree
+
+from feasarm.records import Findings
+from feasarm.report.summary import standing
+from feasarm.report.table import quantities
+from feasarm.text import number, printable
+
+
+def junit(findings: Findings) -> bytes:
+    arms, labels = findings.verdicts, quantities(findings)
+    counts = {
+        "name": "feasarm",
+        "tests": str(len(arms)),
+        "failures": str(sum(arm.settled and not arm.feasible for arm in arms)),
+        "errors": "0",
+        "skipped": str(sum(not arm.settled for arm in arms)),
+    }
+    root = ElementTree.Element("testsuites", counts)
+    suite = ElementTree.SubElement(root, "testsuite", counts)
+    for arm in arms:
+        case = ElementTree.SubElement(
+            suite, "testcase", classname="feasarm", name=printable(arm.name)
+        )
+        if not (arm.settled and arm.feasible):
+            message = f"{standing(arm).words}: {printable(arm.limiting or 'not measured')}"
+            ElementTree.SubElement(case, "failure" if arm.settled else "skipped", message=message)
+        means = (f"{printable(label)} = {number(arm.means[label], 6)}" for label in labels)
+        ElementTree.SubElement(case, "system-out").text = ", ".join([f"n = {arm.n}", *means])
+    ElementTree.SubElement(suite, "system-err").text = "\n".join(map(printable, findings.warnings))
+    ElementTree.indent(root)
+    return ElementTree.tostring(root, "utf-8", xml_declaration=True) + b"\n"

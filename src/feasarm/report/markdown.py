@@ -1,0 +1,42 @@
+"""Findings as Markdown, for a pull request."""
+
+import re
+from collections.abc import Iterable
+
+from feasarm.records import Findings
+from feasarm.report import summary
+from feasarm.report.table import arms_table
+from feasarm.report.terminal import cautions
+from feasarm.text import printable
+
+_MOST_ROWS = 300  # a comment holds some 65,000 characters
+# Marks of emphasis, links, tables, maths and emoji. An underscore inside a word is plain.
+_ACTIVE = re.compile(r"[\\`*\[\]|$~]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[#+=-]")
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+
+
+def escape(text: str) -> str:
+    plain = _ACTIVE.sub(r"\\\g<0>", printable(text)).translate(_ENTITIES)
+    return re.sub(r"(?<!\w)@", "@&#8203;", plain)  # or it would notify whoever has that name
+
+
+def markdown(findings: Findings) -> str:
+    table = arms_table(findings, _MOST_ROWS)
+
+    def line(cells: Iterable[str]) -> str:
+        return f"| {' | '.join(cells)} |"
+
+    grid = [
+        line(map(escape, table.header)),
+        line("--:" if numeric else "---" for numeric in table.numeric),
+        *(line(escape(cell.text) for cell in row) for _, row in table.rows),
+    ]
+    blocks = [
+        f"**{escape(summary.answer(findings))}**",
+        escape(f"Required: {'; '.join(findings.requirements)}."),
+        "\n".join(grid),
+        *map(escape, [*table.notes, " ".join(summary.accounts(findings))]),
+        *(f"> Warning: {escape(each)}" for each in cautions(findings)),
+        escape(summary.guarantee(findings)),
+    ]
+    return "\n\n".join(blocks) + "\n"

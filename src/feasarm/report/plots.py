@@ -1,0 +1,168 @@
+"""Findings as matplotlib figures. Shape and fill tell verdicts apart, so colour is never needed."""
+
+import io
+import textwrap
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from feasarm.checks import Floats
+from feasarm.records import Findings, Verdict
+from feasarm.report import scales
+from feasarm.report.summary import Standing, in_report_order, standing
+from feasarm.report.table import quantities
+from feasarm.text import printable, shorten
+
+MOST_NAMED = 40  # arms; past that, names would not be read
+_GREEN, _RED, _SHADE = "#0a7040", "#b5421a", "#dcefe3"
+_MARKS: dict[Standing, dict[str, Any]] = {
+    Standing.INFEASIBLE: {"marker": "v", "color": _RED},
+    Standing.LEANS_INFEASIBLE: {"marker": "v", "color": _RED, "markerfacecolor": "white"},
+    Standing.LEANS_FEASIBLE: {"marker": "o", "color": _GREEN, "markerfacecolor": "white"},
+    Standing.FEASIBLE: {"marker": "o", "color": _GREEN},
+    Standing.NO_DATA: {"marker": "x", "color": "grey"},
+}
+_LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}  # $x$ in a name is not maths
+
+
+class NotebookFigure(Figure):
+    """A figure that a notebook displays without pyplot having been set up."""
+
+    def _repr_png_(self) -> bytes:
+        return render(self, "png")
+
+
+def new_figure(width: float, height: float) -> Figure:
+    return NotebookFigure(figsize=(width, height), layout="constrained")
+
+
+def render(drawn: Figure, kind: str, settings: Any = None) -> bytes:
+    out = io.BytesIO()
+    with warnings.catch_warnings(), matplotlib.rc_context(settings):
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
+        drawn.savefig(out, format=kind, dpi=140)
+    return out.getvalue()
+
+
+def figure(findings: Findings) -> Figure:
+    """Each arm's intervals against the bounds: by name if few, else in rank and on a plane."""
+    labels, arms = quantities(findings)[:5], in_report_order(findings)
+    if len(arms) <= MOST_NAMED:
+        names = [shorten(printable(arm.name), 40) for arm in arms]
+        width = 0.085 * max(map(len, names)) + 2.8 * max(len(labels), 2)
+        drawn = new_figure(width, 1.5 + 0.24 * len(arms))
+        panels = drawn.subplots(1, len(labels), sharey=True, squeeze=False)[0]
+        for axes, label in zip(panels, labels, strict=True):
+            _draw_intervals(axes, findings, arms, label)
+        panels[0].set_yticks(range(len(arms)), names, **_LITERAL)
+    else:
+        has_plane = len(scales.plane_axes(findings)) == 2
+        drawn = new_figure(5.5 * has_plane + max(2.6 * len(labels), 6 - 4 * has_plane), 4.8)
+        ratios = [2.1] * has_plane + [1.0] * len(labels)
+        panels = drawn.subplots(1, len(ratios), width_ratios=ratios, squeeze=False)[0]
+        if has_plane:
+            draw_plane(panels[0], findings)
+        for axes, label in zip(panels[has_plane:], labels, strict=True):
+            draw_ranked(axes, findings, label)
+    add_legend(drawn, findings, 5)
+    return drawn
+
+
+def add_legend(drawn: Figure, findings: Findings, columns: int) -> None:
+    present = set(map(standing, findings.verdicts))
+    handles = [
+        Line2D([], [], linestyle="", label=each.words, **_MARKS[each])
+        for each in Standing
+        if each in present
+    ]
+    drawn.legend(handles=handles, loc="outside upper center", ncols=columns, frameon=False)
+
+
+def draw_ranked(axes: Axes, findings: Findings, label: str) -> None:
+    """All arms' intervals, in order of their estimates and without names."""
+    known = [arm for arm in findings.verdicts if arm.means[label] is not None]
+    _draw_intervals(axes, findings, sorted(known, key=lambda arm: arm.means[label] or 0), label)
+    axes.set_yticks([])
+    axes.set_ylabel(f"{len(known):,} arms, in order")
+
+
+def _draw_intervals(axes: Axes, findings: Findings, arms: Sequence[Verdict], label: str) -> None:
+    bounds = scales.bounds_on(findings, label)
+    (values, lows, highs), rows = scales.spans(arms, label), np.arange(len(arms), dtype=float)
+    low, high = scales.limits(arms, label, bounds)
+    if bounds:
+        axes.axvspan(*scales.allowed(bounds, low, high), color=_SHADE, linewidth=0)
+    for bound in bounds:
+        axes.axvline(bound.value, color="black", linewidth=1)
+    left, right = (np.where(np.isnan(values), np.nan, end.clip(low, high)) for end in (lows, highs))
+    many = len(arms) > 200
+    axes.hlines(
+        rows,
+        left,
+        right,
+        color="#aaa" if many else "#777",
+        linewidth=0.3 if many else 1,
+        rasterized=many,
+    )
+    _draw_marks(axes, arms, values, rows, 2.5 if many else 4 if len(arms) > MOST_NAMED else 6)
+    margin = max(0.7, 0.02 * len(arms))
+    axes.set(xlim=(low, high), ylim=(len(arms) - 1 + margin, -margin))
+    title = "; ".join(dict.fromkeys(bound.requirement for bound in bounds)) or label
+    axes.set_xlabel(textwrap.fill(shorten(printable(title), 90), 32), **_LITERAL)
+    tidy(axes)
+
+
+def draw_plane(axes: Axes, findings: Findings) -> None:
+    """The arms in the plane of two quantities, with the region shaded."""
+    labels, arms = scales.plane_axes(findings), findings.verdicts
+    ends = [scales.limits(arms, label, scales.bounds_on(findings, label)) for label in labels]
+    grids = np.meshgrid(*(np.linspace(*each, 240 if findings.bounds else 70) for each in ends))
+    excess = scales.excess_over(findings, dict(zip(labels, grids, strict=True)))
+    if excess.min() < 0:
+        axes.contourf(*grids, excess, levels=[excess.min(), 0], colors=[_SHADE])
+        axes.contour(*grids, excess, levels=[0], colors="black", linewidths=1)
+    xs, ys = (scales.spans(arms, label)[0] for label in labels)
+    _draw_marks(axes, arms, xs, ys, 3.5 if len(arms) > 200 else 6)
+    for arm, x, y in zip(arms, xs, ys, strict=True) if len(arms) <= 10 else ():
+        side = -1 if x > sum(ends[0]) / 2 else 1
+        name, align = shorten(printable(arm.name), 24), "right" if side < 0 else "left"
+        axes.annotate(
+            name, (x, y), (6 * side, 4), textcoords="offset points", ha=align, size=9, **_LITERAL
+        )
+    axes.set(xlim=ends[0], ylim=ends[1])
+    axes.set_xlabel(shorten(printable(labels[0]), 50), **_LITERAL)
+    axes.set_ylabel(shorten(printable(labels[1]), 40), **_LITERAL)
+    tidy(axes)
+
+
+def draw_settling(axes: Axes, findings: Findings) -> None:
+    """The number of settled arms against what had been spent."""
+    times = sorted(arm.settled_at for arm in findings.verdicts if arm.settled_at is not None)
+    counts = [0, *range(1, len(times) + 1), len(times)]
+    axes.step([0, *times, findings.spent], counts, where="post", color="black")
+    axes.axhline(len(findings.verdicts), color="#777", linestyle=":")
+    axes.set(xlim=(0, 1.02 * findings.spent or 1), ylim=(0, 1.06 * len(findings.verdicts)))
+    axes.set_xlabel(f"{printable(findings.unit or 'measurements')} spent", **_LITERAL)
+    axes.set_ylabel(f"arms settled, of {len(findings.verdicts):,}")
+    axes.locator_params("y", integer=True)
+    tidy(axes)
+
+
+def _draw_marks(axes: Axes, arms: Sequence[Verdict], xs: Floats, ys: Floats, size: float) -> None:
+    standings = list(map(standing, arms))
+    for each, mark in _MARKS.items():
+        chosen = np.array([other is each for other in standings], bool)
+        style: dict[str, Any] = mark | {"markersize": size, "markeredgewidth": size / 6}
+        axes.plot(xs[chosen], ys[chosen], linestyle="", rasterized=len(arms) > 2000, **style)
+
+
+def tidy(axes: Axes) -> None:
+    axes.spines[["top", "right"]].set_visible(False)
+    if axes.get_xscale() == "linear":
+        axes.locator_params("x", nbins=5)

@@ -1,0 +1,107 @@
+"""Trials as a sheet that a person fills in and hands back."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from feasarm.errors import TableError
+from feasarm.records import Trial
+from feasarm.study import trials
+from feasarm.study.journal import Journal
+from feasarm.study.specification import Specification
+from feasarm.study.transfer import cell
+from feasarm.tables.columns import read_columns
+from feasarm.tables.header import fold
+from feasarm.tables.names import same_name
+from feasarm.tables.source import ReadOptions, Source
+from feasarm.text import quote
+
+_OWN = ("trial", "arm", "item", "seed", "error")
+
+
+def blank_sheet(spec: Specification, asked: Sequence[Trial]) -> tuple[list[str], list[list[Any]]]:
+    """A row for each trial, with empty cells for its metrics and for an error."""
+    metrics, settings = _metrics(spec), _settings(spec)
+    header = ["trial", "arm", *settings.values(), *["item"] * bool(spec.items), "seed"]
+    rows = [
+        [
+            trial.id,
+            trial.arm,
+            *(cell(trial.params.get(key)) for key in settings),
+            *[cell(trial.item)] * bool(spec.items),
+            trial.seed,
+            *[None] * (len(metrics) + 1),
+        ]
+        for trial in asked
+    ]
+    return [*header, *metrics.values(), "error"], rows
+
+
+def tell_sheet(
+    journal: Journal, source: Source, options: ReadOptions
+) -> tuple[int, int, list[str]]:
+    """Record every filled row, or none. Returns the numbers of new and of unfilled rows, and warnings."""
+    with journal.reading():
+        spec, ledger = journal.ledger.spec, journal.ledger
+    metrics = _metrics(spec)
+    table = read_columns(
+        source,
+        texts=["trial", "arm", "seed", "error"],
+        numbers=list(metrics.values()),
+        optional=["arm", "seed", "error", *["failed"] * (len(metrics) > 1)],
+        other_numbers=True,
+        options=options,
+    )
+    unread = {"item", "status", *_settings(spec).values()}
+    names = {column: column for column in table.numbers if column not in unread}
+    names |= {column: name for name, column in metrics.items() if column in table.numbers}
+    reports, places = list[trials.Report](), list[str]()
+    for row in range(len(table)):
+        texts = {name: column.values[column.codes[row]] for name, column in table.texts.items()}
+        values = {name: float(table.numbers[column][row]) for column, name in names.items()}
+        error = texts.get("error") or None
+        if not error and all(math.isnan(values.get(name, math.nan)) for name in metrics):
+            continue
+        digits, place = texts["trial"].removesuffix(".0"), table.place(row)
+        if not (
+            digits.isascii()
+            and digits.isdigit()
+            and len(digits) < 18
+            and int(digits) < len(ledger.arms)
+        ):
+            raise TableError(f"{place}, column 'trial': the study has no trial {quote(digits)}.")
+        trial = ledger.trial(int(digits))
+        if texts.get("arm") and not same_name(texts["arm"], trial.arm):
+            raise TableError(
+                f"{place}, column 'arm': trial {trial.id} is of {quote(trial.arm)}, not "
+                f"{quote(texts['arm'])}. Check that the rows were sorted whole, and the study."
+            )
+        if texts.get("seed", "").isdigit() and texts["seed"] != str(trial.seed):
+            raise TableError(
+                f"{place}, column 'seed': trial {trial.id} has another. Check the study."
+            )
+        kept = {
+            n: x for n, x in values.items() if not math.isnan(x) or (n in metrics and n != "failed")
+        }
+        reports.append((trial.id, kept, {"error": error}))
+        places.append(place)
+    return (
+        trials.report(journal, reports, places.__getitem__),
+        len(table) - len(reports),
+        table.warnings,
+    )
+
+
+def _metrics(spec: Specification) -> dict[str, str]:
+    """Each metric to fill in, and its column."""
+    names = dict.fromkeys([*(spec.metrics or ()), *spec.criteria.allowed(spec.cost)])
+    return {name: f"value.{name}" if fold(name) in _OWN else name for name in names}
+
+
+def _settings(spec: Specification) -> dict[Any, str]:
+    """Each of the arms' parameters, and its column."""
+    if not all(isinstance(params, Mapping) for params in spec.arms.values()):
+        return {}
+    taken = {*_OWN, "failed", *map(fold, _metrics(spec))}
+    keys = dict.fromkeys(key for params in spec.arms.values() for key in params)
+    return {key: f"param.{key}" if fold(key) in taken else str(key) for key in keys}
