@@ -16,10 +16,9 @@ TRAINING, HELD_OUT = range(120), range(1000, 1120)
 DEAREST = 15_000  # problems that need more measurements than this are left out, for time
 MARKS = np.geomspace(1 / 3, 3, 13)
 WITHOUT = {
-    "the shape of h": {"curve": 0, "cusp": 0},
-    "adding up faces": {"pooling": 0, "crowding": 0, "caution": 0},
+    "the shape of h": {"cusp": 0},
+    "adding up faces": {"pooling": 0},
     "a learnt prior weight": {"least_weight": 10, "most_weight": 1e-9},
-    "pooling near the bound": {"nearness": 0},
     "the skew term": {"tail": 0},
     "the gap as variance": {"doubt": 0},
 }
@@ -55,19 +54,18 @@ def log_budgets(constants, problems, runs, seed):
     return np.array(found)
 
 
-def search(steps=130):
+def search(steps=60):
     """Simultaneous perturbation, with fresh noise at each step so that no seed is fitted."""
     problems, rng = list(prepare(TRAINING)), np.random.default_rng(0)
-    additive = np.isin(Constants._fields, ["curve", "cusp", "caution", "doubt", "tail"])
-    scales = np.array(Constants(0.2, 0.06, 0.4, 0.5, 0.4, 0.6, 0.2, 0.6, 0.9, 1.0, 0.25, 0.15))
+    additive = np.isin(Constants._fields, ["cusp", "doubt", "tail"])
+    scales = np.array(Constants(0.2, 0.4, 0.5, 0.4, 0.6, 0.9, 0.3, 0.25))
 
     def constants(point):
         shift = scales * point
         moved = np.where(
             additive, np.array(Constants()) + shift, np.array(Constants()) * np.exp(shift)
         )
-        signed = np.isin(Constants._fields, ["curve", "cusp", "caution"])
-        return np.where(signed, moved, moved.clip(0))
+        return moved.clip(0)
 
     path = [np.zeros(len(scales))]
     for step in range(steps):

@@ -16,6 +16,7 @@ from feasarm.errors import (
     StorageError,
     TableError,
 )
+from feasarm.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from feasarm.records import Trial, Verdict
@@ -35,7 +36,6 @@ if TYPE_CHECKING:
     from feasarm.study.result import Result
     from feasarm.study.study import Study
 
-__version__ = "0.1.0"
 __all__ = [
     "MDUCBE", "Ball", "ConflictError", "ConvexSet", "Ellipsoid", "FeasarmError", "FeasarmWarning",
     "InputError", "Plan", "Polyhedron", "Problem", "RequirementError", "Result", "RunError",

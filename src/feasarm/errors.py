@@ -1,4 +1,4 @@
-"""Every error that feasarm raises on purpose. A message names the value, its place and the remedy."""
+"""feasarm's errors. A message names the value, its place and the remedy."""
 
 from typing import Any
 

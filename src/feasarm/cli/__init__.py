@@ -19,9 +19,12 @@ from feasarm.text import printable
 
 _SECTIONS = {
     "Find the feasible arms": [measuring.demo, measuring.check, measuring.replay, measuring.run],
-    "Drive a study by hand": [by_hand.init, by_hand.ask, by_hand.tell, by_hand.status, by_hand.report],
+    "Drive a study by hand": [
+        by_hand.init, by_hand.ask, by_hand.tell, by_hand.status, by_hand.report,
+    ],
     "Change a study": [
-        life.release, life.extend, life.add_arms, life.revise, life.correct, life.import_, life.export,
+        life.release, life.extend, life.add_arms, life.revise, life.correct, life.import_,
+        life.export,
     ],
     "Plan and compare": [research.plan, research.simulate, research.reproduce],
 }  # fmt: skip

@@ -1,4 +1,4 @@
-"""Commands that drive a stored study, for a person with a spreadsheet or a program in any language."""
+"""Commands that drive a stored study, from a spreadsheet or a program in any language."""
 
 import dataclasses
 from pathlib import Path
@@ -54,9 +54,7 @@ def ask(study: Path, count: int, pending: bool, output: Path | None, as_json: bo
         sheet = blank_sheet(opened._journal.ledger.spec, trials)
         if output and trials:
             writing.write_table(output, *sheet)
-            say(
-                f"Wrote {plural(len(trials), 'trial')} to {output}. Fill it in, and hand it to tell."
-            )
+            say(f"Wrote {plural(len(trials), 'trial')} to {output}. Fill it in, then run tell.")
         if as_json:
             print_json([strict(dataclasses.asdict(trial)) for trial in trials])
         elif not output:

@@ -44,7 +44,7 @@ def criteria(required: bool) -> Decorator:
     return together(
         click.option(
             "--require", multiple=True, required=required, metavar="TEXT",
-            help='A requirement, such as "accuracy >= 0.8" or "p95(latency) <= 2 +- 0.1". Repeat it.',
+            help='Such as "accuracy >= 0.8" or "p95(latency) <= 2 +- 0.1". Repeat it.',
         ),
         click.option(
             "--range", "ranges", multiple=True, callback=_ranges, metavar="METRIC=LOW:HIGH",

@@ -147,7 +147,7 @@ def requirement_texts(require: Any) -> tuple[str, ...]:
     texts = tuple(require) if listed else (require,)
     if not texts or not all(isinstance(text, str) for text in texts):
         raise RequirementError(
-            f"require must be a list such as ['accuracy >= 0.8'], or a region; got {quote(require)}."
+            f"require must be a region or a list like ['accuracy >= 0.8'], not {quote(require)}."
         )
     within_limit("faces", len(texts))
     return texts
@@ -202,7 +202,7 @@ def _ranges(given: Any, names: tuple[str, ...]) -> Ranges:
             valid = False
         if not valid:
             raise InputError(
-                f"The range of {quote(name)} must be (low, high) with low < high, not {quote(ends)}."
+                f"The range of {quote(name)} must be (low, high), low < high, not {quote(ends)}."
             )
         lacking = [metric for metric in names if metric not in given]
         if name not in names and difflib.get_close_matches(name, lacking, cutoff=0.85):

@@ -10,7 +10,7 @@ from feasarm.report.plots import new_figure, tidy
 
 
 def error_curves(title: str, curves: Iterable[tuple[str, Floats, Floats]], unit: str) -> Figure:
-    """Each curve is a label, amounts spent and error rates. A rate of 0 is left off the log axis."""
+    """A curve is a label, amounts spent and error rates. A rate of 0 is left off the log axis."""
     drawn = new_figure(7.6, 4.2)
     axes, least = drawn.subplots(), 0.1
     for (label, spent, errors), marker in zip(curves, itertools.cycle("osv^D<>Px*")):

@@ -9,11 +9,11 @@ import numpy as np
 from markupsafe import Markup
 from matplotlib.axes import Axes
 
-from feasarm import __version__
 from feasarm.records import Findings
 from feasarm.report import plots, scales, summary
 from feasarm.report.table import arms_table, figure, quantities
 from feasarm.text import number, plural, printable
+from feasarm.version import __version__
 
 _MOST_ROWS, _NOTEBOOK_ROWS = 5_000, 60
 _MOST_CHARTS, _CLOSEST, _MOST_BARS, _MOST_ERRORS = 12, 12, 25, 20

@@ -1,4 +1,4 @@
-"""Findings as JUnit XML: an arm passes if settled feasible, fails if infeasible, else is skipped."""
+"""Findings as JUnit XML: a settled arm passes or fails, and any other is skipped."""
 
 from xml.etree import ElementTree
 

@@ -107,8 +107,9 @@ def guarantee(findings: Findings) -> str:
         return "No confidence was asked for, so each verdict follows the sample means alone."
     grades = Counter(arm.guarantee for arm in findings.verdicts)
     text = (
-        f"The chance that any settled verdict is wrong is at most {percent(1 - findings.confidence)}, "
-        "if measurements are independent and do not drift. A verdict that leans is a best guess."
+        "The chance that any settled verdict is wrong is at most "
+        f"{percent(1 - findings.confidence)}, if measurements are independent and do not drift. "
+        "A verdict that leans is a best guess."
     )
     if grades["approximate"]:
         text += (

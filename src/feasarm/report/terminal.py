@@ -22,7 +22,7 @@ def layout(numeric: Sequence[bool], rows: Sequence[Sequence[str]], gap: int = 2)
     """Aligned lines. The first row is the header."""
     cells = [list(map(printable, row)) for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    lines = []
+    lines: list[Text] = []
     for row in cells:
         line = Text(style="" if lines else "bold")
         for cell, width, is_number, title in zip(row, widths, numeric, cells[0], strict=True):

@@ -60,7 +60,7 @@ def save_curves(path: Path, title: str, simulations: Sequence[Simulation], unit:
 def reproduce(
     folder: Path, ratings: Path | None, **settings: Any
 ) -> Iterator[tuple[str, list[Simulation]]]:
-    """Run every experiment, yielding each as it ends, and write tables and figures to the folder."""
+    """Yield each experiment as it ends, and write its tables and figure to the folder."""
     descriptions = BUILT_IN | {"linear-variance-0.5": BUILT_IN["linear"] | {"sd": 0.5**0.5}}
     problems: dict[str, Any] = {name: build(each) for name, each in descriptions.items()}
     problems |= crowd_problems(ratings) if ratings else {}

@@ -88,7 +88,10 @@ class SqliteLog:
                 time.sleep(0.01)
 
     def read(self, start: int) -> Iterator[Event]:
-        query = "SELECT id, CAST(event AS BLOB), checksum FROM events WHERE id > ? ORDER BY id LIMIT 20000"
+        query = (
+            "SELECT id, CAST(event AS BLOB), checksum FROM events "
+            "WHERE id > ? ORDER BY id LIMIT 20000"
+        )
         while True:
             with self._translating():
                 rows = self._connection.execute(query, (start,)).fetchall()
@@ -104,7 +107,7 @@ class SqliteLog:
     def writing(self) -> Iterator[None]:
         with self._translating():
             try:
-                # A plain BEGIN that later tries to write fails at once if another writer came first.
+                # After a plain BEGIN, a write fails at once if another writer came first.
                 self._connection.execute("BEGIN IMMEDIATE")
                 yield
                 self._connection.execute("COMMIT")

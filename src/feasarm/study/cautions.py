@@ -47,9 +47,9 @@ def cautions(
             skew = np.abs(rows.means(deviations * deviations**2)) / rows.means(deviations**2) ** 1.5
         if (skewed := sampled & (counts >= 10) & (skew > _STRONG_SKEW)).any():
             yield (
-                f"{quote(metric)} is strongly skewed for {which(skewed)}. A rare extreme value that "
-                "has not come up yet could overturn an approximate verdict. Declare its range, or "
-                "require a percentile, to make verdicts exact."
+                f"{quote(metric)} is strongly skewed for {which(skewed)}. A rare extreme value "
+                "that has not come up yet could overturn an approximate verdict. Declare its "
+                "range, or require a percentile, to make verdicts exact."
             )
     for metric in criteria.metrics:
         values = rows.columns[metric]
@@ -62,9 +62,9 @@ def cautions(
             echoes := sampled & (counts >= _FEWEST_REPEATS) & (mostly | (same == counts - 1))
         ).any():
             yield (
-                f"{quote(metric)} repeats identical values for {which(echoes)}. If a cache or a fixed "
-                "seed is the cause, they are not new evidence: use each trial's seed. If it is "
-                "truly constant, declaring its range settles it sooner."
+                f"{quote(metric)} repeats identical values for {which(echoes)}. If a cache or a "
+                "fixed seed is the cause, they are not new evidence: use each trial's seed. If it "
+                "is truly constant, declaring its range settles it sooner."
             )
 
 

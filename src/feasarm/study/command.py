@@ -28,7 +28,7 @@ _MOST_STARTS = 200  # braces tried as the start of the result
 
 
 class Command:
-    """A measurement that runs `template` in `folder`, and reads the JSON object that it prints last.
+    """A measurement that runs `template` in `folder`, and reads the last JSON object printed.
 
     As a context manager, it ends the commands that are still running when it is left.
     """
@@ -110,7 +110,7 @@ class Command:
             return process
 
     def _end(self, process: subprocess.Popen[bytes]) -> None:
-        """The command and all that it started: by process group, and by descent where it has none."""
+        """The command and all that it started: by descent, and by process group."""
         with suppress(psutil.Error):
             for child in (
                 psutil.Process(process.pid).children(True) if process.poll() is None else ()

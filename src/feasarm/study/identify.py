@@ -64,7 +64,8 @@ def identify(
     timeout = None if timeout is None else checks.positive("timeout", timeout)
     with Study(
         arms, require, budget, cost=cost, confidence=confidence, strategy=strategy,
-        tolerance=tolerance, ranges=ranges, items=items, metrics=metrics, seed=seed, storage=storage,
+        tolerance=tolerance, ranges=ranges, items=items, metrics=metrics, seed=seed,
+        storage=storage,
     ) as study:  # fmt: skip
         spec, notes = study._journal.ledger.spec, []
         total = spec.budget or (None if spec.cost else len(spec.arms) * len(spec.items or ()))

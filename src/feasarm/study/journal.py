@@ -116,6 +116,6 @@ class Journal:
         spec = from_json(data, self._strategy, self._region)
         if self._own is None:
             return spec
-        # JSON turns tuples into lists and keys into text, and the measurement expects the originals.
+        # JSON turns tuples into lists and keys into text, and a measurement expects the originals.
         arms = {name: self._own.arms.get(name, params) for name, params in spec.arms.items()}
         return dataclasses.replace(spec, arms=arms, items=self._own.items)

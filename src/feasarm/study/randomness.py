@@ -21,7 +21,7 @@ def shuffled(count: int, seed: int) -> Integers:
 
 
 def trial_seed(seed: int, trial: int) -> int:
-    """Below 2**31, which every language takes. Each step can be undone, so no two trials share one."""
+    """Below 2**31, which every language takes. Each step is one-to-one, so none repeats."""
     value = trial
     for key in (seed, seed >> 31, 0):
         value = (value + key + 1) * 0x2C1B3C6D & _MASK

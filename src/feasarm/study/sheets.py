@@ -40,7 +40,7 @@ def blank_sheet(spec: Specification, asked: Sequence[Trial]) -> tuple[list[str],
 def tell_sheet(
     journal: Journal, source: Source, options: ReadOptions
 ) -> tuple[int, int, list[str]]:
-    """Record every filled row, or none. Returns the numbers of new and of unfilled rows, and warnings."""
+    """Record every filled row, or none. Returns the counts of new and unfilled rows; warnings."""
     with journal.reading():
         spec, ledger = journal.ledger.spec, journal.ledger
     metrics = _metrics(spec)

@@ -138,7 +138,7 @@ def specify(
 def from_json(
     data: Mapping[str, Any], strategy: Strategy | None, region: Region | None
 ) -> Specification:
-    """Read the log's form. A user's own `strategy` and `region` are code, so they come from outside."""
+    """Read the log's form. A user's own `strategy` and `region` are code, and so are passed in."""
     rule = data["strategy"]
     if strategy is not None and _plain("strategy", strategy._description()) == rule:
         rule = strategy

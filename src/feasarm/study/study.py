@@ -100,7 +100,7 @@ class Study:
     def open(
         cls, storage: PathLike, *, strategy: Strategy | None = None, region: Region | None = None
     ) -> Self:
-        """Open a stored study. Code is never stored, so pass your own strategy or ConvexSet again."""
+        """Open a stored study. Code is never stored: pass your own strategy or ConvexSet."""
         study = cls.__new__(cls)
         study._journal = Journal(SqliteLog(_path(storage), create=False), None, strategy, region)
         try:

@@ -82,7 +82,8 @@ def report(
                 elif _essence(known) != _essence(outcome):
                     raise ConflictError(
                         f"Trial {trial} already has a different result: "
-                        f"{quote(known.get('error') or known['values'])}. To replace it, use correct."
+                        f"{quote(known.get('error') or known['values'])}. "
+                        "To replace it, use correct."
                     )
             except InputError as error:
                 if place is None:

@@ -186,8 +186,8 @@ def _tidy(grid: Grid, chunk: Chunk, key: int, warnings: list[str]) -> Chunk:
             )
         elif not cells[key]:
             raise TableError(
-                f"{grid.place(line)}, column {quote(grid.header[key])} is empty. Fill it in on every "
-                "row, or take the row out if it is a total."
+                f"{grid.place(line)}, column {quote(grid.header[key])} is empty. Fill it in on "
+                "every row, or take the row out if it is a total."
             )
         else:
             kept_lines.append(line)

@@ -128,9 +128,9 @@ class NumberColumn:
         if separator is None:
             if not set(map(type, cells)) <= {float, int, bool}:
                 return None
-        elif self._decimal == ",":
-            return None
-        elif separator != "," and "." not in self.clues and "." in "".join(cells):
+        elif self._decimal == "," or (
+            separator != "," and "." not in self.clues and "." in "".join(cells)
+        ):
             return None
         try:
             values = np.fromiter(map(float, cells), np.float64, count)
@@ -164,8 +164,8 @@ class NumberColumn:
         for clue, (line, cell) in self.clues.items():
             if "?" in clue and clue[0] != mark and f"{mark}!" not in file_clues:
                 low, high = sorted(read_cell(cell)[:2], key=abs)
-                why = f"could be {low:g} or {high:g}. Name the decimal mark: --decimal . or --decimal ,"
-                raise self._error(line, cell, why)
+                remedy = "Name the decimal mark: --decimal . or --decimal ,"
+                raise self._error(line, cell, f"could be {low:g} or {high:g}. {remedy}")
         return mark or "."
 
     def _error(self, line: int, cell: Any, why: str) -> TableError:

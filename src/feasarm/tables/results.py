@@ -69,7 +69,7 @@ def read_results(
 
 
 def _are_measurements(table: Columns, arms: Texts) -> Flags:
-    """Leave out, with a warning, a total or a footnote: it would pass for an arm of one row a file."""
+    """Leave out, with a warning, a total or a footnote, which would pass for an arm."""
     keep, counts = np.ones(len(table), bool), np.bincount(arms.codes)
     for start, stop in zip(table.starts, [*table.starts[1:], len(table)], strict=True):
         if start == stop:

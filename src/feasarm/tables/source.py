@@ -25,7 +25,7 @@ class ReadOptions:
 
 @dataclass(frozen=True)
 class Grid:
-    """A header and the rows under it. With a `separator` all cells are text; else they may be any."""
+    """A header and the rows under it. With a `separator`, all cells are text."""
 
     name: str
     header: Sequence[str]
