@@ -16,6 +16,7 @@ from feasarm.checks import Floats
 from feasarm.compiled import Record, Records, callback
 from feasarm.errors import InputError
 from feasarm.regions.forms import FACE
+from feasarm.text import suggest
 
 ARM = np.dtype(
     [
@@ -125,6 +126,9 @@ def _compile(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
             return 0.0
 
         return numba.cfunc(types.float64(*arguments))(priority if len(arguments) == 3 else review)
+    except KeyError as error:  # numba's way to say that a record has no such field
+        hint = suggest(str(error.args[0]), [*(ARM.names or ()), *(FACE.names or ())])
+        raise InputError(f"{function.__qualname__} reads no known field, {error}. {hint}") from None
     except (NumbaError, TypeError) as error:
         raise InputError(
             f"numba cannot compile {function.__qualname__}. It must be a static method that uses "

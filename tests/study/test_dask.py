@@ -1,0 +1,38 @@
+import os
+import signal
+
+import pytest
+from distributed import Client, LocalCluster
+
+import feasarm as fa
+
+
+@pytest.fixture(scope="module")
+def client():
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    settings = {"n_workers": 2, "threads_per_worker": 1, "silence_logs": 50}
+    with LocalCluster(**local, **settings) as cluster, Client(cluster) as connected:
+        yield connected
+
+
+def test_simulate_gives_what_threads_give(client):
+    problem = fa.Problem.gaussian([0.1, -0.1, 1], require="x1 <= 0")
+    here, there = (fa.simulate(problem, budget=900, runs=400, executor=e) for e in (None, client))
+    assert here.to_dict() == there.to_dict()
+
+
+def test_identify_survives_a_worker_killed_in_mid_run(client, tmp_path):
+    mark = tmp_path / "killed"
+
+    def measure(trial):
+        if trial.id == 15 and not mark.exists():
+            mark.write_text(str(os.getpid()))
+            os.kill(os.getpid(), signal.SIGKILL)
+        return {"x": trial.seed}
+
+    path = tmp_path / "study.db"
+    result = fa.identify(measure, ["a", "b"], "x <= 0", 50, executor=client, storage=path)
+    assert int(mark.read_text()) != os.getpid()
+    rows = fa.Study.open(path).export()
+    assert [row["x"] for row in rows] == [row["seed"] for row in rows]
+    assert result.spent == len(rows) == 50

@@ -1,0 +1,128 @@
+import asyncio
+import os
+import signal
+import threading
+import time
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from multiprocessing import get_context
+
+import pytest
+from helpers import MEANS, REQUIRE, drive, measure
+
+import feasarm as fa
+
+pytestmark = pytest.mark.filterwarnings("ignore::feasarm.FeasarmWarning")
+
+
+async def measure_async(trial):
+    await asyncio.sleep(0)
+    return measure(trial)
+
+
+def test_one_worker_makes_the_choices_of_ask_and_tell():
+    drive(study := fa.Study(list(MEANS), REQUIRE, 2000))
+    assert list(fa.identify(measure, list(MEANS), REQUIRE, 2000)) == list(study.result())
+
+
+@pytest.mark.parametrize("function", [measure, measure_async, lambda trial: measure_async(trial)])
+@pytest.mark.parametrize("workers", [1, 5])
+def test_plain_and_async_functions(function, workers):
+    result = fa.identify(function, list(MEANS), REQUIRE, 3000, workers=workers, progress=True)
+    assert (result.feasible, result.unsettled) == (["good", "close"], [])
+
+
+def test_inside_a_running_loop():
+    async def notebook():
+        return fa.identify(measure_async, list(MEANS), REQUIRE, 40, workers=4)
+
+    assert asyncio.run(notebook()).spent == 40
+
+
+@pytest.mark.parametrize(
+    "make", [lambda: ThreadPoolExecutor(3), lambda: ProcessPoolExecutor(2, get_context("spawn"))]
+)
+def test_any_executor(make):
+    with make() as executor:
+        assert fa.identify(measure, list(MEANS), REQUIRE, 60, executor=executor).spent == 60
+
+
+def test_a_slow_trial_does_not_hold_up_the_other_workers():
+    last_done = threading.Event()
+
+    def waiting(trial):
+        if trial.id == 39:
+            last_done.set()
+        return {"x": trial.id > 0 or last_done.wait(30)}
+
+    result = fa.identify(waiting, ["a", "b"], "x >= 0.99", 40, workers=2)
+    assert [arm.means["x"] for arm in result] == [1, 1]
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+def test_timeouts_and_exceptions_are_outcomes(is_async):
+    def plain(trial):
+        if trial.id == 2:
+            threading.Event().wait(60)
+        return {"x": 1 / (trial.id - 4)}
+
+    async def waiting(trial):
+        return await asyncio.sleep(60) if trial.id == 2 else plain(trial)
+
+    result = fa.identify(waiting if is_async else plain, ["a"], "x <= 9", 10, timeout=0.5)
+    assert (result["a"].n, result["a"].failures) == (8, 2)
+    errors = [each["error"] for each in result.to_dict()["errors"]]
+    assert errors == ["timed out after 0.5 s", "ZeroDivisionError: division by zero"]
+
+
+def test_if_the_first_trials_all_fail_it_stops_and_leaves_the_budget_whole(tmp_path):
+    settings = {"arms": list(MEANS), "require": REQUIRE, "budget": 30, "storage": tmp_path / "s.db"}
+    with pytest.raises(fa.RunError, match=r"(?s)first 5 trials all failed.*KeyError: 'API_KEY'"):
+        fa.identify(lambda trial: {}["API_KEY"], **settings)
+    assert sum(arm.n for arm in fa.identify(measure, **settings)) == 30
+
+
+def test_one_broken_arm_at_the_top_does_not_stop_the_run():
+    result = fa.identify(measure, ["broken", *MEANS], REQUIRE, 200)
+    assert result["broken"].feasible is None
+    assert 0 < result["broken"].failures <= 40
+
+
+def test_a_bad_result_stops_the_run_and_keeps_what_came_before():
+    with pytest.raises(fa.InputError, match="trial 7") as caught:
+        fa.identify(lambda trial: "oops" if trial.id == 7 else 1, ["a"], "x <= 0", 50)
+    assert caught.value.result.spent == 7
+
+
+@pytest.mark.parametrize("workers", [1, 3])
+def test_ctrl_c_returns_the_result_so_far_and_the_study_resumes(workers, tmp_path):
+    def interrupted(trial):
+        if trial.id == 20:
+            os.kill(os.getpid(), signal.SIGINT)
+        time.sleep(0.2 * (trial.id >= 20))
+        return measure(trial)
+
+    settings = {"arms": list(MEANS), "require": REQUIRE, "budget": 60, "storage": tmp_path / "s.db"}
+    result = fa.identify(interrupted, **settings, workers=workers)
+    assert 20 - workers < result.spent < 30
+    assert "Interrupted" in result.warnings[0]
+    assert fa.identify(measure, **settings).spent == 60
+
+
+def test_seconds_are_measured_unless_the_result_has_its_own():
+    def timed(trial):
+        time.sleep(0.01)
+        return {"seconds": 1e-6} if trial.arm == "own" else {}
+
+    result = fa.identify(timed, ["own", "timed"], "seconds <= 0.005", 4)
+    assert (result.feasible, result.infeasible) == (["own"], ["timed"])
+
+
+def test_a_budget_in_seconds():
+    result = fa.identify(lambda t: time.sleep(0.01) or 1.5, ["a"], "x <= 2", 0.1, cost="seconds")
+    assert result.spent >= 0.1
+    assert result["a"].n <= 10
+
+
+def test_warnings_reach_the_caller():
+    with pytest.warns(fa.FeasarmWarning, match="identical values"):
+        fa.identify(lambda trial: 1.25, ["a"], "x <= 2", 10)
