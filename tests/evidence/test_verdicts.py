@@ -169,6 +169,13 @@ def test_the_forecast_is_about_what_settling_takes(values):
 
 def test_the_limiting_requirement_is_judged_in_standard_errors():
     rng = np.random.default_rng(0)
-    rows = [{"arm": "a", "big": rng.normal(90, 100), "small": rng.normal(2, 0.1)} for _ in range(99)]
-    assert fa.check(rows, arm="arm", require=["big <= 0", "small <= 1"])["a"].limiting == "small <= 1"
-    assert fa.check(rows, arm="arm", require=["big <= 200", "small <= 3"])["a"].limiting == "big <= 200"
+    rows = [
+        {"arm": "a", "big": rng.normal(90, 100), "small": rng.normal(2, 0.1)} for _ in range(99)
+    ]
+    assert (
+        fa.check(rows, arm="arm", require=["big <= 0", "small <= 1"])["a"].limiting == "small <= 1"
+    )
+    assert (
+        fa.check(rows, arm="arm", require=["big <= 200", "small <= 3"])["a"].limiting
+        == "big <= 200"
+    )

@@ -54,7 +54,9 @@ def test_an_approximation_lies_inside_and_within_its_accuracy(size, accuracy):
 
 
 def test_an_unbounded_set_is_approximated_within_a_radius():
-    half = fa.ConvexSet(project=lambda x: np.minimum(x, [0, np.inf]), boundary_distance=lambda x: x[0])
+    half = fa.ConvexSet(
+        project=lambda x: np.minimum(x, [0, np.inf]), boundary_distance=lambda x: x[0]
+    )
     inner = half.approximate(0.01, center=[-1, 0], radius=3)
     assert inner.contains([-0.02, 2])
     assert not inner.contains([0.001, 0])

@@ -124,8 +124,9 @@ WORDS = (
 SOUP = st.lists(st.sampled_from(WORDS.split()), max_size=12).map(" ".join)
 TERM = st.recursive(
     st.sampled_from(["x", "y", "0", "1", "1e99", "1e-99", "p95(x)", "mean(x)", "mean(y)", "5%"]),
-    lambda inner: st.tuples(inner, st.sampled_from("+-*/"), inner).map(" ".join)
-    | inner.map("({})".format),
+    lambda inner: (
+        st.tuples(inner, st.sampled_from("+-*/"), inner).map(" ".join) | inner.map("({})".format)
+    ),
     max_leaves=5,
 )
 WELL_FORMED = st.tuples(TERM, st.sampled_from(["<=", ">=", "± 1 <="]), TERM).map(" ".join)

@@ -33,7 +33,10 @@ def test_projection_agrees_with_another_solver(twist, seed, size, faces, magnitu
         mix = rng.uniform(size=(faces, faces))
         A, b = np.vstack([A, mix @ A]), np.append(b, mix @ b)
     elif twist == "nearly parallel":
-        A, b = np.vstack([A, A + 10.0 ** rng.integers(-12, -4) * rng.normal(size=A.shape)]), [*b, *b]
+        A, b = (
+            np.vstack([A, A + 10.0 ** rng.integers(-12, -4) * rng.normal(size=A.shape)]),
+            [*b, *b],
+        )
     elif twist == "badly scaled":
         scales = 10 ** rng.uniform(-12, 12, faces)
         A, b = A * scales[:, None], b * scales

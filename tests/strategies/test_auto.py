@@ -43,7 +43,9 @@ def test_an_arm_on_its_bound_does_not_starve_the_others():
 
 def test_it_beats_equal_allocation_under_mixed_units():
     effects = np.random.default_rng(3).choice([-2, -1, -0.25, 0.25, 1], (30, 2))
-    problem = fa.Problem.gaussian(effects * [1e-3, 1e3], [1e-3, 1e3], require=["x1 <= 0", "x2 <= 0"])
+    problem = fa.Problem.gaussian(
+        effects * [1e-3, 1e3], [1e-3, 1e3], require=["x1 <= 0", "x2 <= 0"]
+    )
     auto, uniform = (fa.simulate(problem, s, budget=2500, runs=400) for s in ("auto", "uniform"))
     assert auto.error_interval[1] < uniform.error_interval[0] / 2
 

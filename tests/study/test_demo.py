@@ -5,7 +5,9 @@ import feasarm as fa
 from feasarm.study import demo
 
 
-@pytest.mark.parametrize(("bounds", "count"), [((0.01, 120), 17), ((0.05, 120), 33), ((0.05, 115), 8)])
+@pytest.mark.parametrize(
+    ("bounds", "count"), [((0.01, 120), 17), ((0.05, 120), 33), ((0.05, 115), 8)]
+)
 def test_the_exact_answer_is_the_published_one(bounds, count):
     assert len(demo.exactly_feasible(*bounds)) == count
 

@@ -44,7 +44,7 @@ def test_each_trial_has_its_own_seed_and_the_seed_decides_them():
 
 
 def test_arms_meet_the_items_in_one_order():
-    trials = drive(fa.Study("a b".split(), "x <= 0", items=list("uvwxyz")), lambda trial: 1.5)
+    trials = drive(fa.Study(["a", "b"], "x <= 0", items=list("uvwxyz")), lambda trial: 1.5)
     a, b = ([trial.item for trial in trials if trial.arm == arm] for arm in "ab")
     assert a == b != sorted(a) == list("uvwxyz")
 
@@ -120,7 +120,10 @@ def test_an_unknown_arm_suggests_the_nearest():
 
 
 def test_grid():
-    assert fa.grid(a=[1, 2], b=["x"]) == {"a=1, b=x": {"a": 1, "b": "x"}, "a=2, b=x": {"a": 2, "b": "x"}}
+    assert fa.grid(a=[1, 2], b=["x"]) == {
+        "a=1, b=x": {"a": 1, "b": "x"},
+        "a=2, b=x": {"a": 2, "b": "x"},
+    }
     with pytest.raises(fa.InputError, match="coarser grid"):
         fa.grid(a=range(10**5), b=range(10**5))
 
@@ -148,7 +151,7 @@ def test_a_blank_leaves_only_its_own_faces_without_the_observation(new):
 
 
 def test_one_nan_does_not_draw_the_budget_to_its_arm():
-    study = fa.Study("a b".split(), "x <= 0", 100, confidence=None)
+    study = fa.Study(["a", "b"], "x <= 0", 100, confidence=None)
     drive(study, lambda trial: 0.3 + (-1) ** trial.seed if trial.id else math.nan)
     assert study.result()["a"].n < 80
 
