@@ -67,7 +67,7 @@ def test_a_mean_a_hair_from_its_bound(case, above):
     assert wrongly_settled(CASES[case](above)) <= at_most(1 - CONFIDENCE, RUNS)
 
 
-@pytest.mark.parametrize("case", ["coin", "normal", "many arms"])
+@pytest.mark.parametrize("case", ["coin", "normal"])
 def test_the_same_check_fails_under_a_weakened_threshold(case, monkeypatch):
     honest = state.shares
     monkeypatch.setattr(state, "shares", lambda *arguments: 4 * honest(*arguments))

@@ -47,7 +47,7 @@ def test_a_stored_study_can_be_read_without_the_strategy_but_not_asked(tmp_path)
         (lambda arm, faces, memory: memory[5], "index out of range"),
         (lambda arm, faces, memory: math.sqrt(-arm.gap), "NaN"),
         (lambda arm, faces, memory: arm.pull, "Did you mean 'pulls'"),
-        (lambda arm, faces, memory: open("file"), "cannot compile"),
+        (lambda arm, faces, memory: math.fsum(memory), "cannot compile"),
     ],
 )
 def test_a_broken_strategy_is_reported(priority, message):

@@ -95,6 +95,8 @@ def test_a_bad_result_stops_the_run_and_keeps_what_came_before():
 
 @pytest.mark.parametrize("workers", [1, 3])
 def test_ctrl_c_returns_the_result_so_far_and_the_study_resumes(workers, tmp_path):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # background jobs start ignoring it
+
     def interrupted(trial):
         if trial.id == 20:
             os.kill(os.getpid(), signal.SIGINT)

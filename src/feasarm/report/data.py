@@ -9,17 +9,8 @@ from feasarm.records import Findings, Verdict
 from feasarm.report.summary import standing
 
 _FIELDS = [field.name for field in dataclasses.fields(Verdict)]
-_COLUMNS = [
-    "feasible",
-    "settled",
-    "guarantee",
-    "n",
-    "failures",
-    "pending",
-    "spent",
-    "limiting",
-    "needed",
-]
+_COLUMNS = ["feasible", "settled", "guarantee", "n", "failures", "pending", "spent"]
+_COLUMNS += ["limiting", "needed"]
 
 
 def as_dict(findings: Findings) -> dict[str, Any]:
@@ -41,7 +32,7 @@ def as_dict(findings: Findings) -> dict[str, Any]:
         "warnings": list(findings.warnings),
         "errors": [{"error": message, "count": count} for message, count in findings.errors],
         "comparisons": [
-            strict(vars(other)) | {"agrees": set(other.feasible) == set(feasible)}
+            strict(dataclasses.asdict(other)) | {"agrees": set(other.feasible) == set(feasible)}
             for other in findings.comparisons
         ],
     }
