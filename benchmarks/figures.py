@@ -1,0 +1,50 @@
+"""What the benchmarks share: Markdown tables, and means with their Monte Carlo error."""
+
+import os
+import subprocess
+import sys
+import time
+
+import numpy as np
+
+
+def table(header, rows):
+    lines = [header, ["---", *["--:"] * (len(header) - 1)], *rows]
+    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+
+
+def targets(*rows):
+    """A row is what was measured, its figure, the target, and whether that is met."""
+    shown = [[*row[:3], "yes" if row[3] else "**no**"] for row in rows]
+    return table(["", "Measured", "Target", "Met"], shown)
+
+
+def mean(values, digits=0):
+    error = np.std(values, ddof=1) / len(values) ** 0.5
+    return f"{np.mean(values):,.{digits}f} ± {error:,.{digits}f}"
+
+
+def share(rate, runs):
+    return f"{rate:.1%} ± {(rate * (1 - rate) / runs) ** 0.5:.1%}" if rate else f"0 of {runs:,}"
+
+
+def fastest(*functions, repeats=5):
+    """The least seconds of each. They take turns, so that a busy spell slows all alike."""
+    seconds = np.zeros((repeats, len(functions)))
+    for turn, at in np.ndindex(seconds.shape):
+        start = time.perf_counter()
+        functions[at]()
+        seconds[turn, at] = time.perf_counter() - start
+    return seconds.min(axis=0).tolist()
+
+
+def process(*arguments, **environment):
+    """Run Python with these arguments. Returns its seconds, and its peak memory in MB."""
+    # A child inherits its parent's peak, so a small process stands between.
+    script = (
+        "import resource, subprocess, sys, time; start = time.perf_counter();"
+        "subprocess.run(sys.argv[1:], check=True, capture_output=True);"
+        "print(time.perf_counter() - start, resource.getrusage(-1).ru_maxrss / 1024)"
+    )
+    command = [sys.executable, "-c", script, sys.executable, *map(str, arguments)]
+    return list(map(float, subprocess.check_output(command, env=os.environ | environment).split()))

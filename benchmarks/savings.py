@@ -1,0 +1,42 @@
+"""The measurements that each rule needs to be wrong in 5% of runs."""
+
+import numpy as np
+import problems
+from figures import table, targets
+
+RULES = {"uniform": 2000, "md-apt": 2000, "md-sar": 2000, "auto": 10_000}  # and runs a point
+
+
+def measure(folder):
+    loaded = problems.load(folder)
+    found = [
+        [problems.budget_for(problem, rule, usual, runs) for rule, runs in RULES.items()]
+        for problem, usual in loaded.values()
+    ]
+    budgets, errors = np.moveaxis(found, 2, 0)
+    better = 1 + budgets[:, 1:3].argmin(axis=1)
+    everywhere = np.arange(len(loaded))
+    gains = {
+        "uniform": (budgets[:, 0] / budgets[:, 3], errors[:, 0]),
+        "paper": (budgets[everywhere, better] / budgets[:, 3], errors[everywhere, better]),
+    }
+    means, shown = {}, {}
+    for name, (ratios, error) in gains.items():
+        means[name] = np.exp(np.log(ratios).mean())
+        spread = np.hypot(error, errors[:, 3])
+        shown[name] = f"{means[name]:.2f} ± {means[name] * np.linalg.norm(spread) / len(loaded):.2f}"
+
+    def cell(budget, error):
+        return f"over {problems.MOST:,}" if np.isinf(budget) else f"{budget:,.0f} ± {error:.0%}"
+
+    rows = [
+        [name, *(cell(*each) for each in row), f"{gain:.1f}"]
+        for name, row, gain in zip(loaded, found, gains["uniform"][0], strict=True)
+    ]
+    worst = 1 / gains["paper"][0].min()
+    summary = targets(
+        ["Times fewer than `uniform`", shown["uniform"], "4.4, aim 5", means["uniform"] >= 4.4],
+        ["Times fewer than the better paper rule", shown["paper"], "1.9", means["paper"] >= 1.9],
+        ["Most, as a share of that better rule", f"{worst:.0%}", "115%", worst <= 1.15],
+    )
+    return f"{table(['Problem', *RULES, 'uniform / auto'], rows)}\n\n{summary}"
