@@ -20,7 +20,9 @@ def errors(folder):
         ]
         for name, (problem, budget) in problems.load(folder).items()
     ]
-    return table(["Problem", "H", "T", *(rule.replace(":multiplier=", " ×") for rule in RULES)], rows)
+    return table(
+        ["Problem", "H", "T", *(rule.replace(":multiplier=", " ×") for rule in RULES)], rows
+    )
 
 
 def pulls(_folder):

@@ -24,7 +24,9 @@ def measure(folder):
     for name, (ratios, error) in gains.items():
         means[name] = np.exp(np.log(ratios).mean())
         spread = np.hypot(error, errors[:, 3])
-        shown[name] = f"{means[name]:.2f} ± {means[name] * np.linalg.norm(spread) / len(loaded):.2f}"
+        shown[name] = (
+            f"{means[name]:.2f} ± {means[name] * np.linalg.norm(spread) / len(loaded):.2f}"
+        )
 
     def cell(budget, error):
         return f"over {problems.MOST:,}" if np.isinf(budget) else f"{budget:,.0f} ± {error:.0%}"

@@ -12,6 +12,18 @@ INPUTS = ROOT / "tests" / "inputs"
 STRATEGIES = ["auto", "uniform", "md-apt", "md-sar", "md-ucbe:a=2"]
 MEANS = {"good": (0.8, 1.0), "close": (0.6, 1.7), "weak": (0.3, 1.0), "dear": (0.8, 3.0)}
 REQUIRE = ["score >= 0.5", "cost <= 2"]
+ODD_NAMES = [
+    "007",
+    "=1+1",
+    "NA",
+    "<b>Elm</b>",
+    "[bold]a",
+    "$x^$",
+    "a|b",
+    "\x1b[31mred",
+    "]]>&",
+    "名前",
+]
 
 
 def measure(trial):

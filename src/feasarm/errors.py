@@ -52,7 +52,4 @@ class FeasarmWarning(UserWarning):
 
 def missing_extra(purpose: str, extra: str) -> InputError:
     """The error for an optional dependency that is not installed."""
-    return InputError(
-        f"{purpose} needs feasarm's '{extra}' extra. "
-        f'In a clone of feasarm, run: pip install ".[{extra}]"'
-    )
+    return InputError(f'{purpose} needs an extra. Install it: pip install "feasarm[{extra}]"')

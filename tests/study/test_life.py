@@ -121,3 +121,16 @@ def test_an_export_holds_every_trial_and_can_be_checked_or_imported(suffix, tmp_
     for result in (fa.check(out, arm="arm", require=require), other.result()):
         for arm in study.result():
             assert result[arm.name].means == pytest.approx(arm.means)
+
+
+def test_an_export_moves_to_another_study_but_not_into_its_own(tmp_path):
+    old, new = (fa.Study(list(MEANS), REQUIRE, 100, seed=seed) for seed in (0, 1))
+    drive(old, most=12)
+    old.ask(3)
+    old.export(path := tmp_path / "old.csv")
+    with pytest.raises(fa.InputError, match="own results"):
+        old.import_results(path)
+    assert new.import_results(path) == 12
+    for before, after in zip(old.result(), new.result(), strict=True):
+        assert (after.n, after.blanks) == (before.n, {})
+        assert after.means["cost"] == pytest.approx(before.means["cost"])

@@ -91,14 +91,11 @@ def run(spec: Path, study: Path | None, workers: int | None, **shown: Any) -> No
         raise fa.InputError(f"{spec} has no command. Add one, or use init, ask and tell.")
     storage, keywords = study or read.storage, read.keywords
     check_outputs(shown["outputs"], spec, storage)
-    with (
-        Command(
-            read.command, keywords["arms"], "items" in keywords, read.folder, read.timeout
-        ) as measure,
-        warnings.catch_warnings(
-            action="ignore", category=fa.FeasarmWarning
-        ),  # `deliver` shows them
-    ):
+    measure = Command(
+        read.command, keywords["arms"], "items" in keywords, read.folder, read.timeout
+    )
+    # `deliver` shows the warnings.
+    with measure, warnings.catch_warnings(action="ignore", category=fa.FeasarmWarning):
         width = read.workers if workers is None else workers
         try:
             result = fa.identify(measure, **keywords, storage=storage, workers=width)

@@ -50,55 +50,35 @@ def assess(
     design, criteria, count = engine.design, engine.design.criteria, len(arms)
     guesses, state = engine.guesses(), engine.state
     good = history.rows(count, None if history.failed is None else ~history.failed)
-    finished = state.arms["pulls"] - state.arms["pending"]
-    results = np.bincount(good.arms, minlength=count)
-    means, intervals = _numbers(engine, history, count)
-    blanks = {name: good.tally(np.isnan(good.columns[name])).tolist() for name in criteria.metrics}
+    proofs, pending = state.arms["settled"], state.arms["pending"]
+    finished = state.arms["pulls"] - pending
+    failures = finished - np.bincount(good.arms, minlength=count)
     spent = state.books["spent"] if design.priced else finished - history.free
+    limiting, (means, intervals) = _limiting(engine), _numbers(engine, history, count)
+    blanks = {name: good.tally(np.isnan(good.columns[name])).tolist() for name in criteria.metrics}
     needed = more_needed(engine.evidence, state.faces, criteria.curved)
-    amount = float if design.priced else int
-    columns = [guesses, state.arms["settled"], results, finished - results, state.arms["pending"]]
-    columns += [spent, needed, state.books["settled_at"]]
-    verdicts = tuple(
-        Verdict(
+    settled_at = state.books["settled_at"].astype(spent.dtype)
+
+    def verdict(at: int, name: str) -> Verdict:
+        guess, proof = guesses.item(at), proofs.item(at)
+        return Verdict(
             name=name,
-            params=params,
+            params=arms[name],
             feasible=guess > 0 if guess else None,
             settled=proof != 0,
             guarantee=_GUARANTEES.get(abs(proof)),
-            n=n,
-            failures=failures,
-            pending=pending,
+            n=finished.item(at) - failures.item(at),
+            failures=failures.item(at),
+            pending=pending.item(at),
             blanks={metric: each[at] for metric, each in blanks.items() if each[at]},
-            spent=used,
-            means={
-                key: each[at] if math.isfinite(each[at]) else None for key, each in means.items()
-            },
+            spent=spent.item(at),
+            means={key: xs[at] if math.isfinite(xs[at]) else None for key, xs in means.items()},
             intervals={key: each[at] for key, each in intervals.items()},
-            limiting=limiting if n + failures else None,
-            needed=_round_up(more) if guess and not proof and design.confidence else None,
-            settled_at=amount(when) if proof and seed is not None else None,
+            limiting=limiting[at] if finished.item(at) else None,
+            needed=_round_up(needed[at]) if guess and not proof and design.confidence else None,
+            settled_at=settled_at.item(at) if proof and seed is not None else None,
         )
-        for at, (
-            (name, params),
-            limiting,
-            guess,
-            proof,
-            n,
-            failures,
-            pending,
-            used,
-            more,
-            when,
-        ) in enumerate(
-            zip(
-                arms.items(),
-                _limiting(engine),
-                *(column.tolist() for column in columns),
-                strict=True,
-            )
-        )
-    )
+
     bounds = tuple(
         Bound(
             c.text, c.quantity.label, c.upper, c.bound, c.tolerance,
@@ -107,7 +87,7 @@ def assess(
         for c in criteria.conditions
     )  # fmt: skip
     return Findings(
-        verdicts=verdicts,
+        verdicts=tuple(verdict(at, name) for at, name in enumerate(arms)),
         requirements=tuple(dict.fromkeys(b.requirement for b in bounds))
         or (repr(criteria.region),),
         bounds=bounds,
@@ -120,7 +100,7 @@ def assess(
         seed=seed,
         tolerance=criteria.tolerance,
         region=criteria.region if criteria.curved else None,
-        warnings=(*notes, *cautions(engine, list(arms), good, finished - results, guesses)),
+        warnings=(*notes, *cautions(engine, list(arms), good, failures, guesses)),
         errors=history.errors,
     )
 

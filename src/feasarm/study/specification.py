@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterable, Mapping, Sized
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
@@ -65,18 +65,7 @@ class Specification:
 
     def keywords(self) -> dict[str, Any]:
         """The arguments of `specify` that give this specification."""
-        own = [
-            "arms",
-            "cohorts",
-            "require",
-            "budget",
-            "cost",
-            "confidence",
-            "strategy",
-            "items",
-            "metrics",
-            "seed",
-        ]
+        own = [field.name for field in fields(self) if field.name != "criteria"]
         compiled = {"tolerance": self.criteria.tolerance, "ranges": self.criteria.ranges}
         return {key: getattr(self, key) for key in own} | compiled
 

@@ -42,17 +42,19 @@ def import_results(
         arms = _indexes("arm", table.arms, ledger.spec.names)[table.arm_index].tolist()
         items = _items(table, arms, ledger)
         rows = [
-            {
-                n: x
-                for n, x in zip(table.columns, row, strict=True)
-                if not (math.isnan(x) or n in _OWN_COLUMNS)
-            }
+            {name: x for name, x in zip(table.columns, row, strict=True) if not math.isnan(x)}
             for row in table.values.tolist()
         ]
-        _refuse_repeat(ledger, arms, rows)
+        if {"trial", "seed", "failed"} <= set(table.columns):
+            kept = [at for at, row in enumerate(rows) if "failed" in row]  # the rest are pending
+            _refuse_own(ledger, [(arms[at], rows[at]) for at in kept])
+        else:
+            kept = list(range(len(rows)))
+        rows = [{name: x for name, x in row.items() if name not in _OWN_COLUMNS} for row in rows]
+        _refuse_repeat(ledger, [arms[at] for at in kept], [rows[at] for at in kept])
         entries: list[tuple[str, int, Any]] = []
         # A file may be sorted by value, and the evidence must not meet it in that order.
-        for at in shuffled(len(rows), spec.seed + len(ledger.arms) + 1).tolist():
+        for at in np.take(kept, shuffled(len(kept), spec.seed + len(ledger.arms) + 1)).tolist():
             data = {"arm": arms[at], "outcome": {"values": rows[at]}}
             data |= {"item": items[at]} if items else {}
             entries.append(("import", len(ledger.arms) + len(entries), data))
@@ -86,6 +88,20 @@ def _items(table: Measurements, arms: list[int], ledger: Ledger) -> list[int] | 
                 "Take that row out."
             )
     return items.tolist()
+
+
+def _refuse_own(ledger: Ledger, rows: list[tuple[int, dict[str, float]]]) -> None:
+    """An export of this very study holds nothing new."""
+
+    def is_own(arm: int, row: dict[str, float]) -> bool:
+        if not 0 <= (trial := int(row.get("trial", -1))) < len(ledger.arms):
+            return False
+        values = outcome["values"] if (outcome := ledger.outcomes[trial]) else {}
+        same = all(row.get(name, x) == x for name, x in values.items() if name not in _OWN_COLUMNS)
+        return bool(outcome) and same and ledger.arms[trial] == arm
+
+    if rows and all(is_own(*each) for each in rows):
+        raise InputError("These rows are this study's own results, and would count twice.")
 
 
 def _refuse_repeat(ledger: Ledger, arms: list[int], rows: list[dict[str, float]]) -> None:

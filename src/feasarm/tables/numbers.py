@@ -15,31 +15,11 @@ from feasarm.errors import TableError
 from feasarm.tables.source import Grid
 from feasarm.text import quote
 
+_BLANKS = ["na", "n/a", "n.a.", "#n/a", "#nv", "<na>", "nan", "null", "none", "nil", "missing"]
 _WORDS = {
-    **dict.fromkeys(
-        [
-            "na",
-            "n/a",
-            "n.a.",
-            "#n/a",
-            "#nv",
-            "<na>",
-            "nan",
-            "null",
-            "none",
-            "nil",
-            "missing",
-            "-",
-            "--",
-            "–",
-            "—",
-            "?",
-        ],
-        "nan",
-    ),
+    **dict.fromkeys([*_BLANKS, "", "-", "--", "–", "—", "?"], "nan"),
     **dict.fromkeys(["true", "yes", "y", "pass", "wahr", "vrai", "verdadero"], "1"),
     **dict.fromkeys(["false", "no", "n", "fail", "falsch", "faux", "falso"], "0"),
-    "": "nan",
 }
 _COMMON = {case(word): x for word, x in _WORDS.items() for case in (str, str.upper, str.title)}
 _DRESSED = re.compile(

@@ -1,0 +1,102 @@
+"""A study driven by spreadsheet, and the commands that change it."""
+
+import csv
+import json
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+NAMES = ["007", "7", "=1+1", "NA", "<b>Elm</b>"]
+SPEC = f'arms = {json.dumps(NAMES)}\nrequire = ["x <= 2"]\nbudget = 20\n'
+
+
+@pytest.fixture
+def status(cli):
+    Path("spec.toml").write_text(SPEC)
+    cli("init", "spec.toml", "--study", "s.db")
+    return lambda: json.loads(cli("status", "s.db", "--json").stdout)
+
+
+def fill(cli, *values):
+    rows = list(csv.DictReader(cli("ask", "s.db", "-n", len(values)).stdout.splitlines()))
+    with Path("sheet.csv").open("w", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(row | value for row, value in zip(rows, values, strict=True))
+    return rows
+
+
+def test_filled_unfilled_and_failed_rows(cli, status):
+    rows = fill(cli, {"x": 1}, {"x": 3}, {"x": 1}, {}, {"error": "spilt"})
+    assert [row["arm"] for row in rows] == ["007", "7", "'=1+1", "NA", "<b>Elm</b>"]
+    assert "4 new results; 1 row left unfilled" in cli("tell", "s.db", "sheet.csv").stderr
+    assert "0 new results" in cli("tell", "s.db", "sheet.csv").stderr
+    answer = status()
+    assert (answer["feasible"], answer["infeasible"]) == (["007", "=1+1"], ["7"])
+    assert [(arm["pending"], arm["failures"]) for arm in answer["arms"][3:]] == [(1, 0), (0, 1)]
+
+
+@pytest.mark.parametrize(
+    ("bad", "message"),
+    [
+        ({"x": "lots"}, "line 3, column 'x'"),
+        ({"x": 1, "trial": 99}, "line 3, column 'trial'"),
+        ({"x": 1, "arm": "NA"}, "line 3, column 'arm'"),
+        ({"x": 2, "trial": 0, "arm": "", "seed": ""}, "line 3: Trial 0 already has a different"),
+    ],
+)
+def test_one_bad_row_changes_nothing(cli, status, bad, message):
+    fill(cli, {"x": 1}, bad)
+    assert message in cli("tell", "s.db", "sheet.csv", status=2).stderr
+    assert status()["spent"] == 0
+
+
+def test_a_workbook_keeps_names_as_text(cli, status):
+    cli("ask", "s.db", "-n", 5, "-o", "sheet.xlsx")
+    book = openpyxl.load_workbook("sheet.xlsx")
+    for (_, arm, _, x, _), name in zip(book.active.iter_rows(min_row=2), NAMES, strict=True):
+        assert (arm.value, arm.data_type) == (name, "s")
+        x.value = 1
+    book.save("sheet.xlsx")
+    assert "may hold results" in cli("ask", "s.db", "-o", "sheet.xlsx", status=2).stderr
+    cli("tell", "s.db", "sheet.xlsx")
+    assert status()["feasible"] == NAMES
+
+
+def test_the_life_of_a_study(cli, status):
+    fill(cli, {"x": 10}, {"x": 3}, {})
+    cli("tell", "s.db", "sheet.csv")
+    cli("release", "s.db")
+    assert [each["id"] for each in json.loads(cli("ask", "s.db", "--json").stdout)] == [2]
+    cli("correct", "s.db", 0, "x=1.0")
+    cli("extend", "s.db", 5)
+    cli("add-arms", "s.db", "Fir")
+    Path("old.csv").write_text("arm,x\nFir,9\n")
+    cli("import", "s.db", "old.csv")
+    cli("revise", "s.db", "--require", "x <= 4")
+    answer = status()
+    assert (answer["feasible"], answer["infeasible"]) == (["007", "7"], ["Fir"])
+    assert (answer["spent"], answer["budget"]) == (2, 25)
+    cli("export", "s.db", "-o", "all.jsonl")
+    rows = map(json.loads, Path("all.jsonl").read_text().splitlines())
+    assert [row["status"] for row in rows] == ["done", "done", "pending", "imported"]
+    cli("report", "s.db", "-o", "report.json")
+    assert json.loads(Path("report.json").read_text()) == answer
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        (SPEC.replace("budget", "budgt"), "no key 'budgt'. Did you mean 'budget'"),
+        (SPEC.replace("20", '"many"'), "budget must be a number"),
+        (SPEC.replace("]\nbudget", "\nbudget"), "not valid TOML"),
+        (SPEC + "[grid]\na = [1]", "in one way"),
+        ('require = "x <= 1"\n[grid]\na = [1]\nbudget = 9', "Move it above"),
+        ('require = "x <= 1"\n[grid]\n' + "".join(f"a{n} = [1, 2]\n" for n in range(40)), "limit"),
+    ],
+)
+def test_a_bad_spec_makes_no_study(cli, spec, message):
+    Path("spec.toml").write_text(spec)
+    assert message in cli("init", "spec.toml", "--study", "s.db", status=2).stderr
+    assert not Path("s.db").exists()

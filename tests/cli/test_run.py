@@ -1,0 +1,72 @@
+"""Measuring with a command."""
+
+import json
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+
+@pytest.fixture
+def run(cli):
+    def go(script, *flags, status=0, words="{arm} {trial}", **keys):
+        Path("m.py").write_text(f"import json, os, subprocess, sys, time\n{script}")
+        command = f"'{sys.executable}' -S m.py {words}"
+        keys = {"arms": ["a"], "require": ["x <= 2"], "budget": 4, "command": command} | keys
+        Path("spec.toml").write_text("".join(f"{k} = {json.dumps(v)}\n" for k, v in keys.items()))
+        done = cli("run", "spec.toml", "--json", *flags, status=status)
+        return json.loads(done.stdout) if status == 0 else done.stderr
+
+    return go
+
+
+def test_each_value_stays_one_argument_and_no_shell_runs(run):
+    names = ["two words", "$(touch ran)", "a; touch ran", "{seed}", "it's"]
+    script = f"print(json.dumps({{'x': {names!r}.index(sys.argv[1]) + len(sys.argv) - 3}}))"
+    answer = run(script, "-j", 2, arms=names, budget=5)
+    assert [arm["means"]["x"] for arm in answer["arms"]] == [0, 1, 2, 3, 4]
+    assert not Path("ran").exists()
+
+
+def test_the_last_object_counts_however_much_came_before(run):
+    script = """print('{"x": 9}', "noise " * 1_000_000); print(json.dumps({"x": 1}, indent=2))"""
+    assert run(script, budget=1)["arms"][0]["means"] == {"x": 1}
+
+
+def test_failures_are_outcomes_with_the_end_of_their_stderr(run):
+    script = """
+if sys.argv[2] == "1": sys.exit("padding " * 10_000 + "out of memory")
+print("no result" if sys.argv[2] == "2" else '{"x": 1}')"""
+    answer = run(script)
+    assert (answer["arms"][0]["n"], answer["arms"][0]["failures"]) == (2, 2)
+    crash, silence = (each["error"] for each in answer["errors"])
+    assert crash.endswith("out of memory") and len(crash) < 2000
+    assert "must print a JSON object last" in silence
+
+
+def test_a_timeout_ends_what_the_command_started(run):
+    script = """
+if sys.argv[2] == "1":
+    child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(100)"])
+    with open("pid", "w") as file: file.write(str(child.pid))
+    time.sleep(100)
+print('{"x": 1}')"""
+    assert run(script, timeout=2)["errors"] == [{"error": "timed out after 2 s", "count": 1}]
+    pid = int(Path("pid").read_text())
+    assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+
+
+def test_a_broken_command_stops_the_run_and_a_mended_one_resumes_it(run):
+    assert "NameError" in run("oops", "--study", "s.db", status=1, budget=8)
+    mended = """open("calls", "a").write("."); print('{"x": 1}')"""
+    for _ in range(2):
+        assert run(mended, "--study", "s.db", budget=8)["arms"][0]["n"] == 8
+    assert Path("calls").read_text() == "." * 8
+
+
+@pytest.mark.parametrize(
+    ("words", "message"), [("{sed}", "Did you mean 'seed'"), ("| tail", "without a shell")]
+)
+def test_a_bad_command_is_refused_before_it_runs(run, words, message):
+    assert message in run("", words=words, status=2)

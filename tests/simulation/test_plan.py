@@ -1,0 +1,44 @@
+import math
+
+import numpy as np
+import pytest
+from helpers import MEANS, REQUIRE, drive, records
+
+import feasarm as fa
+
+
+def test_guessed_means_give_the_budget_of_a_z_test():
+    made = fa.plan(fa.Problem.gaussian([0.1], require="x1 <= 0"))
+    assert made.budget.typical == pytest.approx((1.645 / 0.1) ** 2, rel=0.3)
+    assert made.tolerant_settle_budget.typical < made.settle_budget.typical / 2
+
+
+def test_a_close_call_is_worked_out_in_batches():
+    made = fa.plan(fa.Problem.gaussian([0.005, 1], require="x1 <= 0"))
+    assert made.uniform_budget.typical == pytest.approx(2 * (1.645 / 0.005) ** 2, rel=0.3)
+    assert list(made.shares) == ["0"]
+
+
+def test_it_says_when_no_budget_will_do():
+    made = fa.plan(fa.Problem.gaussian([0, 1], require="x1 <= 0"))
+    assert made.budget.typical == made.settle_budget.typical == math.inf
+    assert "no budget will do" in str(made)
+    assert made.to_dict()["budget"]["typical"] is None
+
+
+def test_a_larger_pilot_gives_a_narrower_range_around_the_need():
+    values = np.random.default_rng(0).normal(size=1000)
+    small, large = (
+        fa.plan(records(a=x - x.mean() + 0.3), arm="arm", require="x <= 0").settle_budget
+        for x in (values[:20], values)
+    )
+    problem = fa.Problem.gaussian([0.3], values.std(), require="x1 <= 0")
+    need = fa.simulate(problem, budget=5000, confidence=0.95).mean_spent
+    assert small.low < large.low < need < large.high < small.high
+
+
+def test_a_study_under_way_with_finite_items():
+    drive(study := fa.Study(list(MEANS), REQUIRE, items=50, strategy="uniform"), most=60)
+    made = fa.plan(study)
+    assert (made.spent, next(iter(made.shares))) == (60, "close")
+    assert made.settle_budget.high <= 200
