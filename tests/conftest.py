@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -31,5 +33,24 @@ def cli(tmp_path, monkeypatch):
         done = CliRunner().invoke(main, list(map(str, arguments)), input, catch_exceptions=False)
         assert done.exit_code == status, done.output
         return done
+
+    return run
+
+
+@pytest.fixture
+def shell(tmp_path):
+    """Run a script in an empty folder, as a user who has feasarm installed. Gives its output."""
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+
+    def run(script):
+        done = subprocess.run(
+            ["sh", "-ec", script],
+            cwd=tmp_path,
+            env=os.environ | {"PATH": path},
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
 
     return run

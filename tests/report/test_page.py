@@ -32,7 +32,7 @@ def test_the_page_sorts_fits_a_phone_and_needs_nothing_else(odd, tmp_path):
         assert "every requirement" in page.locator("h1").inner_text()
         by_x = [name.replace("\x1b", "\\x1b") for name in ODD_NAMES]
         for expected in (by_x, by_x[::-1]):
-            table.get_by_role("button", name="x", exact=True).click()
+            table.get_by_text("x", exact=True).click()
             assert names() == expected
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
         browser.close()
