@@ -27,7 +27,7 @@ def confidence_box(evidence: Evidence, arm: int, box: Floats) -> int:
             limit = mean(tally)
         elif tally.count and trusted and account.items == math.inf:
             limit = min(mean(tally) + betting.reach(tally, test.high - test.low, level), test.high)
-        elif tally.count >= student.MINIMUM:
+        elif student.has_enough(tally, level):
             grade, unseen = min(grade, APPROXIMATE), 1 - account.seen / account.items
             if student.is_constant(tally, 0.0):
                 limit = mean(tally) + student.constant_reach(tally.count, mean(tally), 0.0, level)

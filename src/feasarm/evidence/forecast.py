@@ -24,10 +24,12 @@ def more_needed(evidence: Evidence, faces: Records, curved: bool) -> Floats:
         else:
             count, slack = tallies["count"], np.maximum(-tallies["origin"] - tallies["shift"], 0)
             variance = tallies["squares"] / count
+            skew = tallies["cubes"].clip(0) / count / variance**1.5
+            for_skew = np.minimum(25 * skew**2, student.RAREST * threshold)
             total = np.where(
                 np.where(tests["presumable"], tests["presumed"], tests["high"] < np.inf),
                 (threshold + _BETTING_PRICE) / _growth(slack, variance, tests["high"]),
-                _student_count(slack, variance, threshold),
+                np.fmax(_student_count(slack, variance, threshold), for_skew),
             )
         total = total * seen / count  # blanks will go on at the same rate
         more = np.maximum(1 / (1 / total + 1 / items) - seen, np.ceil(0.05 * seen))

@@ -3,7 +3,8 @@
 It is the t-mixture: the likelihood ratio of the t statistic, averaged over a normal prior on the
 effect size (Wang and Ramdas, "Anytime-valid t-tests and confidence sequences for Gaussian means
 with unknown variance"). That is exact for normal values. For others there are three guards: a
-minimum count, a variance that grows toward a long tail, and a rule for constant runs.
+count that grows with the skew, a variance that grows toward a long tail, and a rule for constant
+runs.
 """
 
 import math
@@ -13,6 +14,20 @@ from feasarm.evidence.tally import mean
 
 MINIMUM = 30
 EFFECT_VARIANCE = 0.08
+RAREST = 20  # a kind of value that comes up once in this many is not to be missed
+
+
+@inline
+def has_enough(tally: Record, level: float) -> bool:
+    """Whether there are enough values to have shown the upper tail.
+
+    Cochran's rule asks for 25·skew². One spike would make that endless, so it stops at the count
+    that misses a one-in-20 kind of value with a chance of at most `level`.
+    """
+    if tally.count < MINIMUM:
+        return False
+    mild = tally.cubes <= 0.2 * tally.squares * math.sqrt(tally.squares)
+    return mild or tally.count >= -RAREST * math.log(level)
 
 
 @routine
@@ -38,7 +53,7 @@ def constant_reach(count: int, value: float, bound: float, level: float) -> floa
     value's own size, or by 20 times its distance from the bound if that is more: no run under 60
     settles. Zeros have no size and are what rare events look like, so they need ten times as many.
     """
-    size = max(abs(value), 20 * abs(value - bound)) if value else 200 * abs(bound)
+    size = max(abs(value), RAREST * abs(value - bound)) if value else 10 * RAREST * abs(bound)
     return size * max(math.log(1 / level), 3.0) / count if size else math.inf
 
 
@@ -58,4 +73,4 @@ def has_won(tally: Record, offset: float, unseen: float, level: float) -> bool:
         return slack > constant_reach(tally.count, offset - slack, offset, level)
     if (slack * tally.count) ** 2 < unseen * tally.squares:
         return False  # within one standard error: spare the logarithms
-    return slack > reach(tally, unseen, level, EFFECT_VARIANCE)
+    return has_enough(tally, level) and slack > reach(tally, unseen, level, EFFECT_VARIANCE)
