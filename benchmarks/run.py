@@ -1,0 +1,49 @@
+"""Measure, and write each table into its place in the docs.
+
+uv run --group benchmarks benchmarks/run.py FOLDER [NAME ...]
+
+FOLDER holds problems.json and data/: see docs/benchmarks.md. With no NAME, all are measured.
+"""
+
+import argparse
+import re
+from pathlib import Path
+
+import paper
+import planning
+import savings
+import settling
+import simulator
+import studies
+import tuning
+import validity
+
+ROOT = Path(__file__).parents[1]
+BENCHMARKS = {
+    "savings": savings.measure,
+    "settling": settling.measure,
+    "validity": validity.measure,
+    "planning": planning.measure,
+    "simulator": simulator.measure,
+    "studies": studies.measure,
+    "paper-errors": paper.errors,
+    "paper-pulls": paper.pulls,
+    "ablation": tuning.ablate,
+}
+
+
+def write(name, text):
+    place = re.compile(rf"(?<=<!-- measured: {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
+    for path in (ROOT / "docs").glob("*.md"):
+        if len(parts := place.split(path.read_text(encoding="utf-8"))) > 1:
+            path.write_text(f"{text}\n".join(parts), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("names", nargs="*", help=", ".join(BENCHMARKS))
+    options = parser.parse_args()
+    for name, measure in [(each, BENCHMARKS[each]) for each in options.names or BENCHMARKS]:
+        write(name, text := measure(options.folder))
+        print(f"{name}\n\n{text}\n", flush=True)

@@ -1,0 +1,113 @@
+"""The speed and size of studies, tables and reports."""
+
+import csv
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import optuna
+from figures import fastest, process, targets
+
+import feasarm as fa
+from feasarm.study.trials import report as report_all
+
+ARMS, REQUIRE = [f"arm {at}" for at in range(20)], ["a <= 0", "b <= 0", "c <= 0"]
+FEASARM = ("-m", "feasarm")
+
+
+def result(rng):
+    return dict(zip("abc", rng.normal(size=3).tolist(), strict=True))
+
+
+def ours(pairs, path):
+    rng, study = np.random.default_rng(0), fa.Study(ARMS, REQUIRE, pairs, storage=path)
+    for _ in range(pairs):
+        study.tell(study.ask()[0], result(rng))
+
+
+def optunas(pairs, path):
+    """With its cheapest sampler, which does not even look at the constraints."""
+    rng, sampler = np.random.default_rng(0), optuna.samplers.RandomSampler(0)
+    study = optuna.create_study(storage=path and f"sqlite:///{path}", sampler=sampler)
+    for _ in range(pairs):
+        trial = study.ask()
+        trial.suggest_categorical("arm", ARMS)
+        trial.set_user_attr("constraints", list(result(rng).values()))
+        study.tell(trial, 0.0)
+
+
+def beside_optuna(folder):
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    paths = (folder / f"{at}.db" for at in range(100))
+    for where, pairs, place, least in (
+        ("in memory", 5000, lambda: None, 10),
+        ("on SQLite", 500, paths.__next__, 20),
+    ):
+        we, they = fastest(*(lambda f=f, n=pairs, p=place: f(n, p()) for f in (ours, optunas)))
+        rates = f"{they / we:.1f} ({pairs / we:,.0f} and {pairs / they:,.0f} a second)"
+        yield [f"Ask and tell {where}, times Optuna {optuna.__version__}", rates, least, they / we >= least]
+
+
+def stored(folder, arms, results):
+    path, rng = folder / f"{arms}-{results}.db", np.random.default_rng(0)
+    with fa.Study(range(arms), REQUIRE, results, strategy="uniform", storage=path) as study:
+        while trials := study.ask(50_000):
+            report_all(study._journal, [(trial, result(rng), {}) for trial in trials])
+    return path
+
+
+def status(folder):
+    def cost(arms, results):
+        return np.array(process(*FEASARM, "status", stored(folder, arms, results)))
+
+    usual = cost(20, 100_000)
+    yield ["`status` on 100,000 results", f"{usual[0]:.1f} s", "3 s", usual[0] < 3]
+    for words, growth in (
+        ("1,000,000 results", cost(20, 1_000_000) / usual),
+        ("100,000 arms over 10,000, with 3 results each", cost(100_000, 300_000) / cost(10_000, 30_000)),
+    ):
+        yield [f"… time and memory at {words}", "{:.1f} and {:.1f} times".format(*growth), 10, growth.max() <= 10]
+
+
+def check(folder):
+    path, rng = folder / "large.csv", np.random.default_rng(0)
+    columns = rng.integers(0, 50, 10**6), rng.integers(0, 2, 10**6), *rng.lognormal(size=(2, 10**6))
+    rows = (f"model-{arm},{ok},{cost:.4f},{wait:.4f}\n" for arm, ok, cost, wait in zip(*columns, strict=True))
+    path.write_text("model,passed,cost,latency\n" + "".join(rows))
+    require = ["passed >= 0.49", "cost <= 1.7", "latency <= 1.7"]
+
+    def walk():
+        with path.open(newline="") as file:
+            for _ in csv.reader(file):
+                pass
+
+    we, they = fastest(lambda: fa.check(path, arm="model", require=require), walk)
+    flags = [word for text in require for word in ("--require", text)]
+    memory = process(*FEASARM, "check", path, "--arm", "model", *flags)[1]
+    yield ["`check` on 1,000,000 rows, times `csv.reader`", f"{we / they:.1f} ({we:.2f} s)", 5, we / they <= 5]
+    yield ["… its memory", f"{memory:.0f} MB", "500 MB", memory < 500]
+
+
+def report(folder):
+    path = folder / "report.html"
+    seconds = process(*FEASARM, "report", stored(folder, 1000, 100_000), "-o", path)[0]
+    size = path.stat().st_size / 1e6
+    figure = f"{seconds:.1f} s, {size:.1f} MB"
+    yield ["`report` of 1,000 arms and 100,000 results", figure, "10 s, 5 MB", seconds < 10 and size < 5]
+
+
+def start_up(folder):
+    cache = {"NUMBA_CACHE_DIR": str(folder / "cache")}
+    for words, command, most in (
+        ("`--help`", "--help", 0.3),
+        ("`demo`, the first time", "demo", 25),
+        ("`demo`", "demo", 5),
+    ):
+        seconds = process(*FEASARM, command, **cache)[0]
+        yield [words, f"{seconds:.2f} s", f"{most} s", seconds < most]
+
+
+def measure(_folder):
+    with tempfile.TemporaryDirectory() as name:
+        parts = (start_up, beside_optuna, status, check, report)
+        return targets(*(row for part in parts for row in part(Path(name))))
