@@ -32,10 +32,23 @@ def measure(folder):
             )
             for seed in range(PILOTS)
         ]
-        for goal, field, need in zip(("5% error", "settling"), ("budget", "settle_budget"), true, strict=True):
+        for goal, field, need in zip(
+            ("5% error", "settling"), ("budget", "settle_budget"), true, strict=True
+        ):
             low, _, high = stated = np.array([getattr(made, field) for made in plans]).T
             usual = "{1:,.0f} ({0:,.0f} to {2:,.0f})".format(*np.median(stated, axis=1))
-            counts = [((low <= need) & (need <= high)).sum(), (need < low).sum(), (need > high).sum()]
+            counts = [
+                ((low <= need) & (need <= high)).sum(),
+                (need < low).sum(),
+                (need > high).sum(),
+            ]
             rows.append([f"`{name}`, {goal}", f"{need:,.0f}", usual, *counts])
-    header = ["", "Really needed", "The median plan", f"Held, of {PILOTS}", "Needed less", "Needed more"]
+    header = [
+        "",
+        "Really needed",
+        "The median plan",
+        f"Held, of {PILOTS}",
+        "Needed less",
+        "Needed more",
+    ]
     return table(header, rows)

@@ -21,7 +21,9 @@ def draw_normals(generator):
 
 def measure(_folder):
     linear = BUILT_IN["linear"]
-    small, large = (build(linear | {"means": np.tile(linear["means"], (n, 1))})[0] for n in (1, 500))
+    small, large = (
+        build(linear | {"means": np.tile(linear["means"], (n, 1))})[0] for n in (1, 500)
+    )
 
     def game(rule, problem=small, runs=RUNS, workers=1):
         return lambda: fa.simulate(problem, rule, budget=PULLS // runs, runs=runs, workers=workers)
@@ -42,5 +44,7 @@ def measure(_folder):
         ]  # fmt: skip
     flags = ["-m", "feasarm", "simulate", "linear", "--strategy", "md-apt"]
     few, many = (process(*flags, "--runs", n, "--budget", n)[1] for n in (1000, 10_000))
-    rows.append(["Memory at 100 times runs × budget", f"{many / few:.2f}", "flat", many / few < 1.1])
+    rows.append(
+        ["Memory at 100 times runs × budget", f"{many / few:.2f}", "flat", many / few < 1.1]
+    )
     return targets(*rows)

@@ -45,7 +45,12 @@ def beside_optuna(folder):
     ):
         we, they = fastest(*(lambda f=f, n=pairs, p=place: f(n, p()) for f in (ours, optunas)))
         rates = f"{they / we:.1f} ({pairs / we:,.0f} and {pairs / they:,.0f} a second)"
-        yield [f"Ask and tell {where}, times Optuna {optuna.__version__}", rates, least, they / we >= least]
+        yield [
+            f"Ask and tell {where}, times Optuna {optuna.__version__}",
+            rates,
+            least,
+            they / we >= least,
+        ]
 
 
 def stored(folder, arms, results):
@@ -64,15 +69,26 @@ def status(folder):
     yield ["`status` on 100,000 results", f"{usual[0]:.1f} s", "3 s", usual[0] < 3]
     for words, growth in (
         ("1,000,000 results", cost(20, 1_000_000) / usual),
-        ("100,000 arms over 10,000, with 3 results each", cost(100_000, 300_000) / cost(10_000, 30_000)),
+        (
+            "100,000 arms over 10,000, with 3 results each",
+            cost(100_000, 300_000) / cost(10_000, 30_000),
+        ),
     ):
-        yield [f"… time and memory at {words}", "{:.1f} and {:.1f} times".format(*growth), 10, growth.max() <= 10]
+        yield [
+            f"… time and memory at {words}",
+            "{:.1f} and {:.1f} times".format(*growth),
+            10,
+            growth.max() <= 10,
+        ]
 
 
 def check(folder):
     path, rng = folder / "large.csv", np.random.default_rng(0)
     columns = rng.integers(0, 50, 10**6), rng.integers(0, 2, 10**6), *rng.lognormal(size=(2, 10**6))
-    rows = (f"model-{arm},{ok},{cost:.4f},{wait:.4f}\n" for arm, ok, cost, wait in zip(*columns, strict=True))
+    rows = (
+        f"model-{arm},{ok},{cost:.4f},{wait:.4f}\n"
+        for arm, ok, cost, wait in zip(*columns, strict=True)
+    )
     path.write_text("model,passed,cost,latency\n" + "".join(rows))
     require = ["passed >= 0.49", "cost <= 1.7", "latency <= 1.7"]
 
@@ -84,7 +100,12 @@ def check(folder):
     we, they = fastest(lambda: fa.check(path, arm="model", require=require), walk)
     flags = [word for text in require for word in ("--require", text)]
     memory = process(*FEASARM, "check", path, "--arm", "model", *flags)[1]
-    yield ["`check` on 1,000,000 rows, times `csv.reader`", f"{we / they:.1f} ({we:.2f} s)", 5, we / they <= 5]
+    yield [
+        "`check` on 1,000,000 rows, times `csv.reader`",
+        f"{we / they:.1f} ({we:.2f} s)",
+        5,
+        we / they <= 5,
+    ]
     yield ["… its memory", f"{memory:.0f} MB", "500 MB", memory < 500]
 
 
@@ -93,7 +114,12 @@ def report(folder):
     seconds = process(*FEASARM, "report", stored(folder, 1000, 100_000), "-o", path)[0]
     size = path.stat().st_size / 1e6
     figure = f"{seconds:.1f} s, {size:.1f} MB"
-    yield ["`report` of 1,000 arms and 100,000 results", figure, "10 s, 5 MB", seconds < 10 and size < 5]
+    yield [
+        "`report` of 1,000 arms and 100,000 results",
+        figure,
+        "10 s, 5 MB",
+        seconds < 10 and size < 5,
+    ]
 
 
 def start_up(folder):

@@ -21,7 +21,9 @@ def read(name):
 
 
 @pytest.mark.filterwarnings("ignore::feasarm.FeasarmWarning")
-@pytest.mark.parametrize("page", [p for p in PAGES if re.search("```(sh|python)", read(p))], ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if re.search("```(sh|python)", read(p))], ids=lambda p: p.name
+)
 def test_the_code_runs(page, shell, tmp_path, monkeypatch, capsys):
     """A block that starts with a file's name is saved. An `output` block is what was printed."""
     monkeypatch.chdir(tmp_path)
@@ -50,7 +52,9 @@ def test_links_lead_somewhere(page):
 
 def test_the_references_are_complete():
     assert [name for name in fa.__all__ if f"`{name}" not in read("docs/library.md")] == []
-    assert [name for name in main.commands if f"| `{name}" not in read("docs/command-line.md")] == []
+    assert [
+        name for name in main.commands if f"| `{name}" not in read("docs/command-line.md")
+    ] == []
     for what, most in LIMITS.items():
         assert f"| {what} | {most:,} |" in read("docs/requirements.md")
 

@@ -45,7 +45,9 @@ def surface():
     yield from (f"spec {key}" for key in spec_file._KEYS)
     answer = fa.replay(INPUTS / "clean.csv", arm="supplier", require="cost <= 2").to_dict()
     yield from (f"json {key}" for key in answer)
-    yield from (f"json {part}[].{key}" for part in ("arms", "comparisons") for key in answer[part][0])
+    yield from (
+        f"json {part}[].{key}" for part in ("arms", "comparisons") for key in answer[part][0]
+    )
 
 
 def test_the_public_surface_is_the_pinned_one():

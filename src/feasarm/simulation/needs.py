@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from feasarm.checks import Floats, Integers
-from feasarm.regions.forms import dense
 from feasarm.simulation import worlds
 from feasarm.simulation.games import Totals
 from feasarm.simulation.problem import Problem
@@ -49,8 +48,9 @@ class Needs:
         totals = self._play(self.world, Auto(), self._budget(_MOST_SETTLING), confidence, runs, ())
         pulls = totals.pulls / runs
         if totals.sums[3] < runs:  # a mixture test needs about 2 (ln 1/α + 3) / effect²
+            effects = worlds.effects(self.world, self._spread)
             with np.errstate(divide="ignore"):
-                slow = 2 * (math.log(len(pulls) / (1 - confidence)) + 3) / self._effects() ** 2
+                slow = 2 * (math.log(len(pulls) / (1 - confidence)) + 3) / effects**2
             pulls = np.maximum(pulls, np.where(slow < _PULLS_AN_ARM * _STEP**_STEPS, slow, np.inf))
         return np.where(self._prices > 0, pulls, 0.0) * self._prices
 
@@ -79,15 +79,3 @@ class Needs:
     @cached_property
     def _spread(self) -> Floats:
         return worlds.covariances(self.world)
-
-    def _effects(self) -> Floats:
-        """Each arm's distance from the other verdict, in standard deviations."""
-        criteria, world = self.world._criteria, self.world
-        if criteria.curved:
-            return world._gaps / np.sqrt(self._spread.trace(axis1=1, axis2=2) + 1e-300)
-        sides = []
-        for forms in zip(*((face.lenient, face.strict) for face in criteria.faces), strict=True):
-            rows, bounds = dense(forms, criteria.width)
-            variances = np.einsum("fi,aij,fj->af", rows, self._spread, rows).clip(1e-300)
-            sides.append(((world._points @ rows.T - bounds) / np.sqrt(variances)).max(axis=1))
-        return np.maximum(-sides[0], sides[1]).clip(0, 1e6)

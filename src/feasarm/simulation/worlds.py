@@ -6,6 +6,7 @@ import numpy as np
 
 from feasarm.checks import Floats
 from feasarm.regions.criteria import Criteria
+from feasarm.regions.forms import dense
 from feasarm.simulation.games import Game
 from feasarm.simulation.populations import Gaussian, Rows
 from feasarm.simulation.problem import Problem
@@ -14,39 +15,73 @@ from feasarm.strategies.uniform import Uniform
 
 MOST_ITEMS = 5_000  # more than this are taken as endless
 _ROWS = 503  # a prime, so that a 0/1 metric does not land exactly on a round bound
+_SHARE_CLEAR, _MOST_CLEAR, _TRIES = 0.3, 1.0, 8
 
 
 def redraw(pilot: Problem, items: int | None, rng: np.random.Generator) -> Problem:
-    """One world, by the Bayesian bootstrap (Rubin 1981): each arm's rows get random weights.
+    """One world that the pilot allows.
+
+    A bound is often set in a gap between the arms, which a pilot is too noisy to show. So in some
+    worlds an arm is drawn again until it clears the boundary, by up to its standard error.
+    """
+    world = _bootstrap(pilot, items, rng)
+    if (share := rng.random()) >= _SHARE_CLEAR:
+        return world
+    margins = _MOST_CLEAR * (1 - share / _SHARE_CLEAR) / np.sqrt(list(map(len, _arms(pilot))))
+    spread, arms = covariances(world), _arms(world)
+    for _ in range(_TRIES):
+        close = effects(world, spread) < margins
+        others = _arms(_bootstrap(pilot, items, rng))
+        arms = [new if again else old for old, new, again in zip(arms, others, close, strict=True)]
+        world = _world(pilot, arms)
+    return world
+
+
+def _arms(world: Problem) -> list[Floats]:
+    assert isinstance(world._population, Rows)
+    return np.split(world._population.values, world._population.starts[1:-1])
+
+
+def _world(pilot: Problem, arms: list[Floats]) -> Problem:
+    rows = Rows(np.vstack(arms), np.cumsum([0, *map(len, arms)]))
+    return Problem(rows, pilot.arms, pilot._columns, pilot._criteria)
+
+
+def _bootstrap(pilot: Problem, items: int | None, rng: np.random.Generator) -> Problem:
+    """The Bayesian bootstrap (Rubin 1981): each arm's rows get random weights.
 
     A small pilot may have missed the tails, so one more row's worth of weight goes to its rows
     drawn out to twice their spread, with 0/1 values at even odds. With `items`, the world is
     the pilot's rows and the remaining ones.
     """
-    rows = pilot._population
-    assert isinstance(rows, Rows)
-    binary = np.isin(rows.values, (0, 1)).all(axis=0)
-    least, most = rows.values.min(axis=0), rows.values.max(axis=0)
+    values = np.vstack(_arms(pilot))
+    binary, least, most = np.isin(values, (0, 1)).all(axis=0), values.min(0), values.max(0)
     arms = []
-    for own in np.split(rows.values, rows.starts[1:-1]):
+    for own in _arms(pilot):
         wider = np.where(binary, rng.integers(0, 2, own.shape), 2 * own - own.mean(axis=0))
-        weights = np.append(
-            rng.exponential(size=len(own)), [rng.exponential() / len(own)] * len(own)
-        )
-        shares, support = (
-            weights.cumsum() / weights.sum(),
-            np.vstack([own, wider.clip(least, most)]),
-        )
+        support = np.vstack([own, wider.clip(least, most)])
+        weights = [*rng.exponential(size=len(own)), *[rng.exponential() / len(own)] * len(own)]
+        edges = np.cumsum(weights)[:-1] / sum(weights)
         if items is None:  # evenly spaced draws, which add no noise of their own
             count = _ROWS + 10 * len(own)
-            arms.append(
-                support[shares[:-1].searchsorted((np.arange(count) + rng.random()) / count)]
-            )
+            arms.append(support[edges.searchsorted((np.arange(count) + rng.random()) / count)])
         else:
-            rest = support[shares[:-1].searchsorted(rng.random(max(items - len(own), 0)))]
+            rest = support[edges.searchsorted(rng.random(max(items - len(own), 0)))]
             arms.append(np.vstack([own, rest]))
-    world = Rows(np.vstack(arms), np.cumsum([0, *map(len, arms)]))
-    return Problem(world, pilot.arms, pilot._columns, pilot._criteria)
+    return _world(pilot, arms)
+
+
+def effects(world: Problem, spread: Floats) -> Floats:
+    """Each arm's distance from the other verdict, in standard deviations."""
+    criteria = world._criteria
+    if criteria.curved:
+        return world._gaps / np.sqrt(spread.trace(axis1=1, axis2=2) + 1e-300)
+    sides = []
+    for forms in zip(*((face.lenient, face.strict) for face in criteria.faces), strict=True):
+        rows, bounds = dense(forms, criteria.width)
+        variances = np.einsum("fi,aij,fj->af", rows, spread, rows).clip(1e-300)
+        sides.append(((world._points @ rows.T - bounds) / np.sqrt(variances)).max(axis=1))
+    return np.maximum(-sides[0], sides[1]).clip(0, 1e6)
 
 
 def covariances(world: Problem) -> Floats:

@@ -12,18 +12,21 @@ from feasarm.strategies.strategy import Setting, Strategy
 
 
 class Constants(NamedTuple):
-    patience: float = 0.55  # the weight of ln n beside z
-    cusp: float = 0.32  # of sqrt(z), as a toss-up gains most from one more result
-    overlap: float = 1.0  # faces this many standard errors inside still add to a rejection
-    pooling: float = 0.8  # what other faces add to a rejection, were they independent: 1
-    least_weight: float = 15.0  # of the pooled variance, in results, when arms differ in spread
-    most_weight: float = 60.0  # what is added to that when they do not
-    tail: float = 0.65  # the share of a skewed metric's extra variance at the bound that counts
-    doubt: float = 0.35  # the share of the squared gap that counts as variance, as in a t-test
+    patience: float = 0.69  # the weight of ln n beside z
+    cusp: float = 0.37  # of sqrt(z), as a toss-up gains most from one more result
+    overlap: float = 1.2  # faces this many standard errors inside still add to a rejection
+    discount: float = 0.2  # taken off a rejection, since its faces are seldom independent
+    slack: float = 0.3  # the share of a tolerance that counts as distance
+    nearness: float = 2.0  # how much the pooled variance favours arms near the bound
+    least_weight: float = 18.0  # of the pooled variance, in results, when arms differ in spread
+    most_weight: float = 75.0  # what is added to that when they do not
+    tail: float = 0.62  # the share of a skewed metric's extra variance at the bound that counts
+    doubt: float = 0.75  # the share of the squared gap that counts as variance, as in a t-test
 
 
-_PATIENCE, _CUSP, _OVERLAP, _POOLING, _LEAST_WEIGHT, _MOST_WEIGHT, _TAIL, _DOUBT = range(8)
-_SETTLING_Z, _SETTLING_PRICE, _POOLS = range(8, 11)
+_PATIENCE, _CUSP, _OVERLAP, _DISCOUNT, _SLACK = range(5)
+_NEARNESS, _LEAST_WEIGHT, _MOST_WEIGHT, _TAIL, _DOUBT = range(5, 10)
+_SETTLING_Z, _SETTLING_PRICE, _POOLS = range(10, 13)
 _WORTH_OF_SETTLING = 0.05  # settling every arm counts as much as this chance of a wrong answer
 _FEWEST_TO_SETTLE = 30
 _FAR = 1e4  # standard errors; further than this makes no difference
@@ -57,9 +60,9 @@ class Auto(Strategy):
             return math.inf
         unseen = 1 - arm.pulls / arm.items
         # Pending trials count as if they had confirmed the means, which spreads a batch.
-        z = _distance(faces, memory, float(arm.pending), 1 / unseen)
-        shape = z + memory[_CUSP] * math.sqrt(max(z, 0.0) + 0.05)
-        index = shape + memory[_PATIENCE] * math.log(arm.pulls * unseen * arm.cost)
+        z, violated = _distance(faces, memory, float(arm.pending), 1 / unseen)
+        shape = z + memory[_CUSP] * math.sqrt(z + 0.05) - violated * memory[_DISCOUNT]
+        index = shape + memory[_PATIENCE] * math.log((arm.pulls - 1) * unseen * arm.cost)
         if not memory[_SETTLING_Z]:
             return index
         # An obvious arm is no risk to the answer, but it is cheap to settle, and that has a worth.
@@ -70,7 +73,7 @@ class Auto(Strategy):
     @staticmethod
     def review(arms: Records, faces: Records, memory: Floats, stalled: int) -> float:
         for index in range(faces.shape[1]):
-            variance, spread = _pool(faces, index)
+            variance, spread = _pool(faces, index, memory[_NEARNESS])
             weight = memory[_LEAST_WEIGHT] + 1 / (1 / memory[_MOST_WEIGHT] + spread / 2)
             memory[_POOLS + 2 * index] = weight * variance
             memory[_POOLS + 2 * index + 1] = weight
@@ -78,9 +81,9 @@ class Auto(Strategy):
 
 
 @inline
-def _distance(faces: Records, memory: Floats, pending: float, gain: float) -> float:
+def _distance(faces: Records, memory: Floats, pending: float, gain: float) -> tuple[float, bool]:
     """In standard errors: to the nearest face from inside, and from outside adding close ones."""
-    worst, against, nearest, violated = 0.0, 0.0, _FAR, False
+    against, nearest, violated = 0.0, _FAR, False
     for index in range(len(faces)):
         face = faces[index]
         prior, weight = memory[_POOLS + 2 * index], memory[_POOLS + 2 * index + 1]
@@ -91,32 +94,47 @@ def _distance(faces: Records, memory: Floats, pending: float, gain: float) -> fl
         count = (face.count + pending) * gain
         precision = math.sqrt(count * (face.count - 1 + weight) / (squares + 1e-280))
         violated |= excess * precision > 1e-7  # not by rounding alone
-        outside = min((face.tolerance + excess) * precision, _FAR)
-        inside = (face.tolerance - excess) * precision if squares > 0 or count == 0 else _FAR
-        worst, nearest = max(worst, outside), min(nearest, inside)
+        tolerance = memory[_SLACK] * face.tolerance
+        outside = min((tolerance + excess) * precision, _FAR)
+        inside = (tolerance - excess) * precision if squares > 0 or count == 0 else _FAR
+        nearest = min(nearest, inside)
         against += max(outside + memory[_OVERLAP], 0.0) ** 2
-    if violated:
-        return worst + memory[_POOLING] * (math.sqrt(against) - memory[_OVERLAP] - worst)
-    return max(nearest, 0.0)
+    return max(math.sqrt(against) - memory[_OVERLAP] if violated else nearest, 0.0), violated
 
 
 @routine
-def _pool(faces: Records, index: int) -> tuple[float, float]:
-    """One face's variance over all arms, and the relative mean square of theirs about it.
+def _pool(faces: Records, index: int, nearness: float) -> tuple[float, float]:
+    """One face's variance for an arm at its bound, and how far arms differ from it in spread.
 
-    An arm counts for at most 50 results, or the one that is measured most would speak for all.
-    What chance alone would give is taken off the mean square.
+    Spread often grows with the mean, so arms count by their nearness to the bound. Among rare
+    events the nearest are those that have had none; a line through the variances mends that.
     """
-    weights = first = gaps = 0.0
-    for arm in range(len(faces)):
-        face = faces[arm, index]
-        share = 1 / (1 + 0.02 * (face.count - 1))
-        weights += share * max(face.count - 1, 0.0)
-        first += share * face.squares
-        gaps += face.excess**2
-    if first * len(faces) <= 1e-24 * gaps * weights:
-        return 4 * gaps / len(faces), 0.1  # no spread so far is what a rare event looks like
-    variance, total, weights = first / weights, 1.0, 10.0
+    variance, gaps = math.inf, 0.0
+    for turn in range(3):
+        weights = squares = excess = excess_squared = product = 0.0
+        for arm in range(len(faces)):
+            face = faces[arm, index]
+            # An arm counts for at most 50 results, or the most measured would speak for all.
+            share = 1 / ((1 + 0.02 * (face.count - 1)) * (1 + nearness * face.excess**2 / variance))
+            weight = share * max(face.count - 1, 0.0)
+            weights, squares = weights + weight, squares + share * face.squares
+            excess += weight * face.excess
+            excess_squared += weight * face.excess**2
+            product += share * face.squares * face.excess
+            gaps += 0.0 if turn else face.excess**2 / len(faces)
+        if squares <= 1e-24 * gaps * weights and not turn:
+            return 4 * gaps, 0.1  # no spread so far is what a rare event looks like
+        variance, excess = squares / weights, excess / weights
+        if turn:
+            scatter = excess_squared / weights - excess**2 + 0.02 * variance
+            variance += max(-excess * ((product / weights - excess * variance) / scatter), 0.0)
+    return variance, _unevenness(faces, index, variance)
+
+
+@inline
+def _unevenness(faces: Records, index: int, variance: float) -> float:
+    """The relative mean square of arms' variances about this one, less what chance would give."""
+    total, weights = 1.0, 10.0
     for arm in range(len(faces)):
         face = faces[arm, index]
         if face.count >= 4:
@@ -124,4 +142,4 @@ def _pool(faces: Records, index: int) -> tuple[float, float]:
             deviation = (face.squares / variance - freedom) ** 2 - 2 * freedom
             share = 1 / (freedom * (1 + 0.02 * freedom))
             total, weights = total + share * deviation, weights + share * freedom**2
-    return variance, max(total / weights, 0.0)
+    return max(total / weights, 0.0)
