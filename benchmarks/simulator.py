@@ -45,9 +45,9 @@ def measure(_folder):
             game(rule, large, runs=4),
             game(rule, workers=2),
         )
-        times = f"{1e9 * one / PULLS:.0f} ns over {1e9 * normals / PULLS:.0f} ns"
+        times = f"{one / normals:.1f} ({1e9 * one / PULLS:.0f} and {1e9 * normals / PULLS:.0f} ns)"
         rows += [
-            [f"`{rule}`: a pull over its five normals", f"{one / normals:.1f} ({times})", most, one / normals <= most],
+            [f"`{rule}`: a pull over its five normals", times, most, one / normals <= most],
             ["… over five from `np.random`", f"{one / legacy:.1f}", most, one / legacy <= most],
             ["… a pull at K = 10,000 over one at K = 20", f"{wide / one:.1f}", 3, wide / one <= 3],
             ["… two threads over one", f"{one / two:.2f}", 1.7, one / two >= 1.7],

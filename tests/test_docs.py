@@ -44,7 +44,8 @@ def test_the_code_runs(page, shell, tmp_path, monkeypatch, capsys):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for name, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", read(page)):
-        assert (target := page.parent / name if name else page).exists()
+        target = page.parent / name if name else page
+        assert target.exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", read(target).replace("`", ""), re.MULTILINE)
             assert anchor in [each.lower().replace(" ", "-") for each in headings]
@@ -61,6 +62,7 @@ def test_the_references_are_complete():
 
 def test_the_headline_figures_are_the_measured_ones():
     headlines = read("README.md").partition("## What it saves")[2].partition("\n## ")[0]
-    assert len(figures := re.findall(r"\*\*([0-9.,]+%?)", headlines)) >= 3
+    figures = re.findall(r"\*\*([0-9.,]+)", headlines)
+    assert len(figures) >= 3
     for figure in figures:
         assert f"| {figure} ±" in read("docs/benchmarks.md")

@@ -179,3 +179,11 @@ def test_the_limiting_requirement_is_judged_in_standard_errors():
         fa.check(rows, arm="arm", require=["big <= 200", "small <= 3"])["a"].limiting
         == "big <= 200"
     )
+
+
+def test_values_near_zero_with_a_hint_of_a_tail_settle_nothing_early():
+    """As in a judge's scores, whose mean rests on the rare win."""
+    scores = np.exp(np.linspace(-14, -5, 40) ** 3 / 200 - 4).tolist()
+    assert not check("x >= 0.06", a=scores)["a"].settled
+    assert check("x >= 0.06", a=scores * 3)["a"].settled
+    assert check("x <= -0.06", a=scores)["a"].settled  # the tail is on the safe side

@@ -55,3 +55,10 @@ def test_of_two_equally_close_arms_the_cheap_one_gets_more():
     trials = drive(study, lambda t: {"x": 0.2 + (-1) ** (t.seed % 2), "usd": t.params})
     counts = Counter(trial.arm for trial in trials)
     assert counts["cheap"] > 2 * counts["dear"]
+
+
+def test_an_arm_on_its_bound_does_not_keep_obvious_ones_from_settling():
+    means = [0, *[1, -1] * 20]
+    study = fa.Study(range(41), "x <= 0", 8000)
+    drive(study, lambda trial: np.random.default_rng(trial.seed).normal(means[int(trial.arm)]))
+    assert study.result().unsettled == ["0"]

@@ -72,8 +72,7 @@ def demo(budget: int, seed: int) -> Result:
 
 def _run(strategy: str, budget: int, seed: int) -> Result:
     require = [f"shortage <= {MOST_SHORTAGE}", f"cost <= {MOST_COST}"]
-    ranges = {"shortage": (0, 1)}
-    study = Study(POLICIES, require, budget, ranges=ranges, seed=seed, strategy=strategy)
+    study = Study(POLICIES, require, budget, seed=seed, strategy=strategy)
     with progress_bar(None, budget) as update:
         while trials := study.ask(16):
             for trial in trials:
