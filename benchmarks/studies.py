@@ -25,32 +25,34 @@ def ours(pairs, path):
         study.tell(study.ask()[0], result(rng))
 
 
-def optunas(pairs, path):
-    """With its cheapest sampler, which does not even look at the constraints."""
-    rng, sampler = np.random.default_rng(0), optuna.samplers.RandomSampler(0)
+def optunas(pairs, path, sampler):
+    rng = np.random.default_rng(0)
     study = optuna.create_study(storage=path and f"sqlite:///{path}", sampler=sampler)
     for _ in range(pairs):
         trial = study.ask()
         trial.suggest_categorical("arm", ARMS)
-        trial.set_user_attr("constraints", list(result(rng).values()))
+        for name, value in result(rng).items():
+            trial.set_constraint(name, value)
         study.tell(trial, 0.0)
 
 
 def beside_optuna(folder):
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    paths = (folder / f"{at}.db" for at in range(100))
-    for where, pairs, place, least in (
-        ("in memory", 5000, lambda: None, 10),
-        ("on SQLite", 500, paths.__next__, 20),
-    ):
-        we, they = fastest(*(lambda f=f, n=pairs, p=place: f(n, p()) for f in (ours, optunas)))
-        rates = f"{they / we:.1f} ({pairs / we:,.0f} and {pairs / they:,.0f} a second)"
-        yield [
+    paths, pairs = (folder / f"{at}.db" for at in range(100)), 500
+    for where, place, least in (("in memory", lambda: None, 10), ("on SQLite", paths.__next__, 20)):
+        we, *others = fastest(
+            lambda place=place: ours(pairs, place()),
+            lambda place=place: optunas(pairs, place(), optuna.samplers.TPESampler(seed=0)),
+            lambda place=place: optunas(pairs, place(), optuna.samplers.RandomSampler(0)),
+            repeats=3,
+        )
+        words = [
             f"Ask and tell {where}, times Optuna {optuna.__version__}",
-            rates,
-            least,
-            they / we >= least,
+            "… with its random sampler",
         ]
+        for name, they in zip(words, others, strict=True):
+            rates = f"{they / we:.1f} ({pairs / we:,.0f} and {pairs / they:,.0f} a second)"
+            yield [name, rates, least, they / we >= least]
 
 
 def stored(folder, arms, results):

@@ -7,6 +7,8 @@ import problems
 from figures import share, table
 
 import feasarm as fa
+from feasarm.simulation.simulate import new_game
+from feasarm.strategies.auto import Auto
 
 RUNS, HAIR = 4000, 1e-6
 TABLES = ["crowd", "swebench", "llmperf", "alpacaeval", "oats"]
@@ -61,6 +63,11 @@ def measure(folder):
         runs = RUNS if budget <= 10_000 else RUNS // 4
         sim = fa.simulate(problem, budget=budget, runs=runs, confidence=0.95)
         rows.append([name, f"{budget:,}", share(sim.settled_error_rate, runs)])
+    for name, (problem, _) in problems.load(folder).items():
+        if name in TABLES:
+            game = new_game(problem, Auto(), 10**6, 0.95, finite=True)
+            wrong = game.play((0,), 1000, np.zeros(1, np.int64)).sums[2]
+            rows.append([f"`{name}`, without replacement", "none", share(wrong / 1000, 1000)])
     rate = np.mean([small_values_first(seed) for seed in range(1000)])
     rows.append(["Batches of 32, small values first", 320, share(rate, 1000)])
     return table(["Case", "Budget", "Runs with a wrongly settled arm"], rows)

@@ -3,6 +3,8 @@
 Each command imports what it needs as it runs, so that `--help` starts at once.
 """
 
+import atexit
+import gc
 import io
 import signal
 import sys
@@ -40,6 +42,9 @@ class _Main(click.Group):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="backslashreplace")
+        # A large study is millions of objects, which the collector would walk in vain.
+        gc.set_threshold(1_000_000)
+        atexit.register(gc.freeze)
         earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)  # as Ctrl-C
         try:
             with warnings.catch_warnings():

@@ -16,6 +16,7 @@ from feasarm.evidence.tally import TALLY, add, clear, mean
 
 MEAN, RATIO, PERCENTILE = range(3)
 _EARLY_PRIOR = 4.0  # below the minimum count nothing settles, and a wide prior shows more
+_MOST_REPLAYED = 5_000  # past this, a closed form is all but as tight
 
 
 class Sample(NamedTuple):
@@ -107,6 +108,10 @@ def _upper_ends(
             ends[arm] = low + _reach(tally, 0.0, 1 - (stop - start) / items[arm], level)
             continue
         elif sample.kind == MEAN:
+            width = sample.high - sample.low
+            if count > _MOST_REPLAYED and items[arm] == math.inf and width < math.inf:
+                ends[arm] = min(low + betting.reach(tally, width, level), sample.high)
+                continue
             step += (sample.high - low) / count
         elif step == 0:
             step = (abs(low) if low else 1.0) / count

@@ -63,9 +63,15 @@ def _canonical_order(arms: Integers, values: Floats, count: int) -> Integers:
     key = np.zeros(len(arms), np.uint64)
     for column in values.T:
         key = scramble(key ^ (column + 0.0).view(np.uint64))
-    bits = count.bit_length()
-    prefix = arms.astype(np.uint64) << (64 - bits)
-    order = (prefix | key >> bits).argsort()
+    order = _sorted_by(arms, key, count)
     counts = np.bincount(arms, minlength=count)
     ranks = np.arange(len(arms)) - (counts.cumsum() - counts).repeat(counts)
-    return order[(prefix[order] | scramble(ranks.astype(np.uint64) + 1) >> bits).argsort()]
+    return order[_sorted_by(arms[order], scramble(ranks.astype(np.uint64) + 1), count)]
+
+
+def _sorted_by(arms: Integers, key: Integers, count: int) -> Integers:
+    """The order by arm and then by the key's leading bits. One sort is quicker than an argsort."""
+    arm_bits, row_bits = count.bit_length(), len(arms).bit_length()
+    packed = arms.astype(np.uint64) << (64 - arm_bits) | key >> (arm_bits + row_bits) << row_bits
+    packed |= np.arange(len(arms), dtype=np.uint64)
+    return (np.sort(packed) & (1 << row_bits) - 1).astype(np.int64)

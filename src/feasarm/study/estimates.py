@@ -1,6 +1,7 @@
 """Each arm's estimate and interval of a quantity, in the user's terms."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -38,7 +39,7 @@ class Rows:
         return np.bincount(self.arms[flags], minlength=self.count)
 
     def means(self, values: Floats) -> Floats:
-        known = ~np.isnan(values)
+        known: Any = ~np.isnan(values) if np.isnan(values).any() else slice(None)
         arms, values, counts = self.arms[known], values[known], self.tally(known)
         with np.errstate(all="ignore"):
             rough = np.bincount(arms, values, self.count) / counts

@@ -4,7 +4,6 @@ import bisect
 import itertools
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +14,7 @@ from feasarm.tables import header
 from feasarm.tables.formats import grids
 from feasarm.tables.names import as_name
 from feasarm.tables.numbers import NumberColumn
-from feasarm.tables.source import Chunk, Grid, ReadOptions, Source
+from feasarm.tables.source import Chunk, EvenRows, Grid, ReadOptions, Source, cells_at
 from feasarm.text import quote
 
 _TOTALS = {"total", "totals", "grand total", "subtotal", "sum", "average", "avg", "mean", "overall"}
@@ -133,13 +132,11 @@ def _read_grid(
         whole = isinstance(lines, range)
         all_lines.append(np.arange(lines[0], lines[-1] + 1) if whole else np.array(lines))
         for name, column in texts.items():
-            cells = (
-                list(map(itemgetter(places[name]), rows)) if name in places else [""] * len(rows)
-            )
+            cells = cells_at(rows, places[name]) if name in places else [""] * len(rows)
             column.add(cells if grid.separator else list(map(as_name, cells)))
         for name in list(numbers):
             try:
-                numbers[name].add(lines, list(map(itemgetter(places[name]), rows)))
+                numbers[name].add(lines, cells_at(rows, places[name]))
             except TableError:
                 if name in required:
                     raise
@@ -158,8 +155,9 @@ def _read_grid(
 def _tidy(grid: Grid, chunk: Chunk, key: int, warnings: list[str]) -> Chunk:
     """Only the rows of data, each as wide as the header."""
     (lines, rows), width = chunk, len(grid.header)
-    if grid.separator and set(map(len, rows)) == {width}:
-        keys = set(map(str.strip, set(map(itemgetter(key), rows))))
+    widths = {rows.width} if isinstance(rows, EvenRows) else set(map(len, rows))
+    if grid.separator and widths == {width}:
+        keys = set(map(str.strip, set(cells_at(rows, key))))
         if keys.isdisjoint(["", grid.header[key], f"\ufeff{grid.header[key]}"]):
             return chunk
     kept_lines, kept = [], list[Sequence[Any]]()

@@ -12,6 +12,7 @@ import numpy as np
 
 from feasarm.checks import Floats
 from feasarm.errors import TableError
+from feasarm.tables.decimals import short_decimals
 from feasarm.tables.source import Grid
 from feasarm.text import quote
 
@@ -113,7 +114,8 @@ class NumberColumn:
         ):
             return None
         try:
-            values = np.fromiter(map(float, cells), np.float64, count)
+            if (values := short_decimals(cells) if separator else None) is None:
+                values = np.fromiter(map(float, cells), np.float64, count)
         except (ValueError, OverflowError):
             try:
                 spelt = [_COMMON.get(cell) or cell for cell in cells]
