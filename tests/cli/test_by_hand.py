@@ -91,6 +91,7 @@ def test_the_life_of_a_study(cli, status):
         (SPEC.replace("budget", "budgt"), "no key 'budgt'. Did you mean 'budget'"),
         (SPEC.replace("20", '"many"'), "budget must be a number"),
         (SPEC.replace("]\nbudget", "\nbudget"), "not valid TOML"),
+        (SPEC.replace("= 20", "=\xa020"), r"It reads 'budget =\xa020'"),
         (SPEC + "[grid]\na = [1]", "in one way"),
         ('require = "x <= 1"\n[grid]\na = [1]\nbudget = 9', "Move it above"),
         ('require = "x <= 1"\n[grid]\n' + "".join(f"a{n} = [1, 2]\n" for n in range(40)), "limit"),

@@ -133,7 +133,7 @@ def test_encodings(saved):
 
 @pytest.mark.parametrize(
     ("cell", "value"),
-    [("$1.50", 1.5), ("80%", 0.8), ('"1,234.5"', 1234.5), ("1 234", 1234), ("−2", -2), ("TRUE", 1)],
+    [("$1.50", 1.5), ("80%", 0.8), ('"1,234.5"', 1234.5), ("1 234", 1234), ("−2", -2), ("TRUE", 1), ("１．５", 1.5)],
 )
 def test_spellings_of_a_number(cell, value, saved):
     assert check(saved(f"supplier,x\na,{cell}\n"), "x <= 0")["a"].means["x"] == value
@@ -148,6 +148,7 @@ def test_spellings_of_a_number(cell, value, saved):
         ("a,1,inf", r"line 2, column 'x': 'inf'"),
         ("Elm,1,1\nelm,2,1", r"line 3, column 'supplier': 'elm' differs from 'Elm'"),
         ("Elm,1,1\nElm.,2,1", r"line 3, column 'supplier'.*final period"),
+        ("Elm,1,1\nＥｌｍ,2,1", r"line 3, column 'supplier'.*width"),
         ("a,1,1\na,1,2", r"line 3, column 'item': 'a' repeats the item '1'"),
         ("a,1,1\n,2,1", r"line 3, column 'supplier' is empty"),
         ("a,1,1,5", r"line 2 has 4 cells"),

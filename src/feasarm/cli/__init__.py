@@ -41,7 +41,7 @@ class _Main(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(errors="backslashreplace")
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
         # A large study is millions of objects, which the collector would walk in vain.
         gc.set_threshold(1_000_000)
         atexit.register(gc.freeze)

@@ -1,6 +1,7 @@
 """A study described in TOML: the keywords of `Study`, and how to measure."""
 
 import inspect
+import re
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,7 +32,8 @@ class SpecFile:
 
 def read_spec(path: Path) -> SpecFile:
     try:
-        return _checked(tomllib.loads(path.read_text(encoding="utf-8-sig")), path.parent)
+        text = path.read_text(encoding="utf-8-sig")
+        return _checked(tomllib.loads(text), path.parent)
     except OSError as error:
         raise InputError(
             f"Cannot read the spec {printable(str(path))}: {error.strerror}."
@@ -41,7 +43,9 @@ def read_spec(path: Path) -> SpecFile:
     except InputError as error:
         raise type(error)(f"{path}: {error}") from None
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {error}.") from None
+        place = re.search(r"at line (\d+)", str(error))  # quoted, a no-break space shows
+        line = " It reads " + quote(text.split("\n")[int(place[1]) - 1]) if place else ""
+        raise InputError(f"{path} is not valid TOML: {error}.{line}") from None
 
 
 def _checked(content: dict[str, Any], folder: Path) -> SpecFile:

@@ -7,6 +7,7 @@ from typing import Any
 
 from feasarm.text import printable
 
+NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # full-width forms to ASCII
 _FORMULA = re.compile(r"'*[\s]*[=+\-@]|'*[\t\r]")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b")) | {0xA0: " "}
 

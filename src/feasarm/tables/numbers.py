@@ -13,6 +13,7 @@ import numpy as np
 from feasarm.checks import Floats
 from feasarm.errors import TableError
 from feasarm.tables.decimals import short_decimals
+from feasarm.tables.names import NARROW
 from feasarm.tables.source import Grid
 from feasarm.text import quote
 
@@ -56,7 +57,7 @@ def read_cell(cell: Any) -> Reading:
             with suppress(OverflowError, ValueError):
                 value = float(cell)
         return Reading(value, value)
-    text = cell.strip().lower().replace("−", "-")
+    text = cell.translate(NARROW).strip().lower().replace("−", "-")
     if text in _WORDS:
         return Reading(float(_WORDS[text]), float(_WORDS[text]))
     parts = _DRESSED.fullmatch(text.removeprefix("'")) if len(text) < 400 else None

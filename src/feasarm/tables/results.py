@@ -9,6 +9,7 @@ from feasarm import checks
 from feasarm.checks import Flags, Floats, Integers
 from feasarm.errors import TableError
 from feasarm.tables.columns import Columns, Texts, names_a_total, read_columns
+from feasarm.tables.names import NARROW
 from feasarm.tables.source import ReadOptions, Source
 from feasarm.text import quote
 
@@ -116,13 +117,14 @@ def _joined(columns: dict[str, Texts]) -> Texts:
 def _refuse_twins(column: str, names: Texts, place: Place) -> None:
     first: dict[str, int] = {}
     for code, name in enumerate(names.values):
-        twin = first.setdefault(" ".join(name.casefold().removesuffix(".").split()), code)
+        words = name.translate(NARROW).casefold().removesuffix(".").split()
+        twin = first.setdefault(" ".join(words), code)
         if twin != code:
             here, there = (place(int((names.codes == each).argmax())) for each in (code, twin))
             raise TableError(
                 f"{here}, column {quote(column)}: {quote(name)} differs from "
-                f"{quote(names.values[twin])} ({there}) only by case, spacing or a final period. "
-                "Spell one arm one way, or give two arms clearly different names."
+                f"{quote(names.values[twin])} ({there}) only by case, width, spacing or a final "
+                "period. Spell one arm one way, or give two arms clearly different names."
             )
 
 
