@@ -18,14 +18,16 @@ def load(folder):
         return {name: build(each, folder) for name, each in descriptions.items()}
 
 
-def budget_for(problem, strategy, start, runs, target=0.05):
+def budget_for(problem, strategy, start, runs, target=0.05, **keywords):
     """The budget at which the error falls to the target, and the standard error of its log.
 
     Budgets grow by a third until one is enough; then the log error is interpolated.
     """
 
     def error(budget):
-        sim = fa.simulate(problem, strategy, budget=round(budget), runs=runs, seed=round(budget))
+        sim = fa.simulate(
+            problem, strategy, budget=round(budget), runs=runs, seed=round(budget), **keywords
+        )
         return max(sim.error_rate, 0.5 / runs)
 
     step = 4 / 3 if (here := error(start)) > target else 3 / 4

@@ -11,6 +11,7 @@ def measure(folder):
     loaded = problems.load(folder)
     found = [
         [problems.budget_for(problem, rule, usual, runs) for rule, runs in RULES.items()]
+        + [problems.budget_for(problem, "auto", usual, 2000, confidence=0.95)]
         for problem, usual in loaded.values()
     ]
     budgets, errors = np.moveaxis(found, 2, 0)
@@ -36,9 +37,11 @@ def measure(folder):
         for name, row, gain in zip(loaded, found, gains["uniform"][0], strict=True)
     ]
     worst = 1 / gains["paper"][0].min()
+    extra = np.exp(np.log(budgets[:, 4] / budgets[:, 3]).mean()) - 1
+    note = f"While also settling arms, `auto` needs {extra:.0%} more."
     summary = targets(
         ["Times fewer than `uniform`", shown["uniform"], "4.4, aim 5", means["uniform"] >= 4.4],
         ["Times fewer than the better paper rule", shown["paper"], "1.9", means["paper"] >= 1.9],
         ["Most, as a share of that better rule", f"{worst:.0%}", "115%", worst <= 1.15],
     )
-    return f"{table(['Problem', *RULES, 'uniform / auto'], rows)}\n\n{summary}"
+    return f"{table(['Problem', *RULES, 'auto, settling', 'uniform / auto'], rows)}\n\n{summary}\n\n{note}"

@@ -133,7 +133,15 @@ def test_encodings(saved):
 
 @pytest.mark.parametrize(
     ("cell", "value"),
-    [("$1.50", 1.5), ("80%", 0.8), ('"1,234.5"', 1234.5), ("1 234", 1234), ("−2", -2), ("TRUE", 1), ("１．５", 1.5)],
+    [
+        ("$1.50", 1.5),
+        ("80%", 0.8),
+        ('"1,234.5"', 1234.5),
+        ("1 234", 1234),
+        ("−2", -2),
+        ("TRUE", 1),
+        ("１．５", 1.5),
+    ],
 )
 def test_spellings_of_a_number(cell, value, saved):
     assert check(saved(f"supplier,x\na,{cell}\n"), "x <= 0")["a"].means["x"] == value

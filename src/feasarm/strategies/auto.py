@@ -26,7 +26,8 @@ class Constants(NamedTuple):
 
 _PATIENCE, _CUSP, _OVERLAP, _DISCOUNT, _SLACK = range(5)
 _NEARNESS, _LEAST_WEIGHT, _MOST_WEIGHT, _TAIL, _DOUBT = range(5, 10)
-_SETTLING_Z, _ALLOWANCE, _POOLS = range(10, 13)
+_SETTLING_Z, _SETTLING_PRICE, _ALLOWANCE, _POOLS = range(10, 14)
+_WORTH_OF_SETTLING = 0.05  # settling every arm counts as much as this chance of a wrong answer
 _SETTLING_SHARE = 0.5  # of the average arm's spending; an arm that this would settle goes first
 _FEWEST_TO_SETTLE = 30
 _FAR = 1e4  # standard errors; further than this makes no difference
@@ -48,7 +49,7 @@ class Auto(Strategy):
 
     def memory(self, setting: Setting) -> Floats:
         """The constants, then for each face a prior sum of squares and its weight in results."""
-        settling = [0.0, 0.0]  # the z² that about settles an arm, and the allowance
+        settling = [0.0, setting.arms / _WORTH_OF_SETTLING, 0.0]
         if setting.confidence is not None:
             settling[0] = 2 * (math.log(setting.arms / (1 - setting.confidence)) + 2)
         return np.concatenate([self._constants, settling, np.tile([0.0, 1.0], setting.faces)])
@@ -64,11 +65,15 @@ class Auto(Strategy):
         index = shape + memory[_PATIENCE] * math.log((arm.pulls - 1) * unseen * arm.cost)
         if not memory[_SETTLING_Z]:
             return index
-        # An obvious arm is no risk to the answer, but it must not wait for ever behind a toss-up.
+        # An obvious arm is no risk to the answer, but to have it settled is worth something too.
         progress = unseen * z * z / memory[_SETTLING_Z] + 1 - unseen
         enough = max(arm.pulls / progress, _FEWEST_TO_SETTLE)
-        cheap = max(enough, 1.2 * arm.pulls) * arm.cost <= memory[_ALLOWANCE]
-        return index - _FAR if cheap and (arm.pulls < enough or not arm.pending) else index
+        if arm.pending and arm.pulls >= enough:
+            return index
+        more = max(enough - arm.pulls, 0.2 * arm.pulls)
+        if (arm.pulls + more) * arm.cost <= memory[_ALLOWANCE]:
+            return index - _FAR
+        return min(index, memory[_PATIENCE] * math.log(more * arm.cost * memory[_SETTLING_PRICE]))
 
     @staticmethod
     def review(arms: Records, faces: Records, memory: Floats, stalled: int) -> float:
