@@ -35,7 +35,7 @@ BENCHMARKS = {
 def write(name, text):
     place = re.compile(rf"(?<=<!-- measured: {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
     for path in (ROOT / "docs").glob("*.md"):
-        if len(parts := place.split(path.read_text(encoding="utf-8"))) > 1:
+        if len(parts := place.split(path.read_text(encoding="utf-8"), maxsplit=1)) > 1:
             path.write_text(f"{text}\n".join(parts), encoding="utf-8")
 
 

@@ -44,4 +44,5 @@ def measure(folder):
         ["Times fewer than the better paper rule", shown["paper"], "1.9", means["paper"] >= 1.9],
         ["Most, as a share of that better rule", f"{worst:.0%}", "115%", worst <= 1.15],
     )
-    return f"{table(['Problem', *RULES, 'auto, settling', 'uniform / auto'], rows)}\n\n{summary}\n\n{note}"
+    header = ["Problem", *RULES, "auto, settling", "uniform / auto"]
+    return f"{table(header, rows)}\n\n{summary}\n\n{note}"

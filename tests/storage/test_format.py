@@ -44,7 +44,7 @@ HARMS = {
     "overwritten": (lambda path: overwrite(path, 8192, b"\xff" * 300), "damaged"),
     "row gone": (lambda path: execute(path, "DELETE FROM events WHERE id = 9"), "entry 9"),
     "one digit": (
-        lambda path: overwrite(path, path.read_bytes().index(b'"score":1.0'), b'"score":0.0'),
+        lambda path: path.write_bytes(path.read_bytes().replace(b'"score":1.0', b'"score":0.0')),
         "altered",
     ),
 }
