@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from feasarm.regions.ellipsoid import Ball, Ellipsoid
     from feasarm.regions.polyhedron import Polyhedron
     from feasarm.simulation import theory
-    from feasarm.simulation.plan import Plan, plan
+    from feasarm.simulation.budgets import Plan
+    from feasarm.simulation.plan import plan
     from feasarm.simulation.problem import Problem
     from feasarm.simulation.simulate import Simulation, simulate
     from feasarm.strategies.md_ucbe import MDUCBE
@@ -48,7 +49,8 @@ _HOMES = {
     "regions.convex_set": ("ConvexSet",),
     "regions.ellipsoid": ("Ball", "Ellipsoid"),
     "regions.polyhedron": ("Polyhedron",),
-    "simulation.plan": ("Plan", "plan"),
+    "simulation.budgets": ("Plan",),
+    "simulation.plan": ("plan",),
     "simulation.problem": ("Problem",),
     "simulation.simulate": ("Simulation", "simulate"),
     "strategies.md_ucbe": ("MDUCBE",),

@@ -190,3 +190,13 @@ def test_threads_may_share_a_study(new):
     with ThreadPoolExecutor(4) as pool:
         ids = [trial.id for trials in pool.map(drive, [study] * 4) for trial in trials]
     assert sorted(ids) == list(range(200))
+
+
+def test_it_says_when_a_lost_trial_holds_up_a_verdict():
+    study = fa.Study(["a"], "x >= 0.5", 100)
+    lost, *others = study.ask(50)
+    for trial in others:
+        study.tell(trial, 1)
+    assert "until an earlier trial is in" in study.result().warnings[0]
+    study.fail(lost)
+    assert study.result()["a"].settled

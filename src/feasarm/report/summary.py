@@ -45,9 +45,8 @@ def answer(findings: Findings) -> str:
     one, share = len(feasible) <= 1, f"{len(feasible) or 'None'} of {plural(len(arms), 'arm')}"
     guessed = counts[Standing.LEANS_FEASIBLE] or (unsettled and not feasible)
     verb = f"{'appears' if one else 'appear'} to meet" if guessed else "meets" if one else "meet"
-    first = f"{share} {verb} every requirement" + (
-        f": {listing(feasible, 7)}." if feasible else "."
-    )
+    names = f": {listing(feasible, 7)}" if feasible else ""
+    first = f"{share} {verb} every requirement{names}."
     if findings.confidence is None or unsettled == len(arms):
         return f"{first} No verdict is settled, so this is only a best guess."
     level = f"at {percent(findings.confidence)} confidence"
@@ -87,10 +86,8 @@ def accounts(findings: Findings) -> Iterator[str]:
     answers = {"this answer": [arm.name for arm in findings.verdicts if arm.feasible]}
     answers |= {other.label: list(other.feasible) for other in others}
     for label, feasible in answers.items():
-        extra, missed = (
-            set(feasible) - set(reference.feasible),
-            set(reference.feasible) - set(feasible),
-        )
+        extra = set(feasible) - set(reference.feasible)
+        missed = set(reference.feasible) - set(feasible)
         faults = [
             f"{verb} {listing(sorted(names), 4)}"
             for verb, names in (("adds", extra), ("misses", missed))

@@ -189,9 +189,7 @@ def _blocks(
 
 def wilson(rate: float, runs: int, z: float = 1.959964) -> tuple[float, float]:
     """The 95% score interval of a share."""
-    middle, half = (
-        rate + z**2 / (2 * runs),
-        z * math.sqrt((rate * (1 - rate) + z**2 / (4 * runs)) / runs),
-    )
+    middle = rate + z**2 / (2 * runs)
+    half = z * math.sqrt((rate * (1 - rate) + z**2 / (4 * runs)) / runs)
     low, high = ((middle + side * half) / (1 + z**2 / runs) for side in (-1, 1))
     return float(min(max(low, 0.0), rate)), float(max(min(high, 1.0), rate))

@@ -36,6 +36,13 @@ def cautions(
             )
     if (blind := (guesses == 0) & (arms["pulls"] > arms["pending"])).any():
         yield f"No usable data for {which(blind)}: not counted as feasible."
+    waiting = arms["pulls"] - arms["pending"] - engine.evidence.accounts["seen"]
+    held = (waiting > arms["pending"]) & (arms["pending"] > 0) & (arms["settled"] == 0)
+    if engine.design.confidence and held.any():
+        yield (
+            f"Results of {which(held)} cannot settle anything until an earlier trial is in. "
+            "Tell its result, or fail it."
+        )
     if (free := engine.state.books["free"] >= MOST_FREE).any():
         yield f"Stopped measuring {which(free)} after {MOST_FREE:,} measurements that cost nothing."
 
@@ -58,9 +65,8 @@ def cautions(
         repeats = np.append(False, (values[1:] == values[:-1]) & (np.diff(rows.arms) == 0))
         counts, same = rows.tally(~np.isnan(values)), rows.tally(repeats & (values != 0))
         mostly = 2 * rows.tally(repeats & (values != np.round(values))) > counts
-        if (
-            echoes := sampled & (counts >= _FEWEST_REPEATS) & (mostly | (same == counts - 1))
-        ).any():
+        echoes = sampled & (counts >= _FEWEST_REPEATS) & (mostly | (same == counts - 1))
+        if echoes.any():
             yield (
                 f"{quote(metric)} repeats identical values for {which(echoes)}. If a cache or a "
                 "fixed seed is the cause, they are not new evidence: use each trial's seed. If it "

@@ -97,12 +97,9 @@ class Journal:
             return
         spec = self._restore(event.data)
         if self.revisions:
-            before = self.ledger.spec.criteria
-            changed = (before.conditions, before.ranges) != (
-                spec.criteria.conditions,
-                spec.criteria.ranges,
-            )
-            changed |= before.region._description() != spec.criteria.region._description()
+            before, after = self.ledger.spec.criteria, spec.criteria
+            changed = (before.conditions, before.ranges) != (after.conditions, after.ranges)
+            changed |= before.region._description() != after.region._description()
             self.revised_after_results |= changed and any(self.ledger.outcomes)
             self.ledger.spec = spec
         else:

@@ -88,7 +88,7 @@ class Result:
         return figure(self._findings)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write .html, .json, .csv, .md, .xml (JUnit), or the plot as .png, .svg or .pdf."""
+        """Write .html, .json, .csv, .xlsx, .md, .xml (JUnit), or a .png, .svg or .pdf plot."""
         from feasarm.report.files import save
 
         save(self._findings, Path(path))

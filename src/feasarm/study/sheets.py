@@ -1,6 +1,7 @@
 """Trials as a sheet that a person fills in and hands back."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -63,12 +64,7 @@ def tell_sheet(
         if not error and all(math.isnan(values.get(name, math.nan)) for name in metrics):
             continue
         digits, place = texts["trial"].removesuffix(".0"), table.place(row)
-        if not (
-            digits.isascii()
-            and digits.isdigit()
-            and len(digits) < 18
-            and int(digits) < len(ledger.arms)
-        ):
+        if not re.fullmatch("[0-9]{1,17}", digits) or int(digits) >= len(ledger.arms):
             raise TableError(f"{place}, column 'trial': the study has no trial {quote(digits)}.")
         trial = ledger.trial(int(digits))
         if texts.get("arm") and not same_name(texts["arm"], trial.arm):

@@ -61,10 +61,10 @@ def _checked(content: dict[str, Any], folder: Path) -> SpecFile:
         raise InputError('Give the arms in one way: as arms = ["a", "b"], or as a [grid].')
     if "require" not in content:
         raise InputError('Give the requirements, as in require = ["accuracy >= 0.8"].')
-    if not isinstance(content.get("grid", {}), dict) or not isinstance(
-        content.get("storage", ""), str
-    ):
-        raise InputError("grid must be a table of settings, and storage the path of a file.")
+    if not isinstance(content.get("grid", {}), dict):
+        raise InputError("grid must be a table of settings, under a line [grid].")
+    if not isinstance(content.get("storage", ""), str):
+        raise InputError('storage must be the path of a file, as in storage = "study.db".')
     keywords = {key: content[key] for key in _STUDY_KEYS if key in content}
     keywords["arms"] = (
         grid(**content["grid"]) if "grid" in content else checked_arms(content["arms"])

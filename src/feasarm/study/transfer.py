@@ -78,9 +78,8 @@ def _items(table: Measurements, arms: list[int], ledger: Ledger) -> list[int] | 
     spec = ledger.spec
     if not spec.items or table.items is None:
         return None
-    items = _indexes("item", table.items, [str(cell(item)) for item in spec.items])[
-        table.item_index
-    ]
+    known = [str(cell(item)) for item in spec.items]
+    items = _indexes("item", table.items, known)[table.item_index]
     for arm, item in zip(arms, items, strict=True):
         if ledger.is_taken(arm, spec.item_slots[item]):
             raise TableError(
@@ -143,10 +142,8 @@ def _row(ledger: Ledger, index: int) -> dict[str, Any]:
     row: dict[str, Any] = {"trial": trial.id, "arm": trial.arm}
     row |= {"item": trial.item} if ledger.spec.items else {}
     if outcome is None:
-        return row | {
-            "seed": trial.seed,
-            "status": "pending" if index in ledger.pending else "released",
-        }
+        status = "pending" if index in ledger.pending else "released"
+        return row | {"seed": trial.seed, "status": status}
     imported, failed = index in ledger.imported, "error" in outcome
     row["seed"] = None if imported else trial.seed
     row["status"] = "imported" if imported else "failed" if failed else "done"

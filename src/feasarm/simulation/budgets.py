@@ -1,0 +1,86 @@
+"""A plan: budgets as ranges, and how they read."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from feasarm.report.data import strict
+from feasarm.text import listing, number, printable
+
+COVERAGE = 0.9
+
+
+class Range(NamedTuple):
+    """A budget: its median, between ends that hold it nine times in ten. Any may be infinite."""
+
+    low: float
+    typical: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Budgets are totals, in measurements or in `cost`. Printing a plan gives it in words.
+
+    Attributes:
+        budget: for the answer to be wrong with a chance of at most `error`, under `auto`.
+        uniform_budget: the same under equal allocation, and `saving`, the usual ratio of the two.
+        settle_budget: to settle every arm at `confidence`.
+        shares: the arms that would take most of that, dearest first, with their shares.
+        tolerances: a modest ± for each requirement that has none. With them, the budgets would
+            be `tolerant_budget` and `tolerant_settle_budget`.
+        spent: by the study so far, if the plan is for one.
+    """
+
+    error: float
+    confidence: float
+    cost: str | None
+    budget: Range
+    uniform_budget: Range
+    saving: float | None
+    settle_budget: Range
+    shares: dict[str, float]
+    tolerances: dict[str, float]
+    tolerant_budget: Range | None
+    tolerant_settle_budget: Range | None
+    spent: float | None
+
+    def to_dict(self) -> dict[str, Any]:
+        """As strict JSON, in which an infinite budget is None."""
+        parts = {key: v._asdict() if isinstance(v, Range) else v for key, v in vars(self).items()}
+        return strict(parts | {"coverage": COVERAGE})
+
+    def __str__(self) -> str:
+        goals = (f"a {100 * self.error:g}% chance of any wrong arm", "every arm to settle")
+        lines = [
+            f"For {goals[0]}: {self._words(self.budget)}.",
+            f"  By equal allocation: {self._words(self.uniform_budget)}"
+            + (f"; usually {self.saving:.1f} times as much." if self.saving else "."),
+            f"For {goals[1]} at {100 * self.confidence:g}%: {self._words(self.settle_budget)}.",
+            f"  Most goes to {listing(f'{n} ({share:.0%})' for n, share in self.shares.items())}.",
+        ]
+        if self.tolerant_budget and self.tolerant_settle_budget:
+            bands = (f"{text} ± {amount:g}" for text, amount in self.tolerances.items())
+            lines += [
+                f"If either answer will do near a bound, as in {listing(bands)}:",
+                f"  For {goals[0]}: {self._words(self.tolerant_budget)}.",
+                f"  For {goals[1]}: {self._words(self.tolerant_settle_budget)}.",
+            ]
+        if self.spent is not None:
+            lines.append(f"These are totals, of which {number(self.spent)} is spent.")
+        if self.budget.low < self.budget.high:
+            lines.append(
+                f"Each range holds the true need about {COVERAGE:.0%} of the time. It is wide "
+                "when the pilot cannot tell how near a bound an arm lies."
+            )
+        return "\n".join(map(printable, lines))
+
+    def _words(self, budget: Range) -> str:
+        low, typical, high = (number(float(f"{each:.2g}")) for each in budget)
+        if budget.typical == math.inf:
+            chance = "no" if budget.low == math.inf else "probably no"
+            return f"{chance} budget will do, since an arm sits on a bound"
+        amount = f"about {typical} {self.cost or 'measurements'}"
+        if budget.high == math.inf:
+            return f"{amount} (from {low}; possibly no budget will do)"
+        return f"{amount} ({low} to {high})" if budget.low < budget.high else amount
