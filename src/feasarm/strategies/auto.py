@@ -48,7 +48,7 @@ class Auto(Strategy):
     _constants: ClassVar[Constants] = Constants()
 
     def memory(self, setting: Setting) -> Floats:
-        """The constants, then for each face a prior sum of squares and its weight in results."""
+        """The constants, three numbers for settling, then each face's prior squares and weight."""
         settling = [0.0, setting.arms / _WORTH_OF_SETTLING, 0.0]
         if setting.confidence is not None:
             settling[0] = 2 * (math.log(setting.arms / (1 - setting.confidence)) + 2)
@@ -60,13 +60,13 @@ class Auto(Strategy):
             return math.inf
         unseen = 1 - arm.pulls / arm.items
         # Pending trials count as if they had confirmed the means, which spreads a batch.
-        z, violated = _distance(faces, memory, float(arm.pending), 1 / unseen)
+        z, single, violated = _distance(faces, memory, float(arm.pending), 1 / unseen)
         shape = z + memory[_CUSP] * math.sqrt(z + 0.05) - violated * memory[_DISCOUNT]
         index = shape + memory[_PATIENCE] * math.log((arm.pulls - 1) * unseen * arm.cost)
         if not memory[_SETTLING_Z]:
             return index
         # An obvious arm is no risk to the answer, but to have it settled is worth something too.
-        progress = unseen * z * z / memory[_SETTLING_Z] + 1 - unseen
+        progress = unseen * single * single / memory[_SETTLING_Z] + 1 - unseen
         enough = max(arm.pulls / progress, _FEWEST_TO_SETTLE)
         if arm.pending and arm.pulls >= enough:
             return index
@@ -89,9 +89,14 @@ class Auto(Strategy):
 
 
 @inline
-def _distance(faces: Records, memory: Floats, pending: float, gain: float) -> tuple[float, bool]:
-    """In standard errors: to the nearest face from inside, and from outside adding close ones."""
-    against, nearest, violated = 0.0, _FAR, False
+def _distance(
+    faces: Records, memory: Floats, pending: float, gain: float
+) -> tuple[float, float, bool]:
+    """z; the same for the one face that would settle the arm; and whether it looks infeasible.
+
+    From inside, z is to the nearest face. From outside, the faces that are broken or close add up.
+    """
+    against, worst, nearest, violated = 0.0, 0.0, _FAR, False
     for index in range(len(faces)):
         face = faces[index]
         prior, weight = memory[_POOLS + 2 * index], memory[_POOLS + 2 * index + 1]
@@ -105,9 +110,11 @@ def _distance(faces: Records, memory: Floats, pending: float, gain: float) -> tu
         tolerance = memory[_SLACK] * face.tolerance
         outside = min((tolerance + excess) * precision, _FAR)
         inside = (tolerance - excess) * precision if squares > 0 or count == 0 else _FAR
-        nearest = min(nearest, inside)
+        worst, nearest = max(worst, outside), min(nearest, inside)
         against += max(outside + memory[_OVERLAP], 0.0) ** 2
-    return max(math.sqrt(against) - memory[_OVERLAP] if violated else nearest, 0.0), violated
+    if violated:
+        return math.sqrt(against) - memory[_OVERLAP], worst, True
+    return max(nearest, 0.0), max(nearest, 0.0), False
 
 
 @routine
