@@ -38,8 +38,8 @@ def fastest(*functions, repeats=5):
     return seconds.min(axis=0).tolist()
 
 
-def process(*arguments, **environment):
-    """Run Python with these arguments. Returns its seconds, and its peak memory in MB."""
+def process(*arguments, repeats=1, **environment):
+    """Run Python with these arguments. Returns its least seconds, and its peak memory in MB."""
     # A child inherits its parent's peak, so a small process stands between.
     script = (
         "import resource, subprocess, sys, time; start = time.perf_counter();"
@@ -47,4 +47,5 @@ def process(*arguments, **environment):
         "print(time.perf_counter() - start, resource.getrusage(-1).ru_maxrss / 1024)"
     )
     command = [sys.executable, "-c", script, sys.executable, *map(str, arguments)]
-    return list(map(float, subprocess.check_output(command, env=os.environ | environment).split()))
+    runs = (subprocess.check_output(command, env=os.environ | environment) for _ in range(repeats))
+    return min(list(map(float, output.split())) for output in runs)

@@ -65,7 +65,7 @@ def stored(folder, arms, results):
 
 def status(folder):
     def cost(arms, results):
-        return np.array(process(*FEASARM, "status", stored(folder, arms, results)))
+        return np.array(process(*FEASARM, "status", stored(folder, arms, results), repeats=3))
 
     usual = cost(20, 100_000)
     yield ["`status` on 100,000 results", f"{usual[0]:.1f} s", "3 s", usual[0] < 3]
@@ -113,7 +113,7 @@ def check(folder):
 
 def report(folder):
     path = folder / "report.html"
-    seconds = process(*FEASARM, "report", stored(folder, 1000, 100_000), "-o", path)[0]
+    seconds = process(*FEASARM, "report", stored(folder, 1000, 100_000), "-o", path, repeats=3)[0]
     size = path.stat().st_size / 1e6
     figure = f"{seconds:.1f} s, {size:.1f} MB"
     yield [
@@ -126,12 +126,12 @@ def report(folder):
 
 def start_up(folder):
     cache = {"NUMBA_CACHE_DIR": str(folder / "cache")}
-    for words, command, most in (
-        ("`--help`", "--help", 0.3),
-        ("`demo`, the first time", "demo", 25),
-        ("`demo`", "demo", 5),
+    for words, command, repeats, most in (
+        ("`--help`", "--help", 3, 0.3),
+        ("`demo`, the first time", "demo", 1, 25),
+        ("`demo`", "demo", 3, 5),
     ):
-        seconds = process(*FEASARM, command, **cache)[0]
+        seconds = process(*FEASARM, command, repeats=repeats, **cache)[0]
         yield [words, f"{seconds:.2f} s", f"{most} s", seconds < most]
 
 

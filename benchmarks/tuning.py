@@ -16,7 +16,7 @@ from feasarm.strategies.auto import Auto, Constants
 TRAINING, HELD_OUT = range(200), range(2000, 2130)
 DEAREST = 12_000  # problems that need more measurements than this are left out, for time
 MARKS = np.geomspace(1 / 2.2, 2.2, 11)
-STEPS = Constants(0.12, 0.3, 0.5, 0.2, 0.3, 1, 8, 40, 0.4, 0.25)  # of about equal effect
+STEPS = Constants(0.12, 0.3, 0.5, 0.2, 0.3, 1, 8, 40, 0.25)  # of about equal effect
 WITHOUT = {
     "The ln n term": {"patience": 0},
     "The √z term": {"cusp": 0},
@@ -24,7 +24,6 @@ WITHOUT = {
     "Discounting the tolerance": {"slack": 1},
     "Pooling near the bound": {"nearness": 0},
     "A learnt weight for the pool": {"least_weight": 10, "most_weight": 1e-9},
-    "The skew term": {"tail": 0},
     "The gap as variance": {"doubt": 0},
 }
 

@@ -33,10 +33,8 @@ def _update_faces(state: State, arm: int, row: Floats) -> None:
         face.count += 1
         deviation = value - face.excess
         step = deviation / face.count
-        gain = deviation * (deviation - step)
         face.excess += step
-        face.cubes += step * (gain * (face.count - 2) - 3 * face.squares)
-        face.squares += gain
+        face.squares += deviation * (deviation - step)
         if status.banded:  # the ± of a percentile or a ratio is, on its face, itself an estimate
             lenient = evaluate(state.forms, len(faces) + index, row)
             band = (evaluate(state.forms, 2 * len(faces) + index, row) - lenient) / 2

@@ -38,7 +38,7 @@ def reset(state: State, evidence: Evidence) -> None:
             sums.count = sums.origin = sums.total = sums.squares = 0.0
         for index in range(state.faces.shape[1]):
             face = state.faces[arm, index]
-            face.count = face.excess = face.squares = face.cubes = face.tolerance = 0.0
+            face.count = face.excess = face.squares = face.tolerance = 0.0
             face.violated = False
             if not status.tangent:
                 face.tolerance = status.tolerance * state.forms.heads[index].length

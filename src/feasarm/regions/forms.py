@@ -22,8 +22,7 @@ FACE = np.dtype(
     [
         ("count", "f8"),
         ("excess", "f8"),  # the sample mean, less the bound: above 0 is on the wrong side
-        ("squares", "f8"),  # sums of powers of the deviations from that mean
-        ("cubes", "f8"),
+        ("squares", "f8"),  # the sum of squared deviations from that mean
         ("tolerance", "f8"),
         ("violated", "?"),  # excess is above 0 by more than rounding; kept only while settling
     ],

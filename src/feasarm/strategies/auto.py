@@ -20,13 +20,12 @@ class Constants(NamedTuple):
     nearness: float = 2.0  # how much the pooled variance favours arms near the bound
     least_weight: float = 18.0  # of the pooled variance, in results, when arms differ in spread
     most_weight: float = 75.0  # what is added to that when they do not
-    tail: float = 0.62  # the share of a skewed metric's extra variance at the bound that counts
     doubt: float = 0.75  # the share of the squared gap that counts as variance, as in a t-test
 
 
 _PATIENCE, _CUSP, _OVERLAP, _DISCOUNT, _SLACK = range(5)
-_NEARNESS, _LEAST_WEIGHT, _MOST_WEIGHT, _TAIL, _DOUBT = range(5, 10)
-_SETTLING_Z, _SETTLING_PRICE, _ALLOWANCE, _POOLS = range(10, 14)
+_NEARNESS, _LEAST_WEIGHT, _MOST_WEIGHT, _DOUBT = range(5, 9)
+_SETTLING_Z, _SETTLING_PRICE, _ALLOWANCE, _POOLS = range(9, 13)
 _WORTH_OF_SETTLING = 0.05  # settling every arm counts as much as this chance of a wrong answer
 _SETTLING_SHARE = 0.5  # of the average arm's spending; an arm that this would settle goes first
 _FEWEST_TO_SETTLE = 30
@@ -100,10 +99,8 @@ def _distance(
     for index in range(len(faces)):
         face = faces[index]
         prior, weight = memory[_POOLS + 2 * index], memory[_POOLS + 2 * index + 1]
-        base, excess = face.squares + prior, face.excess
-        # What the squares would be, were the mean at the bound and a long tail the cause.
-        skew = -memory[_TAIL] * excess * face.cubes / (face.squares + 1e-9 * prior + 1e-300)
-        squares = base + max(skew, -0.5 * base) + memory[_DOUBT] * face.count * excess * excess
+        excess = face.excess
+        squares = face.squares + prior + memory[_DOUBT] * face.count * excess * excess
         count = (face.count + pending) * gain
         precision = math.sqrt(count * (face.count - 1 + weight) / (squares + 1e-280))
         violated |= excess * precision > 1e-7  # not by rounding alone
