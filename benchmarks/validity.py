@@ -68,6 +68,15 @@ def measure(folder):
             game = new_game(problem, Auto(), 10**6, 0.95, finite=True)
             wrong = game.play((0,), 1000, np.zeros(1, np.int64)).sums[2]
             rows.append([f"`{name}`, without replacement", "none", share(wrong / 1000, 1000)])
+    rng = np.random.default_rng(0)
+    games = (
+        new_game(by_a_hair(rng.lognormal(0, 1, 150)), Auto(), 10**6, 0.95, finite=True)
+        for _ in range(RUNS // 10)
+    )
+    wrong = sum(
+        game.play((at,), 10, np.zeros(1, np.int64)).sums[2] for at, game in enumerate(games)
+    )
+    rows.append(["Log-normal(0, 1), fresh sets of 150 items", "none", share(wrong / RUNS, RUNS)])
     rate = np.mean([small_values_first(seed) for seed in range(1000)])
     rows.append(["Batches of 32, small values first", 320, share(rate, 1000)])
     return table(["Case", "Budget", "Runs with a wrongly settled arm"], rows)

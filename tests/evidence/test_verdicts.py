@@ -42,7 +42,7 @@ def test_every_order_of_a_finite_set_keeps_to_the_level():
 def test_the_t_mixture_agrees_with_integrating_its_likelihood_ratio():
     values = np.random.default_rng(0).normal(size=40)
     values, level = np.append(values, -values), 0.01  # no skew, so no guard is at work
-    sample = Sample(MEAN, values, values, np.array([0, 80]), -math.inf, math.inf)
+    sample = Sample(MEAN, values, values, np.array([0, 80]), np.zeros((2, 1)), -math.inf, math.inf)
     t = upper_ends(sample, np.array([level]), np.array([math.inf]))[0] / stats.sem(values)
 
     def weighted(effect):
@@ -187,3 +187,99 @@ def test_values_near_zero_with_a_hint_of_a_tail_settle_nothing_early():
     assert not check("x >= 0.06", a=scores)["a"].settled
     assert check("x >= 0.06", a=scores * 3)["a"].settled
     assert check("x <= -0.06", a=scores)["a"].settled  # the tail is on the safe side
+
+
+@pytest.mark.parametrize("require", ["x >= 1", "x >= 0.5", "x <= 0.5"])
+def test_zeros_alone_do_not_soon_show_that_a_metric_is_0_or_1(require):
+    """As with revenue, where one visitor in 20 spends 40."""
+    assert check(require, a=[0] * 50, b=[0] * 50).unsettled == ["a", "b"]
+    assert check(require, a=[0] * 50, b=[0, 1] * 5)["a"].guarantee == "exact"
+    long = check(require, a=[0] * 100)
+    assert long["a"].guarantee == "exact"
+    assert "'x' has been 0 every time" in long.warnings[0]
+
+
+def test_failed_is_known_to_be_0_or_1():
+    result = fa.check([{"arm": "a", "failed": 0}] * 30, arm="arm", require="failed <= 0.2")
+    assert (result["a"].guarantee, result.warnings) == ("exact", [])
+
+
+def test_half_a_range_says_that_a_metric_is_not_0_or_1():
+    arm = check("x <= 0.5", {"x": (0, None)}, a=[0, 0, 0, 1] * 50)["a"]
+    assert arm.guarantee == "approximate"
+
+
+def test_a_result_that_must_wait_its_turn_still_shows_that_a_metric_is_not_0_or_1():
+    study = fa.Study(["a"], "x <= 0.5", 100)
+    *first, _slow, quick = study.ask(27)
+    for trial in first:
+        study.tell(trial, trial.id == 0)
+    assert study.result()["a"].guarantee == "exact"
+    study.tell(quick, 3)
+    assert (study.result()["a"].feasible, study.result()["a"].settled) == (True, False)
+
+
+def arm_of(require, others=(), **columns):
+    rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    rows = [{"arm": "a", **row} for row in rows] + [{"arm": "b", **row} for row in others]
+    return fa.check(rows, arm="arm", require=require)["a"]
+
+
+def test_a_term_that_has_not_varied_is_not_hidden_by_the_spread_of_another():
+    ratio, rates = "mean(errors) / mean(requests)", [9, 10, 11, 12]
+    quiet = arm_of(f"{ratio} <= 0.01", errors=[0] * 60, requests=rates * 15)
+    assert (quiet.settled, quiet.intervals[ratio][1]) == (False, math.inf)
+    assert arm_of(f"{ratio} <= 0.01", errors=[0] * 1000, requests=rates * 250).settled
+
+    # Another arm shows that `solved` is 0/1. At 5% solved, these costs would meet the bound.
+    require, others = "mean(cost) / mean(solved) <= 0.5", [{"cost": 0.02, "solved": 1}]
+    assert not arm_of(require, others, cost=[0.02, 0.025] * 20, solved=[0] * 40).settled
+    assert arm_of(require, others, cost=[0.2, 0.25] * 20, solved=[0] * 40).settled
+
+    always = arm_of(require, cost=[0.479, 0.481] * 20, solved=[1] * 40)
+    assert not always.settled
+    assert always.intervals["mean(cost) / mean(solved)"][1] > 0.48 / 0.95
+
+
+def test_0_over_0_is_no_data():
+    study = fa.Study(["silent", "rare"], "mean(right) / mean(said) >= 0.8", items=40)
+    said = lambda trial: trial.arm == "rare" and trial.item < 5  # noqa: E731
+    drive(study, lambda trial: {"right": said(trial), "said": said(trial)})
+    silent, rare = study.result()
+    assert (silent.feasible, silent.settled, rare.feasible) == (None, False, True)
+    assert "No usable data for silent" in study.result().warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("require", "columns"),
+    [
+        ("mean(k) / mean(n) >= 7%", {"k": [7, 7], "n": [100, 100]}),
+        ("mean(k) / mean(n) >= 7%", {"k": [7e8 - 1, 7e8 + 1], "n": [1e10, 1e10]}),
+        ("a + b <= c", {"a": [0.1, 0.1], "b": [0.2, 0.2], "c": [0.3, 0.3]}),
+    ],
+)
+def test_a_sum_on_its_bound_meets_it_despite_rounding(require, columns):
+    arm = arm_of(require, **{name: values * 400 for name, values in columns.items()})
+    assert (arm.feasible, arm.settled) == (True, False)
+
+
+def test_a_curved_verdict_keeps_the_intervals_that_settled_it():
+    study = fa.Study(["a", "b"], fa.Ball([0], 1), 200, strategy="uniform", metrics=["x"])
+    wobble = lambda trial: (-1) ** (trial.id // 2)  # noqa: E731
+    drive(study, lambda t: wobble(t) * (0.1 if t.id < 80 else 9) + (t.arm == "b"))
+    low, high = study.result()["a"].intervals["x"]
+    assert study.result()["a"].settled
+    assert -1 <= low < 0 < high <= 1
+
+
+@pytest.mark.parametrize(
+    ("require", "values", "advice"),
+    [
+        ("x >= 80%", [60, 70, 75, 50, 65], "leave out the % sign"),
+        ("x <= 5%", [3, 4, 2, 6, 3], "leave out the % sign"),
+        ("x >= 80", [1, 1, 0, 1, 1], "add a % sign"),
+    ],
+)
+def test_a_bound_in_other_units_draws_a_warning(require, values, advice):
+    (warning,) = check(require, a=values).warnings
+    assert advice in warning

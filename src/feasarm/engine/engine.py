@@ -6,6 +6,7 @@ from feasarm.checks import Floats, Integers
 from feasarm.compiled import kernel
 from feasarm.engine import estimates, transitions
 from feasarm.engine.state import Design, State, new_state
+from feasarm.engine.transitions import EVERY_ARM, ITS_ARM, NO_ARM
 from feasarm.errors import InputError
 from feasarm.evidence.layout import Evidence
 from feasarm.regions.forms import derive
@@ -47,8 +48,10 @@ def _advance(
                 transitions.observe(
                     state, arm, row, rows[taken - 1, -1], kind != IMPORT and kind != COLLECT
                 )
-            if kind >= OBSERVE_AND_WEIGH and state.status[0].settling:
-                transitions.weigh(state, evidence, arm, row, kind != COLLECT)
+            if state.status[0].settling:
+                judge = EVERY_ARM if kind == JUDGE else NO_ARM if kind == COLLECT else ITS_ARM
+                due = arm if kind >= OBSERVE_AND_WEIGH else -1
+                transitions.weigh(state, evidence, due, row, judge)
     return len(chosen)
 
 

@@ -5,7 +5,7 @@ import math
 from feasarm.checks import Floats
 from feasarm.compiled import call, inline, pointer, routine
 from feasarm.engine.state import State
-from feasarm.regions.forms import evaluate, tie_margin
+from feasarm.regions.forms import evaluate, is_sum, magnitude, tie_margin
 
 
 @inline
@@ -35,13 +35,15 @@ def _update_faces(state: State, arm: int, row: Floats) -> None:
         step = deviation / face.count
         face.excess += step
         face.squares += deviation * (deviation - step)
+        if is_sum(state.forms, index):
+            face.size = max(face.size, magnitude(state.forms, index, row))
         if status.banded:  # the ± of a percentile or a ratio is, on its face, itself an estimate
             lenient = evaluate(state.forms, len(faces) + index, row)
             band = (evaluate(state.forms, 2 * len(faces) + index, row) - lenient) / 2
             face.tolerance += 0.0 if math.isnan(band) else (band - face.tolerance) / face.count
         if status.settling:
             offset = state.forms.heads[index].offset
-            face.violated = face.excess > tie_margin(offset, face.squares / face.count)
+            face.violated = face.excess > tie_margin(offset, face.size, face.squares / face.count)
 
 
 @inline
@@ -99,7 +101,7 @@ def _update_tangent(state: State, arm: int) -> None:
         length += weight**2
     face.squares = variance * face.count
     face.tolerance = state.status[0].tolerance * math.sqrt(length)
-    face.violated = face.excess > tie_margin(0.0, variance)
+    face.violated = face.excess > tie_margin(0.0, 0.0, variance)
 
 
 @routine
@@ -125,10 +127,11 @@ def guess(state: State, arm: int) -> int:
             violated = face.violated
         elif status.keeps_faces:
             offset = state.forms.heads[index].offset
-            violated = face.excess > tie_margin(offset, face.squares / face.count)
+            violated = face.excess > tie_margin(offset, face.size, face.squares / face.count)
         else:
-            offset = state.forms.heads[index].offset
-            violated = evaluate(state.forms, index, state.work[0]) > tie_margin(offset, 0.0)
+            offset, mean = state.forms.heads[index].offset, state.work[0]
+            margin = tie_margin(offset, magnitude(state.forms, index, mean), 0.0)
+            violated = evaluate(state.forms, index, mean) > margin
         if violated:
             return -1
     return 1 if complete else 0

@@ -15,6 +15,7 @@ from feasarm.evidence.weighing import forget
 
 _EARLY, _LATE = -1e300, 1e290  # tiers around any priority that a strategy gives
 _REVIEW_GROWTH = 1.2
+NO_ARM, ITS_ARM, EVERY_ARM = range(3)
 
 
 @routine
@@ -38,7 +39,7 @@ def reset(state: State, evidence: Evidence) -> None:
             sums.count = sums.origin = sums.total = sums.squares = 0.0
         for index in range(state.faces.shape[1]):
             face = state.faces[arm, index]
-            face.count = face.excess = face.squares = face.tolerance = 0.0
+            face.count = face.excess = face.squares = face.tolerance = face.size = 0.0
             face.violated = False
             if not status.tangent:
                 face.tolerance = status.tolerance * state.forms.heads[index].length
@@ -171,17 +172,18 @@ def _record(state: State, arm: int, verdict: int) -> None:
 
 
 @routine
-def weigh(state: State, evidence: Evidence, arm: int, row: Floats, judge: bool) -> None:
-    """Pass an observed row to the evidence, or with no arm (-1) only judge them all again.
+def weigh(state: State, evidence: Evidence, arm: int, row: Floats, judge: int) -> None:
+    """Pass an observed row to the evidence, and judge NO_ARM, ITS_ARM or EVERY_ARM again.
 
-    An arm's rows must come in the order of asking.
+    An arm's rows must come in the order of asking. One that is early has no arm (-1) for now, and
+    can only show that a metric is not 0/1.
     """
     status = state.status[0]
-    afresh = arm < 0 or call(status.weigh, (evidence, arm, row)) > 0
-    if not judge:
+    afresh = call(status.weigh, (evidence, arm, row)) > 0 or judge == EVERY_ARM
+    if judge == NO_ARM:
         return
     region = (status.locate, status.tangent, state.region, status.tolerance)
-    for each in range(len(state.arms)) if afresh else range(arm, arm + 1):
+    for each in range(len(state.arms)) if afresh else range(max(arm, 0), arm + 1):
         verdict = int(call(status.judge, (evidence, each, state.faces[each], region, state.work)))
         # A box that once fitted a curved region still holds the mean, so that verdict stands.
         if verdict or afresh or not status.tangent:

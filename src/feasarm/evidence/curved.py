@@ -6,11 +6,11 @@ The arm is feasible when the box lies in the region, and infeasible when a tange
 import math
 
 from feasarm.checks import Floats
-from feasarm.compiled import Records, call, kernel, pointer
+from feasarm.compiled import Records, call, inline, kernel, pointer
 from feasarm.evidence import betting, student
-from feasarm.evidence.layout import BINARY_AFTER, CompiledRegion, Evidence
+from feasarm.evidence.layout import CompiledRegion, Evidence
 from feasarm.evidence.tally import APPROXIMATE, EXACT, UNPROVEN, mean
-from feasarm.evidence.weighing import is_bounded
+from feasarm.evidence.weighing import is_bounded, is_trusted
 
 _MOST_CORNERS = 8  # dimensions; past 2**8 corners, only the ball around the box is tried
 
@@ -22,10 +22,12 @@ def confidence_box(evidence: Evidence, arm: int, box: Floats) -> int:
     for index in range(len(evidence.tests)):
         test, tally = evidence.tests[index], evidence.tallies[arm, index]
         level, limit = account.share * test.portion, math.inf
-        trusted = is_bounded(test) and not (test.presumed and test.count < BINARY_AFTER)
+        trusted = is_bounded(test) and test.low > -math.inf and is_trusted(test, tally.count, level)
         if tally.count and account.seen == account.items:
             limit = mean(tally)
-        elif tally.count and trusted and account.items == math.inf:
+        elif tally.count and trusted:
+            # Finite items only narrow the spread, but this floor has no proof for them.
+            grade = grade if account.items == math.inf else min(grade, APPROXIMATE)
             limit = min(mean(tally) + betting.reach(tally, test.high - test.low, level), test.high)
         elif student.has_enough(tally, level):
             grade, unseen = min(grade, APPROXIMATE), 1 - account.seen / account.items
@@ -43,6 +45,16 @@ def judge(
     evidence: Evidence, arm: int, faces: Records, region: CompiledRegion, work: Floats
 ) -> float:
     """As `weighing.judge`. `work` has four rows."""
+    verdict = _verdict(evidence, arm, faces, region, work)
+    for index in range(len(evidence.tests) if verdict else 0):
+        evidence.tallies[arm, index].limit = work[index % 2, index // 2]
+    return verdict
+
+
+@inline
+def _verdict(
+    evidence: Evidence, arm: int, faces: Records, region: CompiledRegion, work: Floats
+) -> int:
     locate, tangent, data, tolerance = region
     grade = confidence_box(evidence, arm, work)
     if grade == UNPROVEN:

@@ -26,6 +26,7 @@ class Sample(NamedTuple):
     values: Floats
     aid: Floats  # a ratio's denominators, or a percentile's values sorted within each arm
     starts: Integers
+    hidden: Floats  # (2, arms): what terms that never varied could add to the mean of each of those
     low: float  # the range of a value
     high: float
     aid_low: float = 1.0  # the range of a denominator
@@ -71,7 +72,8 @@ def _passes(
     if high < math.inf:
         certain = high <= 0 or tally.count * mean(tally) + (items - seen) * high < 0
         return certain or betting.has_won(work[2], level)
-    return tally.count > 1 and -mean(tally) > _reach(tally, bound, 1 - seen / items, level)
+    slack = -mean(tally) - sample.hidden[0, arm] - abs(bound) * sample.hidden[1, arm]
+    return tally.count > 1 and slack > _reach(tally, bound, 1 - seen / items, level)
 
 
 @routine
@@ -105,7 +107,8 @@ def _upper_ends(
             ends[arm] = low
             continue
         elif sample.kind == MEAN and sample.high == math.inf:
-            ends[arm] = low + _reach(tally, 0.0, 1 - (stop - start) / items[arm], level)
+            reach = _reach(tally, 0.0, 1 - (stop - start) / items[arm], level)
+            ends[arm] = low + reach + sample.hidden[0, arm]
             continue
         elif sample.kind == MEAN:
             width = sample.high - sample.low

@@ -1,19 +1,17 @@
 """The arrays that hold all evidence, and how they follow from the criteria."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from feasarm.checks import Floats
 from feasarm.compiled import Records
 from feasarm.evidence.betting import BETS, plan_bets
+from feasarm.evidence.columns import new_columns
 from feasarm.evidence.tally import TALLY
 from feasarm.regions.criteria import Criteria
 from feasarm.regions.forms import Form, Forms, pack
-
-# An undeclared metric counts as 0/1 once this many values, over all arms, have been nothing else.
-BINARY_AFTER = 20
 
 TEST = np.dtype(
     [
@@ -23,10 +21,12 @@ TEST = np.dtype(
         ("passes", "?"),  # a mean of exactly 0 passes a face, and does not fail it
         ("presumable", "?"),  # the limits come from taking undeclared metrics for 0/1
         ("presumed", "?"),  # ... and no value has yet said otherwise
-        ("count", "i8"),  # values seen, over all arms
+        ("early", "?"),  # too few values have been seen to rest on that
+        ("unsized", "?"),  # one of those metrics has been 0 alone
     ],
     align=True,
 )
+RUN = np.dtype([("value", "f8"), ("begun", "?"), ("broken", "?")], align=True)
 ACCOUNT = np.dtype([("share", "f8"), ("items", "f8"), ("seen", "i8")], align=True)
 
 
@@ -39,7 +39,8 @@ class Evidence(NamedTuple):
     tests: Records  # (tests,)
     forms: Forms  # (tests,)
     plans: Floats  # (tests, 2, BETS)
-    undeclared: Floats  # (row,): 1 for a metric that lacks a finite range
+    columns: Records  # (row,)
+    runs: Records  # (arms, row): whether a metric has had one value alone; empty if none is summed
     accounts: Records  # (arms,)
     tallies: Records  # (arms, tests)
     wealth: Floats  # (arms, tests, BETS); memory is touched only by tests that bet
@@ -52,35 +53,39 @@ CompiledRegion = tuple[int, int, Floats, float]
 def new_evidence(criteria: Criteria, shares: Floats, items: Floats) -> Evidence:
     """Empty evidence, for arms with these shares of the error and numbers of items."""
     declared = criteria.column_ranges()
-    undeclared: Any = np.isinf(declared).any(axis=1)
-    as_binary = np.where(undeclared[:, None], [0.0, 1.0], declared)
+    columns = new_columns(criteria)
+    as_binary = np.where(columns["presumable"][:, None], [0.0, 1.0], declared)
     tests, forms = [], []
     for face in criteria.faces:
         # A bound that every 0/1 value meets, or none does, shows that the metric is not 0/1.
         low, high = face.nominal.span(as_binary)
         for form, passes in ((face.lenient, True), (face.strict.negated(), False)):
             portion = 1.0 if passes else 1 / len(criteria.faces)
-            presumed = low <= 0 < high and form.span(declared)[1] == math.inf
+            presumed = (
+                low <= 0 < high and form.span(as_binary)[1] < form.span(declared)[1] == math.inf
+            )
             limits = form.span(as_binary if presumed else declared)
-            tests.append((*limits, portion, passes, presumed, presumed, 0))
+            tests.append((*limits, portion, passes, presumed, False, False, False))
             forms.append(form)
     for column in range(criteria.width if criteria.curved else 0):
         for sign in (1.0, -1.0):
             forms.append(Form(((column, sign),), 0.0))
-            presumed, portion = undeclared[column], 1 / (2 * criteria.width)
-            tests.append((*forms[-1].span(as_binary), portion, False, presumed, presumed, 0))
+            presumed, portion = columns["presumable"][column], 1 / (2 * criteria.width)
+            limits = forms[-1].span(as_binary)
+            tests.append((*limits, portion, False, presumed, False, False, False))
 
     plans = np.empty((len(tests), 2, BETS))
     for test, plan in zip(tests, plans, strict=True):
         plan_bets(test[0], test[1], plan)
     accounts = np.zeros(len(shares), ACCOUNT)
     accounts["share"], accounts["items"] = shares, items
-    shape = (len(shares), len(tests))
+    shape, summed = (len(shares), len(tests)), any(len(form.terms) > 1 for form in forms)
     return Evidence(
         np.array(tests, TEST),
         pack(forms),
         plans,
-        undeclared.astype(np.float64),
+        columns,
+        np.zeros((len(shares), criteria.width if summed else 0), RUN),
         accounts,
         np.zeros(shape, TALLY),
         np.zeros((*shape, BETS)),

@@ -41,8 +41,14 @@ def reach(tally: Record, unseen: float, level: float, prior: float) -> float:
         return math.inf
     factor = unseen * share / (1 - share)
     # Were the true mean d higher, a tail on that side would add about d·m3/m2 to the variance.
-    half = factor * unseen * max(tally.cubes / tally.squares, 0.0) / 2
+    half = factor / unseen * max(tally.cubes / tally.squares, 0.0) / 2
     return half + math.sqrt(half**2 + factor * tally.squares / tally.count)
+
+
+@inline
+def unseen_share(count: int, level: float) -> float:
+    """The share of values that could differ from `count` equal ones."""
+    return max(math.log(1 / level), 3.0) / count
 
 
 @routine
@@ -54,23 +60,24 @@ def constant_reach(count: int, value: float, bound: float, level: float) -> floa
     settles. Zeros have no size and are what rare events look like, so they need ten times as many.
     """
     size = max(abs(value), RAREST * abs(value - bound)) if value else 10 * RAREST * abs(bound)
-    return size * max(math.log(1 / level), 3.0) / count if size else math.inf
+    return size * unseen_share(count, level) if size else math.inf
 
 
 @inline
 def is_constant(tally: Record, offset: float) -> bool:
     """Whether the values differ by no more than rounding."""
-    return tally.squares <= tally.count * (1e-15 * (abs(tally.origin) + abs(offset))) ** 2
+    size = abs(tally.origin) + abs(offset) + tally.size
+    return tally.squares <= tally.count * (1e-15 * size) ** 2
 
 
 @inline
-def has_won(tally: Record, offset: float, unseen: float, level: float) -> bool:
-    """`offset` is what the form took off the measured values: their bound."""
-    slack = -mean(tally)
-    if tally.count < MINIMUM or slack <= 0:
+def has_won(tally: Record, offset: float, hidden: float, unseen: float, level: float) -> bool:
+    """`offset` is the bound that the form took off the values. `hidden` may add to their mean."""
+    slack = -mean(tally) - hidden
+    if slack <= 0:
         return False
     if is_constant(tally, offset):
-        return slack > constant_reach(tally.count, offset - slack, offset, level)
+        return -mean(tally) > constant_reach(tally.count, offset + mean(tally), offset, level)
     if (slack * tally.count) ** 2 < unseen * tally.squares:
         return False  # within one standard error: spare the logarithms
     return has_enough(tally, level) and slack > reach(tally, unseen, level, EFFECT_VARIANCE)

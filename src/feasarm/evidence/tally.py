@@ -13,7 +13,9 @@ TALLY = np.dtype(
         ("shift", "f8"),  # the mean, less the origin
         ("squares", "f8"),  # sums of powers of the deviations from the mean
         ("cubes", "f8"),
+        ("size", "f8"),  # of the largest terms that were summed, which sets the rounding
         ("proof", "i8"),
+        ("limit", "f8"),  # for a curved region: this side of the box that last settled the arm
     ],
     align=True,
 )
@@ -22,7 +24,7 @@ TALLY = np.dtype(
 @inline
 def clear(tally: Record) -> None:
     tally.count = tally.proof = 0
-    tally.origin = tally.shift = tally.squares = tally.cubes = 0.0
+    tally.origin = tally.shift = tally.squares = tally.cubes = tally.size = 0.0
 
 
 @inline

@@ -283,4 +283,6 @@ def _form(
     terms = tuple((names.index(name), sign * weight) for name, weight in weights.items() if weight)
     if not terms:
         raise RequirementError(f"{quote(condition.text)} does not depend on any metric.")
-    return Form(terms, 0.0 if quantity.denominator else sign * bound)
+    if quantity.denominator:
+        return Form(terms, 0.0, ratio=all(weights.values()))
+    return Form(terms, sign * bound)

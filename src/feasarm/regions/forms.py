@@ -11,10 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from feasarm.checks import Floats
-from feasarm.compiled import Records, inline
+from feasarm.compiled import Records, inline, routine
 from feasarm.regions.region import ROUNDING
 
-HEAD = np.dtype([("start", "u4"), ("stop", "u4"), ("offset", "f8"), ("length", "f8")], align=True)
+HEAD = np.dtype(
+    [("start", "u4"), ("stop", "u4"), ("offset", "f8"), ("length", "f8"), ("ratio", "?")],
+    align=True,
+)
 TERM = np.dtype([("column", "u8"), ("weight", "f8")], align=True)
 INDICATOR = np.dtype([("source", "u8"), ("sign", "f8"), ("threshold", "f8")], align=True)
 # One arm's estimates for one face.
@@ -24,6 +27,7 @@ FACE = np.dtype(
         ("excess", "f8"),  # the sample mean, less the bound: above 0 is on the wrong side
         ("squares", "f8"),  # the sum of squared deviations from that mean
         ("tolerance", "f8"),
+        ("size", "f8"),  # of the largest terms that were summed, which sets the rounding
         ("violated", "?"),  # excess is above 0 by more than rounding; kept only while settling
     ],
     align=True,
@@ -32,13 +36,18 @@ FACE = np.dtype(
 
 @dataclass(frozen=True)
 class Form:
-    """sum(weight * row[column]) - offset. A face holds when its form's mean is at most 0."""
+    """sum(weight * row[column]) - offset. A face holds when its form's mean is at most 0.
+
+    For a `ratio`, a row of 0 over 0 says nothing, and so counts as a blank.
+    """
 
     terms: tuple[tuple[int, float], ...]
     offset: float
+    ratio: bool = False
 
     def negated(self) -> "Form":
-        return Form(tuple((column, -weight) for column, weight in self.terms), -self.offset)
+        terms = tuple((column, -weight) for column, weight in self.terms)
+        return Form(terms, -self.offset, self.ratio)
 
     def span(self, ranges: Floats) -> tuple[float, float]:
         """Its least and greatest value, given each column's."""
@@ -57,7 +66,7 @@ def pack(forms: Sequence[Form]) -> Forms:
     heads, terms = [], list[tuple[int, float]]()
     for form in forms:
         length = math.hypot(*(weight for _, weight in form.terms))
-        heads.append((len(terms), len(terms) + len(form.terms), form.offset, length))
+        heads.append((len(terms), len(terms) + len(form.terms), form.offset, length, form.ratio))
         terms += form.terms
     return Forms(np.array(heads, HEAD), np.array(terms, TERM))
 
@@ -79,7 +88,23 @@ def evaluate(forms: Forms, index: int, row: Floats) -> float:
     if head.stop - head.start > 1:
         for at in range(head.start + 1, head.stop):
             total += forms.terms[at].weight * row[forms.terms[at].column]
+        if head.ratio and total == 0 and magnitude(forms, index, row) == 0:
+            return math.nan
     total -= head.offset
+    return total
+
+
+@inline
+def is_sum(forms: Forms, index: int) -> bool:
+    return forms.heads[index].stop - forms.heads[index].start > 1
+
+
+@routine
+def magnitude(forms: Forms, index: int, row: Floats) -> float:
+    """The sum of the sizes of a form's terms."""
+    total = 0.0
+    for at in range(forms.heads[index].start, forms.heads[index].stop):
+        total += abs(forms.terms[at].weight * row[forms.terms[at].column])
     return total
 
 
@@ -92,6 +117,6 @@ def derive(indicators: Records, row: Floats) -> None:
 
 
 @inline
-def tie_margin(offset: float, variance: float) -> float:
+def tie_margin(offset: float, size: float, variance: float) -> float:
     """How far rounding can move a form's mean off 0, so that 8 in 10 meets `>= 0.8`."""
-    return ROUNDING * (abs(offset) + 64 * math.sqrt(variance))
+    return ROUNDING * (abs(offset) + size + 64 * math.sqrt(variance))

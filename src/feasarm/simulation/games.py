@@ -101,7 +101,7 @@ def _play(
             transitions.commit(state, arm)
             transitions.observe(state, arm, row, cost, arm >= 0)
             if status.settling:
-                transitions.weigh(state, evidence, arm, row, status.settling)
+                transitions.weigh(state, evidence, arm, row, transitions.ITS_ARM)
             while status.spent >= checkpoints[reached]:
                 totals.errors[reached] += _is_wrong(state, truth, totals.arm_errors, 0.0)
                 reached += 1

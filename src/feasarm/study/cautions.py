@@ -1,17 +1,18 @@
 """What a reader of the verdicts should be told about the data."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
 from feasarm.checks import Flags, Integers
 from feasarm.engine.engine import Engine
-from feasarm.engine.spending import MOST_FREE
+from feasarm.engine.spending import FEWEST_WASTED, MOST_FREE
 from feasarm.study.estimates import Rows
 from feasarm.text import listing, plural, quote
 
 _STRONG_SKEW = 2.0
 _FEWEST_REPEATS = 5
+Which = Callable[[Flags], str]
 
 
 def cautions(
@@ -22,12 +23,33 @@ def cautions(
     def which(flags: Flags) -> str:
         return listing((names[at] for at in np.flatnonzero(flags).tolist()), 4)
 
-    criteria, arms = engine.design.criteria, engine.state.arms
     if failures.any():
+        yield from _on_failures(engine, failures, which)
+    yield from _on_missing_data(engine, rows, guesses, which)
+    yield from _on_scales(engine, rows)
+    yield from _on_distributions(engine, rows, which)
+
+
+def _on_failures(engine: Engine, failures: Integers, which: Which) -> Iterator[str]:
+    metrics, arms = engine.design.criteria.metrics, engine.state.arms
+    yield (
+        f"{plural(failures.sum(), 'trial')} failed, on {which(failures)}. Means leave failures out"
+        + ("." if "failed" in metrics else "; to bound them, require 'failed <= 0.05'.")
+        + " In 'seconds', a timeout counts as the time that it was given." * ("seconds" in metrics)
+    )
+    finished = arms["pulls"] - arms["pending"]
+    if (partial := (finished == arms["items"]) & (failures > 0) & (failures < finished)).any():
         yield (
-            f"{plural(failures.sum(), 'trial')} failed, on {which(failures)}. Means leave failures "
-            "out; to bound them, require 'failed <= 0.05'."
+            f"No items are left for {which(partial)}, so the verdict is of those that did not "
+            "fail. To measure the others again, use retry."
         )
+    failing = (failures >= FEWEST_WASTED) & (2 * failures > finished) & (arms["settled"] == 0)
+    if failing.any():
+        yield f"Most trials of {which(failing)} failed. Such an arm gets an equal share at most."
+
+
+def _on_missing_data(engine: Engine, rows: Rows, guesses: Integers, which: Which) -> Iterator[str]:
+    criteria, arms = engine.design.criteria, engine.state.arms
     for metric in criteria.metrics:
         if (blanks := rows.tally(np.isnan(rows.columns[metric]))).any():
             yield (
@@ -46,6 +68,36 @@ def cautions(
     if (free := engine.state.books["free"] >= MOST_FREE).any():
         yield f"Stopped measuring {which(free)} after {MOST_FREE:,} measurements that cost nothing."
 
+
+def _on_scales(engine: Engine, rows: Rows) -> Iterator[str]:
+    """Signs that a metric and its bound are in different units, or that its size is unknown."""
+    criteria, columns = engine.design.criteria, engine.evidence.columns
+    for each in criteria.conditions:
+        (name, weight), *others = each.quantity.weights
+        values = rows.columns[name][~np.isnan(rows.columns[name])]
+        if others or weight != 1 or each.quantity.denominator or len(values) < _FEWEST_REPEATS:
+            continue
+        if "%" in each.text.replace(name, "") and 0 < each.bound <= 1 and np.median(values) > 2:
+            yield (
+                f"{quote(each.text)} is a bound of {each.bound:g}, but {quote(name)} goes up to "
+                f"{values.max():g}. If it is in percent already, leave out the % sign."
+            )
+        elif 1 < each.bound <= 100 and not each.upper and 0 < values.max() <= 1:
+            yield (
+                f"{quote(name)} has never been above 1, so no arm meets {quote(each.text)}. "
+                "If the bound is in percent, add a % sign."
+            )
+    if engine.evidence.tests["unsized"].any() and engine.state.arms["settled"].any():
+        for name, column in zip(criteria.metrics, columns, strict=False):
+            if column["presumed"] and not column["sized"]:
+                yield (
+                    f"{quote(name)} has been 0 every time, and is taken to be 0 or 1. "
+                    "If it can be larger, declare its range."
+                )
+
+
+def _on_distributions(engine: Engine, rows: Rows, which: Which) -> Iterator[str]:
+    criteria, arms = engine.design.criteria, engine.state.arms
     sampled = arms["pulls"] - arms["pending"] < arms["items"]  # an exhausted arm is known exactly
     for metric in _lacking_range(engine):
         values = rows.columns[metric]
@@ -84,4 +136,5 @@ def _lacking_range(engine: Engine) -> list[str]:
         for head in evidence.forms.heads[loose]
         for column in evidence.forms.terms["column"][head["start"] : head["stop"]].tolist()
     }
-    return [metrics[column] for column in sorted(columns) if evidence.undeclared[column]]
+    width = evidence.columns["high"] - evidence.columns["low"]
+    return [metrics[column] for column in sorted(columns) if width[column] == np.inf]

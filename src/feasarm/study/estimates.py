@@ -8,8 +8,9 @@ import numpy as np
 from feasarm.checks import Flags, Floats, Integers
 from feasarm.engine.engine import Engine
 from feasarm.evidence import curved, intervals
-from feasarm.evidence.layout import BINARY_AFTER
+from feasarm.evidence.columns import known_ranges
 from feasarm.regions.conditions import Quantity, Weights, span
+from feasarm.regions.criteria import Ranges
 
 
 @dataclass(frozen=True)
@@ -25,12 +26,13 @@ class Rows:
         return np.searchsorted(self.arms, np.arange(self.count + 1))
 
     def combine(self, quantity: Quantity) -> tuple[Floats, Floats]:
-        """The quantity's values and denominators, both blank wherever either is."""
+        """The quantity's values and denominators, both blank wherever either is or both are 0."""
         top = self._sum(quantity.weights)
         if not quantity.denominator:
             return top, top
         bottom = self._sum(quantity.denominator)
-        return top + 0 * bottom, bottom + 0 * top
+        blank = np.where((top == 0) & (bottom == 0), np.nan, 0 * top + 0 * bottom)
+        return top + blank, bottom + blank
 
     def _sum(self, weights: Weights) -> Floats:
         return np.sum([weight * self.columns[name] for name, weight in weights], axis=0)
@@ -75,25 +77,23 @@ def interval(
     """Around `value`, from the weighed rows. Each end is as sure as the test that it would win."""
     criteria, evidence = engine.design.criteria, engine.evidence
     own = [(face, c) for face, c in enumerate(criteria.conditions) if c.quantity == quantity]
-    ranges = dict(criteria.ranges)
-    if not own or evidence.tests["presumed"][2 * own[0][0]]:
-        for name in quantity.metrics:
-            known = rows.columns[name][~np.isnan(rows.columns[name])]
-            if len(known) >= BINARY_AFTER and ((known == 0) | (known == 1)).all():
-                ranges.setdefault(name, (0.0, 1.0))
+    known = dict(zip(criteria.metrics, map(tuple, known_ranges(evidence.columns)), strict=False))
+    tests = [2 * face + side for face, _ in own for side in (0, 1)]
+    ranges = known if not own or evidence.tests["presumed"][tests].any() else criteria.ranges
     (values, aid), limits = rows.combine(quantity), span(quantity.weights, ranges)
     least, most = span(quantity.denominator, ranges) if quantity.denominator else (1.0, 1.0)
     kind = {"mean": intervals.MEAN, "ratio": intervals.RATIO}.get(
         quantity.kind, intervals.PERCENTILE
     )
     violated, proofs = engine.state.faces["violated"], evidence.tallies["proof"]
-    ends = []
+    ends, hidden = [], _hidden(quantity, rows, engine, known)
     for sign in (-1.0, 1.0):
         sample = intervals.Sample(
             kind,
             sign * values,
             rows.ranked(sign * values) if quantity.percent else aid,
             rows.starts,
+            hidden,
             min(sign * limit for limit in limits),
             max(sign * limit for limit in limits),
             max(float(least), 0.0),
@@ -117,9 +117,31 @@ def interval(
     return ends[0], ends[1]
 
 
+def _hidden(quantity: Quantity, rows: Rows, engine: Engine, ranges: Ranges) -> Floats:
+    """For each arm, how far the terms that have never varied could move a sum and a denominator."""
+    hidden, runs = np.zeros((2, rows.count)), engine.evidence.runs
+    if len(quantity.metrics) == 1 or not runs.size:
+        return hidden
+    counts = np.diff(rows.starts).clip(1)
+    share = np.maximum(-np.log(engine.evidence.accounts["share"]), 3) / counts
+    for total, weights in zip(hidden, (quantity.weights, quantity.denominator), strict=True):
+        for name, weight in weights:
+            at, (low, high) = engine.design.criteria.metrics.index(name), ranges[name]
+            run, column = runs[:, at], engine.evidence.columns[at]
+            guess = np.where(run["value"] == 0, np.inf, np.abs(run["value"]))
+            limited = high - low < np.inf and (column["sized"] or not column["presumed"])
+            size = high - low if limited else guess
+            total += np.where(run["broken"], 0.0, abs(weight) * size * share)
+    return hidden
+
+
 def box(engine: Engine) -> Floats:
-    """For a curved region: (arms, upper and lower, metrics) of the limits that verdicts use."""
+    """For a curved region: (arms, upper and lower, metrics) of the limits that verdicts use.
+
+    A settled arm has the last box that settled it.
+    """
     limits = np.empty((engine.design.arms, 2, engine.design.criteria.width))
     for arm, each in enumerate(limits):
         curved.confidence_box(engine.evidence, arm, each)
-    return limits
+    proving = engine.evidence.tallies["limit"].reshape(len(limits), -1, 2).swapaxes(1, 2)
+    return np.where(engine.state.arms["settled"][:, None, None] != 0, proving, limits)

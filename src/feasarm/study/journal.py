@@ -99,6 +99,7 @@ class Journal:
         if self.revisions:
             before, after = self.ledger.spec.criteria, spec.criteria
             changed = (before.conditions, before.ranges) != (after.conditions, after.ranges)
+            changed |= before.tolerance != after.tolerance
             changed |= before.region._description() != after.region._description()
             self.revised_after_results |= changed and any(self.ledger.outcomes)
             self.ledger.spec = spec
