@@ -30,7 +30,8 @@ def fill(cli, *values):
 def test_filled_unfilled_and_failed_rows(cli, status):
     rows = fill(cli, {"x": 1}, {"x": 3}, {"x": 1}, {}, {"error": "spilt"})
     assert [row["arm"] for row in rows] == ["007", "7", "'=1+1", "NA", "<b>Elm</b>"]
-    assert "4 new results; 1 row left unfilled" in cli("tell", "s.db", "sheet.csv").stderr
+    told = cli("tell", "s.db", "sheet.csv").stderr
+    assert "4 new results, 1 of them failed; 1 row left unfilled" in told
     assert "0 new results" in cli("tell", "s.db", "sheet.csv").stderr
     answer = status()
     assert (answer["feasible"], answer["infeasible"]) == (["007", "=1+1"], ["7"])
@@ -101,3 +102,36 @@ def test_a_bad_spec_makes_no_study(cli, spec, message):
     Path("spec.toml").write_text(spec)
     assert message in cli("init", "spec.toml", "--study", "s.db", status=2).stderr
     assert not Path("s.db").exists()
+
+
+def test_saying_no_under_error_is_no_failure(cli, status):
+    fill(cli, *({"x": 1, "error": word} for word in ["0", "FALSE", "None", "-", "n/a", "spilt"]))
+    assert "6 new results, 1 of them failed" in cli("tell", "s.db", "sheet.csv").stderr
+    assert "1 failed trial" in cli("retry", "s.db").stderr
+    assert "0 new results" in cli("tell", "s.db", "sheet.csv").stderr
+    assert sum(arm["failures"] for arm in status()["arms"]) == 0
+
+
+def test_a_sheet_may_come_back_with_more_cells_filled_or_after_a_correction(cli):
+    Path("spec.toml").write_text('arms = ["a"]\nrequire = ["x <= 2", "y <= 2"]\nbudget = 9\n')
+    cli("init", "spec.toml", "--study", "s.db")
+    cli("ask", "s.db")
+    for cells, new in [("10,", 1), ("10,3", 1), ("10,", 0)]:
+        told = cli("tell", "s.db", "-", input=f"trial,x,y\n0,{cells}\n")
+        assert f"Recorded {new} new" in told.stderr
+    cli("correct", "s.db", 0, "x=1")
+    cli("tell", "s.db", "-", input="trial,x,y\n0,10,3\n")
+    cli("tell", "s.db", "-", input="trial,x,y\n0,1,4\n", status=2)
+    assert json.loads(cli("status", "s.db", "--json").stdout)["arms"][0]["means"] == {
+        "x": 1,
+        "y": 3,
+    }
+
+
+@pytest.mark.parametrize("command", ["status", "report", "export"])
+def test_no_output_overwrites_a_sheet(cli, status, command):
+    fill(cli, {"x": 1}, {"x": 2})
+    cli("tell", "s.db", "sheet.csv")
+    assert "may hold results" in cli(command, "s.db", "-o", "sheet.csv", status=2).stderr
+    for _ in range(2):
+        cli(command, "s.db", "-o", "out.csv")

@@ -66,7 +66,24 @@ def test_a_broken_command_stops_the_run_and_a_mended_one_resumes_it(run):
 
 
 @pytest.mark.parametrize(
-    ("words", "message"), [("{sed}", "Did you mean 'seed'"), ("| tail", "without a shell")]
+    ("words", "message"),
+    [
+        ("{sed}", "Did you mean 'seed'"),
+        ("| tail", "without a shell"),
+        ("{item}", "has no items"),
+        ("{seed:05d}", "cannot format"),
+    ],
 )
 def test_a_bad_command_is_refused_before_it_runs(run, words, message):
     assert message in run("", words=words, status=2)
+
+
+def test_a_misspelt_metric_is_bad_input(run):
+    assert "Did you mean 'xx'" in run("""print('{"xx": 1}')""", status=2)
+
+
+def test_resuming_with_another_command_draws_a_warning(run, cli):
+    run("""print('{"x": 1}')""", "--study", "s.db")
+    assert "another command" not in cli("run", "spec.toml", "--study", "s.db").stderr
+    Path("spec.toml").write_text(Path("spec.toml").read_text().replace("{trial}", "--fast"))
+    assert "another command" in cli("run", "spec.toml", "--study", "s.db").stderr

@@ -83,6 +83,13 @@ def test_without_replacement(case, above):
     assert settled == RUNS
 
 
+def test_an_outlier_among_the_last_items():
+    values = np.random.default_rng(0).lognormal(0, 1, (30, 150))
+    games = [new_game(table(each, True), Auto(), 150, 0.95, finite=True) for each in values]
+    misjudged = sum(game.play((0,), 50, np.zeros(1, np.int64)).sums[2] for game in games)
+    assert misjudged / 1500 <= at_most(0.05, 1500)
+
+
 def test_batches_whose_small_values_come_back_first():
     runs, wrong = 150, 0
     for seed in range(runs):

@@ -93,3 +93,9 @@ def test_a_budget_in_cost():
     assert 3000 <= sim.mean_spent == pytest.approx(sim.mean_pulls @ [1, 9])
     assert sim.mean_spent < 3009
     assert sim.mean_pulls[0] > 1.5 * sim.mean_pulls[1]
+
+
+def test_a_frame_of_means_goes_by_its_labels():
+    frame = pytest.importorskip("pandas").DataFrame({"b": [5, 0], "a": [0, 5]})
+    for metrics in (None, ["a", "b"]):
+        assert fa.Problem.gaussian(frame, require="a <= 1", metrics=metrics).feasible == ["0"]

@@ -69,3 +69,16 @@ def test_a_broken_strategy_is_reported(priority, message):
 def test_refusals(strategy, message):
     with pytest.raises(fa.InputError, match=message):
         fa.Study(["a"], "x <= 0", 10, strategy=strategy)
+
+
+def test_a_rule_follows_a_variable_that_has_changed():
+    class Favourite(fa.Strategy):
+        warmup = 0
+
+        @staticmethod
+        def priority(arm, faces, memory):
+            return abs(arm.index - favourite)
+
+    for favourite in range(2):
+        problem = fa.Problem.gaussian([0, 1], require="x1 <= 0.5")
+        assert fa.simulate(problem, Favourite(), budget=20, runs=2).mean_pulls[favourite] >= 19

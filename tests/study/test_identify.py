@@ -128,3 +128,47 @@ def test_a_budget_in_seconds():
 def test_warnings_reach_the_caller():
     with pytest.warns(fa.FeasarmWarning, match="identical values"):
         fa.identify(lambda trial: 1.25, ["a"], "x <= 2", 10)
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+@pytest.mark.parametrize("bound", [0.2, 5])
+def test_a_timeout_never_meets_a_percentile_of_seconds(is_async, bound):
+    def plain(trial):
+        return time.sleep(trial.id == 1) or {}
+
+    async def waiting(trial):
+        return await asyncio.sleep(trial.id == 1, {})
+
+    require, ranges = f"p95(seconds) <= {bound}", {"seconds": (0, bound)}
+    result = fa.identify(
+        waiting if is_async else plain, ["a"], require, 4, timeout=0.2, ranges=ranges
+    )
+    assert result.infeasible == ["a"]
+
+
+def test_an_outage_stops_the_run_before_it_uses_up_the_items(tmp_path):
+    settings = {"arms": list(MEANS), "require": REQUIRE, "items": 400, "storage": tmp_path / "s.db"}
+    result = fa.identify(lambda trial: measure(trial) if trial.id < 20 else 1 / 0, **settings)
+    assert (result.spent, result.unsettled) == (70, list(MEANS))
+    assert "looks like an outage" in result.warnings[0]
+    fa.Study.open(settings["storage"]).retry()
+    result = fa.identify(measure, **settings)
+    assert (result.feasible, sum(arm.failures for arm in result)) == (["good", "close"], 0)
+
+
+def test_an_arm_that_never_worked_is_no_outage():
+    result = fa.identify(measure, ["weak", "broken"], REQUIRE, 1000)
+    assert result["broken"].failures == 500
+    assert "Most trials of broken failed" in result.warnings[1]
+
+
+def test_a_semaphore_serves_several_runs():
+    gate = asyncio.Semaphore(1)
+
+    async def limited(trial):
+        async with gate:
+            return await asyncio.sleep(0.002, measure(trial))
+
+    for _ in range(2):
+        result = fa.identify(limited, list(MEANS), REQUIRE, 12, workers=4)
+        assert sum(arm.n for arm in result) == 12

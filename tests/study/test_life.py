@@ -134,3 +134,74 @@ def test_an_export_moves_to_another_study_but_not_into_its_own(tmp_path):
     for before, after in zip(old.result(), new.result(), strict=True):
         assert (after.n, after.blanks) == (before.n, {})
         assert after.means["cost"] == pytest.approx(before.means["cost"])
+
+
+def test_added_arms_do_not_start_on_the_items_already_seen(path):
+    study = fa.Study(["a"], "x <= 0.5", 40, items=1000, storage=path)
+    seen = {trial.item for trial in drive(study, lambda trial: trial.id % 2)}
+    study.add_arms(["tuned", "too"])
+    study.extend(40)
+    asked = study.ask(40)
+    tuned, too = ([t.item for t in asked if t.arm == name] for name in ("tuned", "too"))
+    assert tuned[:10] == too[:10]
+    assert len(set(tuned) - seen) >= 0.75 * len(tuned) > 10
+    assert fa.Study.open(path).export() == study.export()
+
+
+def test_studies_with_neighbouring_seeds_share_no_trial_seeds():
+    studies = [fa.Study(["a"], "x <= 0", 500, seed=seed) for seed in range(4)]
+    assert len({trial.seed for study in studies for trial in study.ask(500)}) == 2000
+
+
+def test_a_new_tolerance_on_a_curved_region_is_a_change_of_requirements():
+    drive(study := fa.Study(["a"], fa.Ball([0], 1), 3), lambda trial: [trial.id])
+    study.revise(tolerance=0.5)
+    assert "changed after results" in study.result().warnings[0]
+
+
+@pytest.mark.parametrize("values", [[0, 1, 1, 0, 0, 0, 1, 0] * 3, [n / 7 for n in range(24)]])
+def test_a_table_that_has_grown_is_not_counted_twice(values, path):
+    study = fa.Study(["a", "b"], "x <= 0.5", 10, storage=path)
+    study.import_results(records(a=values[:10], b=values[:5]))
+    with pytest.raises(fa.InputError, match="15 of these rows have been imported already"):
+        fa.Study.open(path).import_results(records(a=values, b=values))
+    assert study.import_results(records(a=values[10:], b=values[5:])) == 33
+    assert study.import_results(records(a=values[:10], b=values[:5]), allow_repeats=True) == 15
+
+
+def test_one_new_row_does_not_let_in_the_studys_own_export():
+    drive(study := fa.Study(["a"], "x <= 0.5", 10), lambda trial: trial.id / 7)
+    with pytest.raises(fa.InputError, match="own results"):
+        study.import_results([*study.export(), {"arm": "a", "x": 3, "failed": 0}])
+
+
+def test_an_exported_crash_is_not_a_fast_trial():
+    study = fa.Study(["a"], "seconds <= 1", 3)
+    slow, *crashed = study.ask(3)
+    study.tell(slow, {"seconds": 2})
+    for trial in crashed:
+        study.fail(trial, "crashed", {"seconds": 0.01})
+    assert fa.check(study.export(), arm="arm", require="seconds <= 1")["a"].means["seconds"] == 2
+    assert study.export()[1]["failure.seconds"] == 0.01
+
+
+def test_failed_trials_can_be_retried(path):
+    study = fa.Study(["a"], "x <= 0.5", items=6, storage=path)
+    asked = study.ask(6)
+    for trial in asked:
+        study.fail(trial, "outage") if trial.id > 1 else study.tell(trial, 0)
+    assert "the verdict is of those that did not fail" in study.result().warnings[1]
+    assert study.retry() == asked[2:]
+    assert (result_of(study, path).unsettled, study.done) == (["a"], False)
+    study.fail(study.ask()[0], "again")
+    study.retry([2])
+    assert drive(study, lambda trial: 1) == asked[2:]
+    arm = result_of(study, path)["a"]
+    assert (arm.feasible, arm.guarantee, arm.n, arm.failures) == (False, "exact", 6, 0)
+
+
+def test_a_correction_can_mark_a_trial_as_failed(path):
+    drive(study := fa.Study(["a"], "x <= 2", 2, storage=path), lambda trial: 9 * trial.id)
+    study.correct(1, error="contaminated")
+    arm = result_of(study, path)["a"]
+    assert (arm.means["x"], arm.failures) == (0, 1)

@@ -1,3 +1,4 @@
+import itertools
 import math
 from concurrent.futures import ThreadPoolExecutor
 
@@ -65,7 +66,7 @@ def test_the_same_result_again_is_harmless_and_another_is_a_conflict(new):
     ("trial", "values", "message"),
     [
         (7, {"score": 1, "cost": 1}, "no trial 7"),
-        ("0", {"score": 1, "cost": 1}, "no trial '0'"),
+        ("0", {"score": 1, "cost": 1}, "'0' is not a trial"),
         (fa.Trial(0, "good", {}, None, 1), {"score": 1, "cost": 1}, "another study"),
         (0, {"score": 1, "cots": 1}, "no metric 'cost'. Did you mean 'cots'"),
         (0, {"score": 1, "cost": "cheap"}, "'cheap', which is not a finite number"),
@@ -152,8 +153,9 @@ def test_a_blank_leaves_only_its_own_faces_without_the_observation(new):
 
 def test_one_nan_does_not_draw_the_budget_to_its_arm():
     study = fa.Study(["a", "b"], "x <= 0", 100, confidence=None)
-    drive(study, lambda trial: 0.3 + (-1) ** trial.seed if trial.id else math.nan)
-    assert study.result()["a"].n < 80
+    values = {name: itertools.cycle([1.3, -0.7]) for name in "ab"}
+    drive(study, lambda trial: next(values[trial.arm]) if trial.id else math.nan)
+    assert study.result()["a"].n < 55
 
 
 def test_identical_continuous_values_and_strong_skew_draw_warnings():

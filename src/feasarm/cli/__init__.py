@@ -25,8 +25,8 @@ _SECTIONS = {
         by_hand.init, by_hand.ask, by_hand.tell, by_hand.status, by_hand.report,
     ],
     "Change a study": [
-        life.release, life.extend, life.add_arms, life.revise, life.correct, life.import_,
-        life.export,
+        life.release, life.retry, life.extend, life.add_arms, life.revise, life.correct,
+        life.import_, life.export,
     ],
     "Plan and compare": [research.plan, research.simulate, research.reproduce],
 }  # fmt: skip

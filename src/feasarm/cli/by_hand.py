@@ -74,17 +74,19 @@ def tell(study: Path, tables: tuple[str, ...], **reading: str | None) -> None:
     """Record the results in a filled-in sheet.
 
     Unfilled rows stay pending. Text in the error column marks a failed trial. If any row is bad,
-    nothing is recorded; handing in the same rows again is harmless.
+    nothing is recorded; handing in the same rows again is harmless, and may fill in their blanks.
     """
     from feasarm.study.sheets import tell_sheet
     from feasarm.tables.source import ReadOptions
 
     with fa.Study.open(study) as opened:
-        new, unfilled, warnings = tell_sheet(opened._journal, tables, ReadOptions(**reading))
-        for warning in warnings:
+        told = tell_sheet(opened._journal, tables, ReadOptions(**reading))
+        for warning in told.warnings:
             warn(warning)
-        left = f"; {plural(unfilled, 'row')} left unfilled" if unfilled else ""
-        say(f"Recorded {plural(new, 'new result')}{left}." + " The study is done." * opened.done)
+        counts = plural(told.results, "new result")
+        counts += f", {told.failures:,} of them failed" if told.failures else ""
+        counts += f"; {plural(told.unfilled, 'row')} left unfilled" if told.unfilled else ""
+        say(f"Recorded {counts}." + " The study is done." * opened.done)
 
 
 @click.command()

@@ -27,6 +27,20 @@ def release(study: Path, trials: tuple[int, ...], older_than: float) -> None:
 
 @click.command()
 @options.study
+@click.argument("trials", nargs=-1, type=int, metavar="[TRIAL]...")
+def retry(study: Path, trials: tuple[int, ...]) -> None:
+    """Hand out failed trials again, as after an outage.
+
+    With no TRIAL, all of them. They stop counting as failures, so retry only those that were no
+    fault of their arm.
+    """
+    with fa.Study.open(study) as opened:
+        retried = opened.retry(trials or None)
+    say(f"Took back {plural(len(retried), 'failed trial')}, to be handed out again.")
+
+
+@click.command()
+@options.study
 @click.argument("amount", type=float)
 def extend(study: Path, amount: float) -> None:
     """Raise the budget by an amount."""
@@ -72,8 +86,9 @@ def revise(study: Path, require: tuple[str, ...], **keywords: Any) -> None:
 @click.command()
 @options.study
 @click.argument("trial", type=int)
-@click.argument("values", nargs=-1, required=True, metavar="METRIC=VALUE...")
-def correct(study: Path, trial: int, values: tuple[str, ...]) -> None:
+@click.argument("values", nargs=-1, metavar="[METRIC=VALUE]...")
+@click.option("--error", metavar="WHY", help="Mark the trial as failed.")
+def correct(study: Path, trial: int, values: tuple[str, ...], error: str | None) -> None:
     """Replace mistyped values of a trial. An empty VALUE is a blank."""
     corrected = {}
     for text in values:
@@ -85,7 +100,7 @@ def correct(study: Path, trial: int, values: tuple[str, ...]) -> None:
         if not name:
             raise fa.InputError(f"Write {quote(text)} as METRIC=NUMBER, as in cost=1.25.")
     with fa.Study.open(study) as opened:
-        opened.correct(trial, corrected)
+        opened.correct(trial, corrected or None, error=error)
     say(f"Corrected trial {trial}.")
 
 
@@ -94,6 +109,7 @@ def correct(study: Path, trial: int, values: tuple[str, ...]) -> None:
 @options.tables
 @options.arm(default=["arm"])
 @click.option("--item", default="item", metavar="COLUMN", help="Read if the study has items.")
+@click.option("--allow-repeats", is_flag=True, help="Take rows that look like stored results.")
 @options.reading
 def import_(study: Path, tables: tuple[str, ...], **keywords: Any) -> None:
     """Add earlier results from a table, free of charge."""

@@ -1,5 +1,6 @@
 """Commands that go from nothing to an answer."""
 
+import shlex
 import warnings
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,8 @@ import click
 
 import feasarm as fa
 from feasarm.cli import options
-from feasarm.cli.output import INTERRUPTED, check_outputs, deliver, say
+from feasarm.cli.output import BROKE, INTERRUPTED, check_outputs, deliver, say, warn
+from feasarm.text import quote
 
 
 @click.command()
@@ -82,8 +84,10 @@ def run(spec: Path, study: Path | None, workers: int | None, **shown: Any) -> No
 
     The command prints one JSON object last. Ctrl-C keeps all finished trials.
     """
-    from feasarm.study import identify
+    from feasarm import checks
+    from feasarm.study import changes, identify
     from feasarm.study.command import Command
+    from feasarm.study.run import STOPPED
     from feasarm.study.spec_file import read_spec
 
     read = read_spec(spec)
@@ -94,16 +98,24 @@ def run(spec: Path, study: Path | None, workers: int | None, **shown: Any) -> No
     measure = Command(
         read.command, keywords["arms"], "items" in keywords, read.folder, read.timeout
     )
+    width = read.workers if workers is None else checks.whole("workers", workers, 1)
+    if storage:
+        with fa.Study(**keywords, storage=storage) as opened:
+            if last := changes.note_command(opened._journal, measure.words):
+                warn(
+                    f"The stored results came from another command, {quote(shlex.join(last))}. "
+                    "If the two measure different things, stop, and start a new study."
+                )
     # `deliver` shows the warnings.
     with measure, warnings.catch_warnings(action="ignore", category=fa.FeasarmWarning):
-        width = read.workers if workers is None else workers
         try:
             result = fa.identify(measure, **keywords, storage=storage, workers=width)
         except fa.InputError as error:
-            if error.result is None:
+            if error.result is None or not error.result.spent:
                 raise
             raise fa.RunError(str(error)) from None  # the spec was fine, and the command is not
-    if identify.INTERRUPTED in result.warnings:
-        deliver(result, shown["as_json"], shown["outputs"], gate=None)
-        raise click.exceptions.Exit(INTERRUPTED)
+    for note, status in ((identify.INTERRUPTED, INTERRUPTED), (STOPPED, BROKE)):
+        if note in result.warnings:
+            deliver(result, shown["as_json"], shown["outputs"], gate=None)
+            raise click.exceptions.Exit(status)
     deliver(result, **shown)

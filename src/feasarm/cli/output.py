@@ -44,10 +44,14 @@ def announce_compiling(command: Any) -> Callable[..., None]:
 
 
 def refuse_overwrite(outputs: Sequence[Path], inputs: Sequence[str | Path | None]) -> None:
+    from feasarm.study.sheets import is_sheet
+
     read = {Path(each).resolve() for each in inputs if each}
     for path in outputs:
         if path.resolve() in read:
             raise InputError(f"{path} is an input, and would be lost. Write to another file.")
+        if is_sheet(path):
+            raise InputError(f"{path} is a sheet of trials, and may hold results. Name a new file.")
 
 
 def check_outputs(outputs: Sequence[Path], *inputs: str | Path | None) -> None:

@@ -71,6 +71,11 @@ def build(description: Mapping[str, Any], folder: Path = Path()) -> tuple[Proble
     """A problem and its usual budget, from the arguments of a `Problem` constructor and a kind."""
     arguments = dict(description)
     kind, budget = str(arguments.pop("kind", "")), arguments.pop("budget", None)
+    if "kind" not in description and {"arms", "grid"} & description.keys():
+        raise InputError(
+            "This is a study's spec, which says nothing of the means. Give a study that has some "
+            'results, a pilot table, or a problem file with kind = "gaussian" and guessed means.'
+        )
     if kind not in _KINDS:
         raise InputError(f"A problem's kind cannot be {quote(kind)}. {suggest(kind, _KINDS)}")
     constructor, needed, optional = _KINDS[kind]

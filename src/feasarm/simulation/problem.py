@@ -58,7 +58,7 @@ class Problem:
         Give `sd` (one number, one a metric, or one an arm and metric; by default 1), or `cov`
         (one matrix, or one an arm).
         """
-        centers = _means(means)
+        centers, metrics = _means(means, metrics)
         if cov is None:
             sds = _spread("sd", 1.0 if sd is None else sd, centers.shape)
             if (sds < 0).any():
@@ -86,7 +86,7 @@ class Problem:
         tolerance: float = 0.0,
     ) -> "Problem":
         """Arms whose metrics are independent 0/1 values with these rates."""
-        rates = _means(means)
+        rates, metrics = _means(means, metrics)
         if rates.min() < 0 or rates.max() > 1:
             raise InputError("The means of Bernoulli arms must lie from 0 to 1.")
         return cls._synthetic(Bernoulli(rates), require, metrics, tolerance)
@@ -216,9 +216,15 @@ class Problem:
         return (self._points @ rows.T - bounds) / lengths, margins / lengths
 
 
-def _means(given: ArrayLike) -> Floats:
+def _means(given: Any, metrics: Any) -> tuple[Floats, Any]:
+    """The means and the metrics' names. A frame's columns go by their own, in any order."""
     means = checks.array("means", given, 1, 2)
-    return means.reshape(len(means), -1)
+    labels = list(getattr(given, "columns", ()))
+    if labels and all(isinstance(label, str) for label in labels):
+        metrics = labels if metrics is None else checks.names("metrics", metrics)
+        if set(metrics) <= set(labels):
+            means = np.ascontiguousarray(means[:, [labels.index(name) for name in metrics]])
+    return means.reshape(len(means), -1), metrics
 
 
 def _spread(name: str, given: ArrayLike, shape: tuple[int, ...]) -> Floats:

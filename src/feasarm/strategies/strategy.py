@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import inspect
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -96,15 +97,29 @@ class Strategy:
         """Of the compiled `priority` and `review`; the latter is 0 if there is none."""
         if self.priority is Strategy.priority:
             raise InputError(f"The strategy {self.name} must define priority(arm, faces, memory).")
-        priority = _compile(self.priority, _PRIORITY).address
+        priority = _compile(self.priority, _PRIORITY, _constants(self.priority)).address
         if self.review is Strategy.review:
             return priority, 0
-        return priority, _compile(self.review, _REVIEW).address
+        return priority, _compile(self.review, _REVIEW, _constants(self.review)).address
+
+
+def _is_built_in(function: Callable[..., Any]) -> bool:
+    return function.__module__.startswith("feasarm.strategies.")
+
+
+def _constants(function: Callable[..., Any]) -> tuple[Any, ...]:
+    """The outer variables that a user's function reads. numba fixes their values as it compiles."""
+    plain = getattr(function, "py_func", function)
+    if _is_built_in(function) or not inspect.isfunction(plain):
+        return ()
+    found = inspect.getclosurevars(plain)
+    values = [*found.globals.values(), *found.nonlocals.values()]
+    return tuple(each.tobytes() if isinstance(each, np.ndarray) else repr(each) for each in values)
 
 
 @functools.cache
-def _compile(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-    if function.__module__.startswith("feasarm.strategies."):
+def _compile(function: Callable[..., Any], arguments: tuple[Any, ...], _: tuple[Any, ...]) -> Any:
+    if _is_built_in(function):
         return callback(function, *arguments)
     # A user's rule has its indexes checked. What it raises comes back as NaN, which stops the run.
     try:

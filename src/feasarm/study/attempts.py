@@ -22,6 +22,7 @@ class MeasurementError(Exception):
 class MeasurementTimeout(MeasurementError):
     def __init__(self, seconds: float, detail: str = "") -> None:
         super().__init__(f"timed out after {seconds:g} s{detail}")
+        self.seconds = seconds
 
 
 class Attempt(NamedTuple):
@@ -35,8 +36,10 @@ class Attempt(NamedTuple):
 
 
 def failure(error: BaseException, seconds: float | None) -> Attempt:
+    if isinstance(error, MeasurementTimeout):
+        return Attempt({}, error.seconds, str(error), timed_out=True)
     if isinstance(error, MeasurementError):
-        return Attempt({}, seconds, str(error), isinstance(error, MeasurementTimeout) or None)
+        return Attempt({}, seconds, str(error))
     summary = shorten(traceback.format_exception_only(error)[-1].strip(), 2000)
     return Attempt({}, seconds, summary, None, "".join(traceback.format_exception(error)))
 

@@ -69,6 +69,15 @@ def revise(journal: Journal, require: Any, tolerance: Any, ranges: Any) -> None:
         _log(journal, spec)
 
 
+def note_command(journal: Journal, words: list[str]) -> list[str] | None:
+    """Log the command that will measure. Returns the last one, if it differs and gave results."""
+    with journal.writing():
+        if (last := journal.command) == words:
+            return None
+        journal.record([("command", None, words)])
+        return last if any(journal.ledger.outcomes) else None
+
+
 def _changed(journal: Journal, **keywords: Any) -> Specification:
     spec = specify(**journal.ledger.spec.keywords() | keywords)
     Engine(spec.design())  # so that the strategy can refuse it now

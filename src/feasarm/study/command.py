@@ -18,7 +18,7 @@ import psutil
 from feasarm.errors import InputError
 from feasarm.records import Trial
 from feasarm.study.attempts import MeasurementError, MeasurementTimeout, in_thread
-from feasarm.study.transfer import cell
+from feasarm.study.exporting import cell
 from feasarm.text import quote, suggest
 
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^\W\d][\w.-]*)\}")
@@ -41,15 +41,22 @@ class Command:
         folder: Path,
         timeout: float | None,
     ) -> None:
-        self._words, self._folder, self._timeout = _words(template), folder, timeout
+        self.words, self._folder, self._timeout = _words(template), folder, timeout
         self._running: set[subprocess.Popen[bytes]] = set()
         self._lock, self._closed = threading.Lock(), False
         built_in = ["arm", "seed", "trial", *["item"] * has_items]
         used = {
-            match[1] for word in self._words for match in _PLACEHOLDER.finditer(word) if match[1]
+            match[1] for word in self.words for match in _PLACEHOLDER.finditer(word) if match[1]
         }
         for name, params in arms.items():
             known = [*(params if isinstance(params, Mapping) else ()), *built_in]
+            if "item" in used.difference(known):
+                raise InputError("The command uses {item}, but the spec has no items. List them.")
+            if "seed" in used and known.count("seed") > 1:
+                raise InputError(
+                    "{seed} is each trial's own seed, and the arms have a setting of that name. "
+                    "Rename the setting; with a fixed seed, every trial would be the same."
+                )
             for missing in used.difference(known):
                 raise InputError(
                     f"The command uses {{{missing}}}, which the arm {quote(name)} does not have. "
@@ -64,7 +71,7 @@ class Command:
             value = cell(values[match[1]]) if match[1] else match[0][0]
             return json.dumps(value) if isinstance(value, bool) else str(value)
 
-        process = self._start([_PLACEHOLDER.sub(fill, word) for word in self._words])
+        process = self._start([_PLACEHOLDER.sub(fill, word) for word in self.words])
         output = in_thread(_tail, process.stdout, _KEPT_OUTPUT)
         errors = in_thread(_tail, process.stderr, _KEPT_ERRORS)
         try:
@@ -130,6 +137,11 @@ def _words(template: Any) -> list[str]:
         raise InputError(f"Cannot read the command {quote(template)}: {error}.") from None
     if not words or not isinstance(words, list) or not all(isinstance(w, str) for w in words):
         raise InputError(f"command must be text, or a list of its words; got {quote(template)}.")
+    if re.fullmatch(r"\w+=.*", words[0]):
+        raise InputError(f"The command runs without a shell. Put env before {quote(words[0])}.")
+    for word in words:
+        if styled := re.search(r"(?<!\{)\{\w+:[<>0]?\d*\.?\d+[dfeg]\}", word):
+            raise InputError(f"The command cannot format {styled[0]}. Give the name alone.")
     for word in _SHELL_WORDS.intersection(words) if isinstance(template, str) else ():
         raise InputError(
             f"The command runs without a shell, so {quote(word)} would not work. Put it in a "

@@ -27,5 +27,12 @@ def grid(**settings: Iterable[Any]) -> dict[str, dict[str, Any]]:
             raise InputError(f"The grid's {quote(name)} must list its values; got {quote(values)}.")
         within_limit("arms", math.prod(map(len, axes.values())), "Use a coarser grid.")
     combinations = [dict(zip(axes, row, strict=True)) for row in itertools.product(*axes.values())]
-    names = (", ".join(f"{key}={value}" for key, value in each.items()) for each in combinations)
+    names = (
+        ", ".join(f"{key}={_spelt(value)}" for key, value in each.items()) for each in combinations
+    )
     return dict(zip(checks.names("arms", names), combinations, strict=True))
+
+
+def _spelt(value: Any) -> str:
+    """Without the stray last digits of 0.1 * 3."""
+    return str(float(f"{value:.15g}")) if isinstance(value, float) else str(value)

@@ -15,7 +15,7 @@ from feasarm.report.progress import progress_bar
 from feasarm.strategies.strategy import Strategy
 from feasarm.study.attempts import Measure
 from feasarm.study.result import Result
-from feasarm.study.run import Run
+from feasarm.study.run import STOPPED, Run
 from feasarm.study.runners import runner
 from feasarm.study.study import Arms, PathLike, Study
 from feasarm.text import plural, quote
@@ -46,7 +46,8 @@ def identify(
     """Call `measure(trial)` until every arm is settled or the budget is spent.
 
     `measure` may be `async`, and returns a dict of metric to number. An exception is a recorded
-    failure, unless the first trials all fail. Ctrl-C returns the result so far.
+    failure, unless the first trials all fail. Ctrl-C, or a long run of failures, returns the result
+    so far.
 
     Args:
         workers: trials under way at once; by default 1, or as many as the executor can run.
@@ -74,7 +75,8 @@ def identify(
                 progress_bar(progress, total) as update,
                 runner(measure, workers, pool, timeout) as start,
             ):
-                Run(study._journal, start, workers, update).go()
+                (run := Run(study._journal, start, workers, update)).go()
+            notes += [STOPPED] if run.in_outage and not study.done else []
         except KeyboardInterrupt:
             notes.append(INTERRUPTED)
         except FeasarmError as error:

@@ -34,6 +34,7 @@ class Journal:
         self.count = 0
         self.revisions: list[Any] = []  # each specification as logged
         self.revised_after_results = False
+        self.command: list[str] | None = None  # the words of the last that measured it
         self._tracker: Tracker | None = None
 
     @property
@@ -90,9 +91,12 @@ class Journal:
 
     def _apply(self, event: Event) -> None:
         self.count += 1
+        if event.kind == "command":
+            self.command = event.data
+            return
         if event.kind != "spec":
             self.ledger.apply(event)
-            if event.kind == "correct":
+            if event.kind in ("correct", "retry"):
                 self._tracker = None
             return
         spec = self._restore(event.data)

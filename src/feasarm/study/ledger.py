@@ -1,5 +1,6 @@
 """The trials of a study, as its log tells them."""
 
+from collections import Counter
 from typing import Any
 
 from feasarm.records import Trial
@@ -20,10 +21,12 @@ class Ledger:
         self.arms: list[int] = []
         self.slots: list[int] = []
         self.outcomes: list[Outcome | None] = []
-        self.imported: set[int] = set()
+        self.imported: dict[int, tuple[float, int]] = {}  # when, and from which row of its table
+        self.replaced: dict[int, list[Outcome]] = {}  # what a correction or a retry took away
         self.order: list[int] = []  # an id for each first ask, and ~id for each outcome
         self.pending: dict[int, Event] = {}  # the ask of each trial that is out
         self.released: dict[int, None] = {}  # trials that wait to be handed out again
+        self._void = Counter[int]()  # entries of `order` for failures that were retried
         self._next_slot: dict[int, int] = {}
         self._filled_ahead: set[tuple[int, int]] = set()
 
@@ -41,20 +44,37 @@ class Ledger:
         elif kind == "release":
             del self.pending[trial]
             self.released[trial] = None
-        elif kind == "correct":
+        elif kind in ("correct", "retry"):
+            old = self.outcomes[trial]
+            assert old is not None
+            self.replaced.setdefault(trial, []).append(old)
             self.outcomes[trial] = data
+            if kind == "retry":
+                self.released[trial] = None
+                self._void[~trial] += 1
         else:
             if kind == "import":
-                self.imported.add(trial)
+                self.imported[trial] = (event.time, data["row"])
                 data = data["outcome"]
             elif self.pending.pop(trial, None) is None:
                 del self.released[trial]
             self.outcomes[trial] = data
             self.order.append(~trial)
 
+    def drop_retried(self) -> None:
+        """Take their failures out of `order`, in one pass however many there are."""
+        if self._void:
+            void, self._void, kept = self._void, Counter(), []
+            for entry in self.order:
+                if void[entry]:
+                    void[entry] -= 1
+                else:
+                    kept.append(entry)
+            self.order = kept
+
     def _add(self, arm: int, item: int | None) -> None:
         free = self._next_slot.get(arm, 0)
-        slot = free if item is None else int(self.spec.item_slots[item])
+        slot = free if item is None else self.spec.slot_of(arm, item)
         if slot == free:
             self._next_slot[arm] = self.slot_after(arm, slot)
         else:
@@ -76,10 +96,15 @@ class Ledger:
         return slot < self._next_slot.get(arm, 0) or (arm, slot) in self._filled_ahead
 
     def item(self, trial: int) -> Any:
-        return self.spec.items[self.spec.item_order[self.slots[trial]]] if self.spec.items else None
+        items = self.spec.items
+        return items[self.spec.item_at(self.arms[trial], self.slots[trial])] if items else None
 
     def trial(self, trial: int) -> Trial:
         name = self.spec.names[self.arms[trial]]
-        params = self.spec.arms[name]
-        params = params.copy() if type(params) is dict else params  # a measurement may pop from it
-        return Trial(trial, name, params, self.item(trial), trial_seed(self.spec.seed, trial))
+        params, seed = self.spec.arms[name], trial_seed(self.spec.seed, trial)
+        return Trial(trial, name, _own(params), _own(self.item(trial)), seed)
+
+
+def _own(value: Any) -> Any:
+    """A copy that a measurement may pop from or append to."""
+    return value.copy() if type(value) in (dict, list) else value

@@ -37,6 +37,13 @@ class Rules:
         self._expected = [name for name in self._allowed if name != "failed"]
         self._built_in = not {*self._required, spec.cost}.isdisjoint(BUILT_IN_METRICS)
         self._columns = [*self._required, spec.cost or ""]
+        bounds = [
+            each.lenient_bound
+            for each in spec.criteria.conditions
+            if each.upper and each.quantity.percent and each.quantity.metrics == ["seconds"]
+        ]
+        longest = spec.criteria.ranges.get("seconds", (0, math.inf))[1]
+        self._too_slow = math.nextafter(min(max(bounds), longest), math.inf) if bounds else 0.0
 
     def outcome(self, given: Any, where: str, **details: Any) -> Outcome:
         """Check a result. `details` are the other keys of an `Outcome`, None if absent."""
@@ -74,11 +81,14 @@ class Rules:
         row = [math.nan if (value := values.get(name)) is None else value for name in self._columns]
         if "error" in outcome:
             # A timeout does say that the trial was slow; a quick crash must not count as fast.
-            kept = BUILT_IN_METRICS if outcome.get("timed_out") else ("failed",)
-            row[:-1] = [
-                x if n in kept else math.nan for n, x in zip(self._required, row, strict=False)
-            ]
+            seconds = self.cut_off(outcome) if outcome.get("timed_out") else math.nan
+            known = {"failed": 1.0, "seconds": seconds}
+            row[:-1] = [known.get(name, math.nan) for name in self._required]
         return row
+
+    def cut_off(self, outcome: Outcome) -> float:
+        """What a timeout counts as in `seconds`: its limit, yet past any percentile's bound."""
+        return max(outcome["seconds"], self._too_slow)
 
     @staticmethod
     def _with_built_ins(outcome: Outcome) -> dict[str, Any]:
@@ -110,6 +120,8 @@ def _flatten(given: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
             if isinstance(value, Mapping) and prefix.count(".") < 20:
                 values |= _flatten(value, f"{name}.")
                 continue
+            if type(value).__name__ in ("NAType", "NaTType"):  # pandas' blanks
+                value = None
             if isinstance(value, np.generic) or getattr(value, "shape", None) == ():
                 value = value.item()
             if type(value) not in _PLAIN and isinstance(value, numbers.Real | Decimal):

@@ -1,5 +1,7 @@
 """Item order and trial seeds. Stored studies rest on them, so they use no library's generator."""
 
+import functools
+
 import numpy as np
 
 from feasarm.checks import Integers
@@ -20,11 +22,18 @@ def shuffled(count: int, seed: int) -> Integers:
     return scramble(start + np.arange(count, dtype=np.uint64) * 0x9E3779B97F4A7C15).argsort()
 
 
+@functools.lru_cache(64)
+def _keys(seed: int) -> list[int]:
+    """Unrelated for neighbouring seeds, or two studies would share their trials' seeds."""
+    start = scramble(np.array([(seed + 1) % 2**64], np.uint64))
+    return (scramble(start - np.arange(1, 4, dtype=np.uint64)) >> 33).tolist()
+
+
 def trial_seed(seed: int, trial: int) -> int:
     """Below 2**31, which every language takes. Each step is one-to-one, so none repeats."""
     value = trial
-    for key in (seed, seed >> 31, 0):
-        value = (value + key + 1) * 0x2C1B3C6D & _MASK
+    for key in _keys(seed):
+        value = (value + key) * 0x2C1B3C6D & _MASK
         value = (value ^ value >> 15) * 0x297A2D39 & _MASK
         value ^= value >> 16
     return value

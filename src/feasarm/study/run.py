@@ -3,6 +3,7 @@
 import os
 import queue
 import time
+from collections import Counter
 from concurrent.futures import BrokenExecutor, CancelledError, Future
 from contextlib import suppress
 
@@ -19,13 +20,19 @@ from feasarm.study.runners import Start
 from feasarm.text import printable, quote
 
 _POLL = 0.1  # seconds between looks at the progress, and at other processes' trials
+_OUTAGE = 50  # failures in a row, on arms that had mostly worked
+STOPPED = (
+    f"Stopped after {_OUTAGE} failures in a row, which looks like an outage. Once it is over, "
+    "use retry on the stored study, and resume."
+)
 
 
 class Run:
     """One process's share of a study.
 
     If its first trials all fail, the setup is at fault and not the arms. So until the study has
-    one result, failures are held back, and a run that stops there leaves none on record.
+    one result, failures are held back, and a run that stops there leaves none on record. If trials
+    begin to fail later, it stops before they have used up the budget and the items.
     """
 
     def __init__(self, journal: Journal, start: Start, workers: int, update: Update) -> None:
@@ -35,11 +42,18 @@ class Run:
         self._finished: queue.SimpleQueue[Future[Attempt]] = queue.SimpleQueue()
         self._held: list[tuple[Trial, Attempt]] = []
         self._first: dict[int, Attempt | None] = {}
-        self._shown = 0.0
+        self._shown, self._streak = 0.0, Counter[int]()
         with journal.reading():
             # Enough to get past a few broken arms at the top of the list.
             self._patience = max(5, min(len(journal.ledger.spec.arms), 50))
             self._proven = any(o and "error" not in o for o in journal.ledger.outcomes)
+            self._balance = Counter[int]()  # by arm: results less failures, before the streak
+            for arm, outcome in zip(journal.ledger.arms, journal.ledger.outcomes, strict=True):
+                self._balance[arm] += 0 if outcome is None else -1 if "error" in outcome else 1
+
+    @property
+    def in_outage(self) -> bool:
+        return sum(n for arm, n in self._streak.items() if self._balance[arm] > 0) >= _OUTAGE
 
     def go(self) -> None:
         """Measure until the study is done. However that ends, no finished result is lost."""
@@ -61,7 +75,7 @@ class Run:
                 )
 
     def _step(self) -> bool:
-        if free := self._workers - len(self._under_way):
+        if (free := self._workers - len(self._under_way)) and not self.in_outage:
             for trial in trials.ask(self._journal, free, self._owner):
                 if len(self._first) < self._patience:
                     self._first[trial.id] = None
@@ -73,7 +87,7 @@ class Run:
             with self._journal.reading():
                 self._update(*self._journal.tracker.follow().standing())
         if not self._under_way:
-            return self._wait_for_others()
+            return not self.in_outage and self._wait_for_others()
         with suppress(queue.Empty):
             self._take(self._finished.get(timeout=_POLL))
             while not self._finished.empty():
@@ -91,12 +105,21 @@ class Run:
         self._held.append((trial, attempt))
         del self._under_way[future]
         self._proven |= attempt.error is None
+        self._count(self._journal.ledger.arms[trial.id], attempt.error is None)
         if self._proven:
             self._record()
         if trial.id in self._first:
             self._first[trial.id] = attempt
             if len(self._first) == self._patience:
                 self._stop_if_all_failed()
+
+    def _count(self, arm: int, worked: bool) -> None:
+        if worked:
+            self._balance.subtract(self._streak)
+            self._balance[arm] += 1
+            self._streak.clear()
+        else:
+            self._streak[arm] += 1
 
     def _record(self) -> None:
         while self._held:

@@ -2,9 +2,11 @@
 
 import asyncio
 import inspect
+import os
+import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 from feasarm.errors import RunError
@@ -12,6 +14,10 @@ from feasarm.records import Trial
 from feasarm.study.attempts import Attempt, Measure, attempt, attempt_async, in_thread
 
 Start = Callable[[Trial], Future[Attempt]]
+_LOOPS: dict[
+    int, tuple[asyncio.AbstractEventLoop, Future[Any]]
+] = {}  # by process: a fork needs its own
+_LOCK = threading.Lock()
 
 
 @contextmanager
@@ -45,18 +51,19 @@ def runner(
 
 @contextmanager
 def _event_loop() -> Iterator[asyncio.AbstractEventLoop]:
-    """One loop for all trials, in a thread of its own, since a notebook's is already running."""
-    ready: Future[Any] = Future()
+    """A loop in a thread of its own, since a notebook's is already running.
 
-    async def serve() -> None:
-        ready.set_result((asyncio.get_running_loop(), stop := asyncio.Event()))
-        await stop.wait()
-
-    served = in_thread(asyncio.run, serve())
-    loop, stop = ready.result()
+    It outlives the run, because a user's semaphore or client is bound to the first loop it meets.
+    """
+    with _LOCK:
+        loop, running = _LOOPS.get(os.getpid(), (None, None))
+        if loop is None or running is None or running.done():
+            loop = asyncio.new_event_loop()
+            _LOOPS[os.getpid()] = loop, in_thread(loop.run_forever)
     try:
         yield loop
     finally:
-        with suppress(RuntimeError, TimeoutError):  # it has ended already, or a trial will not
-            loop.call_soon_threadsafe(stop.set)
-            served.result(timeout=5)
+        try:  # lets cancelled trials unwind
+            asyncio.run_coroutine_threadsafe(asyncio.sleep(0.01), loop).result(timeout=5)
+        except TimeoutError:  # a trial blocks it
+            _LOOPS.pop(os.getpid(), None)

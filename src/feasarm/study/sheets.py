@@ -3,21 +3,31 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from feasarm.errors import TableError
 from feasarm.records import Trial
 from feasarm.study import trials
+from feasarm.study.exporting import cell
 from feasarm.study.journal import Journal
 from feasarm.study.specification import Specification
-from feasarm.study.transfer import cell
 from feasarm.tables.columns import read_columns
 from feasarm.tables.header import fold
 from feasarm.tables.names import same_name
 from feasarm.tables.source import ReadOptions, Source
+from feasarm.tables.writing import TABLE_SUFFIXES
 from feasarm.text import quote
 
 _OWN = ("trial", "arm", "item", "seed", "error")
+_NO_ERROR = {"", "0", "0.0", "false", "no", "n", "none", "null", "nan", "na", "n/a", "ok", "-", "—"}
+
+
+class Told(NamedTuple):
+    results: int  # new ones, failures included
+    failures: int
+    unfilled: int
+    warnings: list[str]
 
 
 def blank_sheet(spec: Specification, asked: Sequence[Trial]) -> tuple[list[str], list[list[Any]]]:
@@ -38,10 +48,22 @@ def blank_sheet(spec: Specification, asked: Sequence[Trial]) -> tuple[list[str],
     return [*header, *metrics.values(), "error"], rows
 
 
-def tell_sheet(
-    journal: Journal, source: Source, options: ReadOptions
-) -> tuple[int, int, list[str]]:
-    """Record every filled row, or none. Returns the counts of new and unfilled rows; warnings."""
+def is_sheet(path: Path) -> bool:
+    """Whether this file is one that `ask` wrote, and so may hold results that are nowhere else."""
+    if path.suffix.lower() not in TABLE_SUFFIXES or not path.is_file():
+        return False
+    try:
+        texts = ["trial", "seed", "error", "status"]
+        table = read_columns(
+            path, texts=texts, numbers=[], optional=texts[3:], options=ReadOptions()
+        )
+    except TableError:
+        return False
+    return "status" not in table.texts
+
+
+def tell_sheet(journal: Journal, source: Source, options: ReadOptions) -> Told:
+    """Record every filled row, or none."""
     with journal.reading():
         spec, ledger = journal.ledger.spec, journal.ledger
     metrics = _metrics(spec)
@@ -60,7 +82,7 @@ def tell_sheet(
     for row in range(len(table)):
         texts = {name: column.values[column.codes[row]] for name, column in table.texts.items()}
         values = {name: float(table.numbers[column][row]) for column, name in names.items()}
-        error = texts.get("error") or None
+        error = None if fold(texts.get("error", "")) in _NO_ERROR else texts["error"]
         if not error and all(math.isnan(values.get(name, math.nan)) for name in metrics):
             continue
         digits, place = texts["trial"].removesuffix(".0"), table.place(row)
@@ -70,7 +92,8 @@ def tell_sheet(
         if texts.get("arm") and not same_name(texts["arm"], trial.arm):
             raise TableError(
                 f"{place}, column 'arm': trial {trial.id} is of {quote(trial.arm)}, not "
-                f"{quote(texts['arm'])}. Check that the rows were sorted whole, and the study."
+                f"{quote(texts['arm'])}. Check that the rows were sorted whole, and the study. "
+                "If a spreadsheet rewrote the names, as dates say, delete that column."
             )
         if texts.get("seed", "").isdigit() and texts["seed"] != str(trial.seed):
             raise TableError(
@@ -81,11 +104,9 @@ def tell_sheet(
         }
         reports.append((trial.id, kept, {"error": error}))
         places.append(place)
-    return (
-        trials.report(journal, reports, places.__getitem__),
-        len(table) - len(reports),
-        table.warnings,
-    )
+    new = trials.report(journal, reports, places.__getitem__)
+    failures = sum("error" in outcome for outcome in new)
+    return Told(len(new), failures, len(table) - len(reports), table.warnings)
 
 
 def _metrics(spec: Specification) -> dict[str, str]:

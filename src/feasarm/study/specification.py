@@ -44,13 +44,23 @@ class Specification:
         return tuple(self.arms)
 
     @cached_property
-    def item_order(self) -> Integers:
-        """An arm's k-th trial is on item `item_order[k]`."""
-        return shuffled(len(self.items or ()), self.seed)
+    def _orders(self) -> list[tuple[Integers, Integers]]:
+        """For each arm, its order of the items and that order's inverse.
 
-    @cached_property
-    def item_slots(self) -> Integers:
-        return self.item_order.argsort()
+        Arms that are added get a new one, as they may have been tuned on the items seen so far.
+        """
+        orders = []
+        for cohort, size in enumerate(self.cohorts):
+            order = shuffled(len(self.items or ()), self.seed + (cohort << 48))
+            orders += [(order, order.argsort())] * size
+        return orders
+
+    def item_at(self, arm: int, slot: int) -> int:
+        """The index of the item that is at this place in the arm's order."""
+        return int(self._orders[arm][0][slot])
+
+    def slot_of(self, arm: int, item: int) -> int:
+        return int(self._orders[arm][1][item])
 
     def design(self) -> Design:
         return Design(
@@ -139,6 +149,8 @@ def from_json(
 
 
 def checked_arms(arms: Any) -> dict[str, Any]:
+    if hasattr(arms, "columns"):
+        raise InputError("Give arms as names, or as a mapping of name to parameters, not a frame.")
     if isinstance(arms, Sized):
         within_limit("arms", len(arms))
     names = checks.names("arms", arms)

@@ -18,7 +18,7 @@ from feasarm.regions.region import Region
 from feasarm.storage.log import MemoryLog
 from feasarm.storage.sqlite import SqliteLog
 from feasarm.strategies.strategy import Strategy
-from feasarm.study import changes, transfer, trials
+from feasarm.study import changes, exporting, importing, trials
 from feasarm.study.assessment import assess
 from feasarm.study.journal import Journal
 from feasarm.study.result import Result
@@ -164,6 +164,14 @@ class Study:
         latest = time.time() - age if age else float("inf")
         return trials.release(self._journal, which, lambda asked: asked.time <= latest)
 
+    def retry(self, which: Iterable[Trial | int] | None = None) -> list[Trial]:
+        """Hand out failed trials (by default all) again, as after an outage.
+
+        They stop counting, as failures and in the budget. So retry only those that were no fault
+        of their arm.
+        """
+        return trials.retry(self._journal, which)
+
     def extend(self, amount: float) -> None:
         """Raise the budget by this amount."""
         changes.extend(self._journal, checks.positive("The amount", amount))
@@ -185,19 +193,39 @@ class Study:
         """
         changes.revise(self._journal, require, tolerance, ranges)
 
-    def correct(self, trial: Trial | int, values: Mapping[str, Any]) -> None:
-        """Replace mistyped values of a finished trial. The log keeps the old ones too."""
-        trials.correct(self._journal, trial, values)
+    def correct(
+        self,
+        trial: Trial | int,
+        values: Mapping[str, Any] | None = None,
+        *,
+        error: str | None = None,
+    ) -> None:
+        """Replace mistyped values of a finished trial, or with `error` mark it as failed.
+
+        The log keeps the old values too.
+        """
+        if values is None and not error:
+            raise InputError("Nothing to correct. Give new values, or why the trial failed.")
+        trials.correct(self._journal, trial, {} if values is None else values, error or None)
 
     def import_results(
-        self, table: Any, *, arm: str | Sequence[str] = "arm", item: str = "item", **reading: str
+        self,
+        table: Any,
+        *,
+        arm: str | Sequence[str] = "arm",
+        item: str = "item",
+        allow_repeats: bool = False,
+        **reading: str,
     ) -> int:
-        """Add earlier results from a table, free of charge, and return their number."""
-        return transfer.import_results(self._journal, table, arm, item, reading)
+        """Add earlier results from a table, free of charge, and return their number.
+
+        Rows that look like results which the study has are refused, unless `allow_repeats`.
+        """
+        return importing.import_results(self._journal, table, arm, item, allow_repeats, reading)
 
     def export(self, path: PathLike | None = None) -> list[dict[str, Any]]:
         """One row for each trial. With a path (.csv, .tsv, .jsonl, .xlsx), write them there too."""
-        return transfer.export(self._journal, path)
+        return exporting.export(self._journal, path)
 
     def close(self) -> None:
         """Let go of the study's file. Nothing is lost without this."""
@@ -225,4 +253,9 @@ class Study:
 def _path(storage: object) -> Path:
     if not isinstance(storage, str | os.PathLike) or not os.fspath(storage):
         raise InputError(f"storage must be the path of a file, not {quote(storage)}.")
+    if os.fspath(storage) == ":memory:" or "://" in os.fspath(storage):
+        raise InputError(
+            f"storage is a plain path such as 'study.db', not {quote(storage)}. "
+            "Leave it out to keep the study in memory."
+        )
     return Path(storage).expanduser()

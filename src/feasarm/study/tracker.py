@@ -23,6 +23,7 @@ class Tracker:
     """
 
     def __init__(self, ledger: Ledger) -> None:
+        ledger.drop_retried()
         self.ledger, self.rules = ledger, Rules(ledger.spec)
         self.engine = Engine(ledger.spec.design())
         self._followed = 0

@@ -1,4 +1,4 @@
-"""The life of a trial: asked, perhaps released and asked again, reported, perhaps corrected."""
+"""The life of a trial: asked, perhaps released, reported, perhaps corrected or retried."""
 
 import numbers
 from collections.abc import Callable, Iterable, Mapping
@@ -33,7 +33,7 @@ def ask(journal: Journal, count: int, owner: str | None) -> list[Trial]:
         for trial, arm, slot in asks:
             data: dict[str, Any] = {"arm": arm, "owner": owner} if owner else {"arm": arm}
             if spec.items:
-                data["item"] = int(spec.item_order[slot])
+                data["item"] = spec.item_at(arm, slot)
             entries.append(("ask", trial, data))
         journal.record(entries)
         return [ledger.trial(trial) for trial, _, _ in asks]
@@ -66,10 +66,11 @@ def _worth_asking_again(journal: Journal) -> list[int]:
 
 def report(
     journal: Journal, reports: Iterable[Report], place: Callable[[int], str] | None = None
-) -> int:
-    """Record all of these outcomes or none, and return how many were new.
+) -> list[Outcome]:
+    """Record all of these outcomes or none, and return the new ones.
 
-    `place` says where a report stands, by its position, for an error's message.
+    For the rows of a sheet, `place` says where each stands, by its position. A sheet may come back
+    many times, so a row may fill in its earlier blanks, or still hold what has been replaced.
     """
     with journal.writing():
         ledger, rules, new = journal.ledger, journal.tracker.rules, dict[int, Outcome]()
@@ -77,9 +78,13 @@ def report(
             try:
                 trial = find(ledger, given)
                 outcome = rules.outcome(values, _name(ledger, trial), **details)
-                if (known := ledger.outcomes[trial] or new.get(trial)) is None:
+                known = new.get(trial) or ledger.outcomes[trial]
+                earlier = filter(None, [known, *ledger.replaced.get(trial, ())])
+                if place and any(_is_part(outcome, each) for each in earlier):
+                    continue
+                if known is None or (place and _is_part(known, outcome)):
                     new[trial] = outcome
-                elif _essence(known) != _essence(outcome):
+                elif not (_is_part(known, outcome) and _is_part(outcome, known)):
                     raise ConflictError(
                         f"Trial {trial} already has a different result: "
                         f"{quote(known.get('error') or known['values'])}. "
@@ -89,11 +94,13 @@ def report(
                 if place is None:
                     raise
                 raise type(error)(f"{place(at)}: {error}") from None
-        journal.record([("result", trial, outcome) for trial, outcome in new.items()])
-        return len(new)
+        journal.record(
+            [("correct" if ledger.outcomes[t] else "result", t, each) for t, each in new.items()]
+        )
+        return list(new.values())
 
 
-def correct(journal: Journal, given: Any, values: Any) -> None:
+def correct(journal: Journal, given: Any, values: Any, error: str | None) -> None:
     with journal.writing():
         trial = find(journal.ledger, given)
         if (old := journal.ledger.outcomes[trial]) is None:
@@ -106,22 +113,33 @@ def correct(journal: Journal, given: Any, values: Any) -> None:
                     f"{where} has no metric {quote(name)}. {suggest(str(name), known)}"
                 )
             values = {**old["values"], **values}
-        journal.record(
-            [("correct", trial, rules.outcome(values, where, seconds=old.get("seconds")))]
-        )
+        outcome = rules.outcome(values, where, seconds=old.get("seconds"), error=error)
+        journal.record([("correct", trial, outcome)])
 
 
 def release(journal: Journal, given: Any, wanted: Callable[[Event], bool]) -> list[Trial]:
     """Take back those of the given pending trials (None for all) whose ask is `wanted`."""
     with journal.writing():
         ledger = journal.ledger
-        listed = (
-            ledger.pending if given is None else given if isinstance(given, Iterable) else [given]
-        )
-        named = sorted({find(ledger, each) for each in listed})
+        named = _named(ledger, ledger.pending if given is None else given)
         chosen = [t for t in named if t in ledger.pending and wanted(ledger.pending[t])]
         journal.record([("release", trial, None) for trial in chosen])
         return [ledger.trial(trial) for trial in chosen]
+
+
+def retry(journal: Journal, given: Any) -> list[Trial]:
+    """Void the failures among the given trials (None for all), which are then as if released."""
+    with journal.writing():
+        ledger = journal.ledger
+        named = range(len(ledger.arms)) if given is None else _named(ledger, given)
+        chosen = [trial for trial in named if "error" in (ledger.outcomes[trial] or ())]
+        journal.record([("retry", trial, None) for trial in chosen])
+        return [ledger.trial(trial) for trial in chosen]
+
+
+def _named(ledger: Ledger, given: Any) -> list[int]:
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    return sorted({find(ledger, each) for each in (given if several else [given])})
 
 
 def find(ledger: Ledger, given: Any) -> int:
@@ -130,7 +148,9 @@ def find(ledger: Ledger, given: Any) -> int:
     is_id = type(trial) is int or (
         isinstance(trial, numbers.Integral) and not isinstance(trial, bool)
     )
-    if not is_id or not 0 <= trial < len(ledger.arms):
+    if not is_id:
+        raise InputError(f"{quote(trial)} is not a trial. Give one from ask, or its id as an int.")
+    if not 0 <= trial < len(ledger.arms):
         known = f"Its ids run from 0 to {len(ledger.arms) - 1}." if ledger.arms else "Ask first."
         raise InputError(f"The study has no trial {quote(trial)}. {known}")
     if isinstance(given, Trial) and (
@@ -145,6 +165,8 @@ def _name(ledger: Ledger, trial: int) -> str:
     return f"The result of trial {trial} (arm {ledger.spec.names[ledger.arms[trial]]!r:.100})"
 
 
-def _essence(outcome: Outcome) -> tuple[bool, dict[str, Any]]:
-    values = {name: value for name, value in outcome["values"].items() if value is not None}
-    return "error" in outcome, values
+def _is_part(part: Outcome, whole: Outcome) -> bool:
+    """Whether `whole` says all that `part` does."""
+    values = part["values"].items()
+    same = all(value is None or whole["values"].get(name) == value for name, value in values)
+    return same and ("error" in part) == ("error" in whole)
