@@ -95,6 +95,15 @@ def test_a_budget_in_cost():
     assert sim.mean_pulls[0] > 1.5 * sim.mean_pulls[1]
 
 
+def test_spreads_go_by_their_labels_too():
+    pandas = pytest.importorskip("pandas")
+    means, sd = pandas.DataFrame({"b": [0], "a": [0]}), pandas.Series({"b": 9, "a": 0.1})
+    cov = pandas.DataFrame([[81, 0], [0, 0.01]], index=sd.index, columns=sd.index)
+    for spread in ({"sd": sd}, {"sd": sd.to_frame().T}, {"cov": cov}):
+        problem = fa.Problem.gaussian(means, **spread, require="p90(a) <= 1", metrics=["a", "b"])
+        assert problem.feasible == ["0"]
+
+
 def test_a_frame_of_means_goes_by_its_labels():
     frame = pytest.importorskip("pandas").DataFrame({"b": [5, 0], "a": [0, 5]})
     for metrics in (None, ["a", "b"]):

@@ -60,15 +60,14 @@ class Problem:
         """
         centers, metrics = _means(means, metrics)
         if cov is None:
-            sds = _spread("sd", 1.0 if sd is None else sd, centers.shape)
+            sds = _spread("sd", 1.0 if sd is None else _in_order(sd, metrics), centers.shape)
             if (sds < 0).any():
                 raise InputError("sd must not be negative.")
             return cls._synthetic(Gaussian(centers, sds), require, metrics, tolerance)
         if sd is not None:
             raise InputError("Give sd or cov, not both.")
-        matrices = _spread(
-            "cov", checks.array("cov", cov, 2, 3), (*centers.shape, centers.shape[1])
-        )
+        given = checks.array("cov", _in_order(cov, metrics, square=True), 2, 3)
+        matrices = _spread("cov", given, (*centers.shape, centers.shape[1]))
         sds = np.sqrt(np.abs(matrices.diagonal(axis1=1, axis2=2)))
         scale = np.where(sds > 0, sds, 1.0)[:, None, :]
         unit = matrices / scale / scale.mT
@@ -222,9 +221,18 @@ def _means(given: Any, metrics: Any) -> tuple[Floats, Any]:
     labels = list(getattr(given, "columns", ()))
     if labels and all(isinstance(label, str) for label in labels):
         metrics = labels if metrics is None else checks.names("metrics", metrics)
-        if set(metrics) <= set(labels):
-            means = np.ascontiguousarray(means[:, [labels.index(name) for name in metrics]])
+        means = checks.array("means", _in_order(given, metrics), 2)
     return means.reshape(len(means), -1), metrics
+
+
+def _in_order(given: Any, metrics: Any, square: bool = False) -> Any:
+    """A frame's or a series' numbers in the order of `metrics`, if its labels name them all."""
+    labels = list(getattr(given, "columns", given.index if hasattr(given, "iloc") else ()))
+    if not labels or metrics is None or not set(checks.names("metrics", metrics)) <= set(labels):
+        return given
+    order, values = [labels.index(name) for name in metrics], np.asarray(given)
+    rows = values[order] if square and len(values) == len(labels) else values
+    return np.ascontiguousarray(rows[..., order])
 
 
 def _spread(name: str, given: ArrayLike, shape: tuple[int, ...]) -> Floats:
