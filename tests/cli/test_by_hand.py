@@ -112,13 +112,9 @@ def test_saying_no_under_error_is_no_failure(cli, status):
     assert sum(arm["failures"] for arm in status()["arms"]) == 0
 
 
-def test_a_sheet_may_come_back_with_more_cells_filled_or_after_a_correction(cli):
-    Path("spec.toml").write_text('arms = ["a"]\nrequire = ["x <= 2", "y <= 2"]\nbudget = 9\n')
-    cli("init", "spec.toml", "--study", "s.db")
-    cli("ask", "s.db")
-    for cells, new in [("10,", 1), ("10,3", 1), ("10,", 0)]:
-        told = cli("tell", "s.db", "-", input=f"trial,x,y\n0,{cells}\n")
-        assert f"Recorded {new} new" in told.stderr
+def test_a_sheet_may_come_back_with_more_cells_filled_or_after_a_correction(cli, tell):
+    for cells, new in [("10,,", 1), ("10,3,", 1), ("10,,", 0)]:
+        assert f"Recorded {new} new" in tell(cells)[0]
     cli("correct", "s.db", 0, "x=1")
     cli("tell", "s.db", "-", input="trial,x,y\n0,10,3\n")
     cli("tell", "s.db", "-", input="trial,x,y\n0,1,4\n", status=2)
@@ -135,3 +131,42 @@ def test_no_output_overwrites_a_sheet(cli, status, command):
     assert "may hold results" in cli(command, "s.db", "-o", "sheet.csv", status=2).stderr
     for _ in range(2):
         cli(command, "s.db", "-o", "out.csv")
+
+
+@pytest.fixture
+def tell(cli):
+    Path("spec.toml").write_text('arms = ["a"]\nrequire = ["x <= 2", "y <= 2"]\nbudget = 1\n')
+    cli("init", "spec.toml", "--study", "s.db")
+    cli("ask", "s.db")
+
+    def told(cells):
+        said = cli("tell", "s.db", "-", input=f"trial,x,y,error\n0,{cells}\n").stderr
+        return " ".join(said.split()), json.loads(cli("status", "s.db", "--json").stdout)["arms"][0]
+
+    return told
+
+
+def test_sheets_that_fill_different_cells_add_up_and_the_first_draws_a_warning(tell):
+    assert "Empty cells in 1 row" in tell("1,,")[0]
+    said, arm = tell(",3,")
+    assert ("Warning" in said, arm["means"]) == (False, {"x": 1, "y": 3})
+
+
+def test_an_old_sheet_does_not_bring_back_a_value_that_was_struck_out(cli, tell):
+    tell("10,1,")
+    cli("correct", "s.db", 0, "x=")
+    said, arm = tell("10,1,")
+    assert ("corrected or retried since" in said, arm["means"]) == (True, {"x": None, "y": 1})
+
+
+def test_a_retried_trial_takes_a_new_failure_but_not_its_old_row(cli, tell):
+    tell("1,1,")
+    cli("correct", "s.db", 0, "--error", "contaminated")
+    cli("retry", "s.db")
+    cli("ask", "s.db")
+    assert tell(",,spilt")[1]["failures"] == 1
+    cli("retry", "s.db")
+    said, arm = tell("1,1,")
+    assert ("record it with correct" in said, arm["n"]) == (True, 0)
+    cli("correct", "s.db", 0, "x=1", "y=1")
+    assert tell("1,1,")[1]["n"] == 1

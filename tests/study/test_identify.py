@@ -172,3 +172,44 @@ def test_a_semaphore_serves_several_runs():
     for _ in range(2):
         result = fa.identify(limited, list(MEANS), REQUIRE, 12, workers=4)
         assert sum(arm.n for arm in result) == 12
+
+
+@pytest.mark.parametrize("bound", [0.05, 5])
+def test_an_arm_that_always_hangs_does_not_meet_a_mean_of_seconds(bound):
+    async def hanging(trial):
+        return await asyncio.sleep(60 * (trial.arm == "hangs"), {})
+
+    result = fa.identify(hanging, ["quick", "hangs"], f"seconds <= {bound}", items=3, timeout=0.05)
+    assert result.infeasible == ["hangs"]
+    assert f"a timeout counts as {bound}. " in result.warnings[0]
+    assert "Raise the timeout" in result.warnings[0]
+
+
+def test_studies_at_the_same_time_do_not_share_a_loop():
+    async def loop_id(trial):
+        return {"x": id(asyncio.get_running_loop())}
+
+    async def nested(trial):
+        inner = fa.identify(loop_id, ["a"], "x >= 0", 1)
+        return {"apart": inner["a"].means["x"] != id(asyncio.get_running_loop())}
+
+    assert fa.identify(nested, ["a"], "apart >= 0.5", 2)["a"].means["apart"] == 1
+
+
+def test_retried_trials_that_fail_again_do_not_stop_the_run(tmp_path):
+    settings = {"arms": ["broken", "close"], "require": REQUIRE, "storage": tmp_path / "s.db"}
+    failures = fa.identify(measure, **settings, budget=40)["broken"].failures
+    assert len(fa.Study.open(settings["storage"]).retry()) == failures >= 5
+    assert fa.identify(measure, **settings, budget=40).spent == 40
+    fa.Study.open(settings["storage"]).extend(40)
+    with pytest.raises(fa.RunError, match="first 5 trials all failed"):
+        fa.identify(lambda trial: 1 / 0, **settings, budget=40)
+
+
+def test_an_arm_with_nothing_but_0_over_0_gets_no_more_than_its_share():
+    def rare(trial):
+        tried = trial.arm != "idle"
+        return {"hit": tried and trial.seed % 2, "tried": tried}
+
+    result = fa.identify(rare, ["idle", "even"], "mean(hit) / mean(tried) >= 0.5", 400)
+    assert (result["idle"].feasible, result["idle"].n <= 200) == (None, True)

@@ -1,5 +1,6 @@
 """Changes to a study under way. Each is checked on the study and on its file opened afresh."""
 
+import numpy as np
 import pytest
 from helpers import MEANS, REQUIRE, drive, measure, records
 
@@ -205,3 +206,53 @@ def test_a_correction_can_mark_a_trial_as_failed(path):
     study.correct(1, error="contaminated")
     arm = result_of(study, path)["a"]
     assert (arm.means["x"], arm.failures) == (0, 1)
+
+
+def test_retried_trials_stay_within_a_budget_in_money(path):
+    study = fa.Study(["a"], "x <= 0.5", 10, cost="usd", storage=path)
+    first, *others = study.ask(40)
+    study.tell(first, {"x": 0, "usd": 1})
+    for trial in others:
+        study.fail(trial, "outage", {"usd": 0})
+    study.retry()
+    drive(study, lambda trial: {"x": trial.id % 2, "usd": 1}, batch=4)
+    assert (result_of(study, path).spent, study.done) == (10, True)
+    study.extend(2)
+    assert [trial.id for trial in study.ask(5)] == [10, 11]
+
+
+def test_an_imported_failure_is_not_retried():
+    study = fa.Study(["a"], "x <= 2", 2)
+    study.import_results(records(a=[1]))
+    study.correct(0, error="contaminated")
+    assert (study.retry(), study.result()["a"].failures) == ([], 1)
+
+
+DRAWS = {
+    "0/1": lambda rng, count: rng.integers(0, 2, count),
+    "half stars": lambda rng, count: rng.integers(2, 11, count) / 2,
+    "milliseconds": lambda rng, count: rng.integers(100, 900, count),
+    "seconds": lambda rng, count: rng.random(count),
+}
+
+
+@pytest.mark.parametrize("kind", ["milliseconds", "seconds"])
+@pytest.mark.parametrize("window", [slice(50, 100), slice(20, 80), slice(60, 150)])
+def test_a_table_that_overlaps_earlier_ones_is_refused(kind, window):
+    a, b = DRAWS[kind](np.random.default_rng(0), (2, 150)).tolist()
+    study = fa.Study(["a", "b"], "x <= 0.5", 10)
+    for part in (slice(50), slice(50, 100)):
+        study.import_results(records(a=a[part], b=b[part]))
+    with pytest.raises(fa.InputError, match="imported already"):
+        study.import_results(records(a=a[window], b=b[window]))
+
+
+@pytest.mark.parametrize("kind", DRAWS)
+def test_new_rows_are_not_taken_for_old_ones(kind):
+    rng = np.random.default_rng(0)
+    for _ in range(10):
+        study = fa.Study(["a", "b"], "x <= 0.5", 10)
+        for count in (2, 300, 20, 60):
+            a, b = DRAWS[kind](rng, (2, count)).tolist()
+            rows = [row | {"trial": at} for at, row in enumerate(records(a=a, b=b))]
+            assert study.import_results(rows) == 2 * count

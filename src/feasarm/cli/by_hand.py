@@ -73,8 +73,9 @@ def ask(study: Path, count: int, pending: bool, output: Path | None, as_json: bo
 def tell(study: Path, tables: tuple[str, ...], **reading: str | None) -> None:
     """Record the results in a filled-in sheet.
 
-    Unfilled rows stay pending. Text in the error column marks a failed trial. If any row is bad,
-    nothing is recorded; handing in the same rows again is harmless, and may fill in their blanks.
+    Unfilled rows stay pending. In a filled row, an empty cell is a value that is missing, and text
+    under error marks a failed trial. If any row is bad, nothing is recorded. Handing in the same
+    rows again is harmless, and may fill in their blanks.
     """
     from feasarm.study.sheets import tell_sheet
     from feasarm.tables.source import ReadOptions

@@ -1,5 +1,7 @@
 """The compiled engine as Python drives it."""
 
+import math
+
 import numpy as np
 
 from feasarm.checks import Floats, Integers
@@ -89,6 +91,13 @@ class Engine:
     def can_choose(self) -> bool:
         self._steps.append(PEEK)
         return bool(self._flush(_NONE))
+
+    def affordable(self) -> float:
+        """How many more results the budget would pay for, at the mean cost so far."""
+        status = self.state.status[0]
+        if not status["priced"] or not status["price_total"]:
+            return math.inf
+        return float(status["budget"] - status["spent"]) * status["prices"] / status["price_total"]
 
     def collect(self, arms: Integers, rows: Floats) -> None:
         """Take results that already exist, and judge them once: their order then cannot matter."""

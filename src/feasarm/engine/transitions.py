@@ -154,8 +154,10 @@ def observe(state: State, arm: int, row: Floats, cost: float, asked: bool) -> No
     blank = False
     for column in range(len(row) - len(state.indicators)):
         blank |= math.isnan(row[column])
-    view.wasted += blank
     estimates.take_in(state, arm, row)
+    if not blank and view.wasted + view.pending + 1 == view.pulls:
+        blank = not estimates.has_data(state, arm)  # a ratio has had nothing but 0 over 0
+    view.wasted += blank
     if view.settled and view.settled * estimates.guess(state, arm) <= 0:
         _record(state, arm, 0)  # withdrawing a verdict can never make it wrong
     status.clock += 1

@@ -35,7 +35,6 @@ def _on_failures(engine: Engine, failures: Integers, which: Which) -> Iterator[s
     yield (
         f"{plural(failures.sum(), 'trial')} failed, on {which(failures)}. Means leave failures out"
         + ("." if "failed" in metrics else "; to bound them, require 'failed <= 0.05'.")
-        + " In 'seconds', a timeout counts as the time that it was given." * ("seconds" in metrics)
     )
     finished = arms["pulls"] - arms["pending"]
     if (partial := (finished == arms["items"]) & (failures > 0) & (failures < finished)).any():

@@ -2,7 +2,6 @@
 
 import math
 import warnings
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,15 +12,9 @@ from feasarm.study.exporting import OWN_COLUMNS, cell
 from feasarm.study.journal import Journal
 from feasarm.study.ledger import Ledger
 from feasarm.study.randomness import shuffled
+from feasarm.study.repeats import refuse_imported, refuse_own
 from feasarm.tables.measurements import Measurements, read_measurements
 from feasarm.text import quote, suggest
-
-Row = tuple[int, dict[str, float]]  # an arm and its values
-Grouped = dict[int, list[tuple[float | None, ...]]]
-_REMEDY = (
-    "Import only new rows, as these would count twice. If they are new after all, pass "
-    "allow_repeats (--allow-repeats)."
-)
 
 
 def import_results(
@@ -54,11 +47,11 @@ def import_results(
         ]
         exported = {"trial", "seed", "failed"} <= set(table.columns)  # pending trials lack `failed`
         kept = [at for at, row in enumerate(rows) if "failed" in row or not exported]
-        if not allow_repeats and "trial" in table.columns:
-            _refuse_own(ledger, [(arms[at], rows[at]) for at in kept])
+        if not allow_repeats:
+            refuse_own(ledger, [(arms[at], rows[at]) for at in kept])
         rows = [{name: x for name, x in row.items() if name not in OWN_COLUMNS} for row in rows]
         if kept and not allow_repeats and not items:
-            _refuse_repeat(ledger, [(arms[at], rows[at]) for at in kept])
+            refuse_imported(ledger, [(arms[at], rows[at]) for at in kept])
         entries: list[tuple[str, int, Any]] = []
         # A file may be sorted by value, and the evidence must not meet it in that order.
         for at in np.take(kept, shuffled(len(kept), spec.seed + len(ledger.arms) + 1)).tolist():
@@ -94,55 +87,3 @@ def _items(table: Measurements, arms: list[int], ledger: Ledger) -> list[int] | 
                 "Take that row out."
             )
     return items.tolist()
-
-
-def _refuse_own(ledger: Ledger, rows: Sequence[Row]) -> None:
-    """A row with a trial's id, arm, seed and values is that trial, from an export or a sheet."""
-    for arm, values in rows:
-        trial = int(values.get("trial", -1))
-        if not 0 <= trial < len(ledger.arms) or (outcome := ledger.outcomes[trial]) is None:
-            continue
-        seed = None if trial in ledger.imported else ledger.trial(trial).seed
-        kept = outcome["values"].items()
-        same = all(values.get(name, x) == x for name, x in kept if name not in OWN_COLUMNS)
-        if same and (arm, values.get("seed")) == (ledger.arms[trial], seed):
-            raise InputError(f"Trial {trial} is among this study's own results. {_REMEDY}")
-
-
-def _refuse_repeat(ledger: Ledger, rows: Sequence[Row]) -> None:
-    """An earlier table again, whole, grown or in part, would make verdicts look too sure.
-
-    Rows of whole numbers recur by chance, so those must also open each arm's rows, in their order.
-    """
-    tables: dict[float, list[Row]] = {}
-    for trial in sorted(ledger.imported, key=ledger.imported.__getitem__):
-        outcome = ledger.replaced.get(trial, ledger.outcomes[trial : trial + 1])[0]
-        assert outcome is not None
-        row = (ledger.arms[trial], outcome["values"])
-        tables.setdefault(ledger.imported[trial][0], []).append(row)
-    if not tables:
-        return
-    shared = _metrics(rows)
-    for earlier in tables.values():
-        names = sorted(shared & _metrics(earlier))
-        few, many = sorted((_by_arm(earlier, names), _by_arm(rows, names)), key=_size)
-        telling = any(x and x % 1 for each in few.values() for row in each for x in row)
-        within = all(Counter(few[arm]) <= Counter(many[arm]) for arm in few)
-        opening = all(many[arm][: len(few[arm])] == few[arm] for arm in few)
-        if within and (telling or opening or _size(few) == _size(many)):
-            raise InputError(f"{_size(few):,} of these rows have been imported already. {_REMEDY}")
-
-
-def _metrics(rows: Sequence[Row]) -> set[str]:
-    return {name for _, values in rows for name in values}
-
-
-def _by_arm(rows: Sequence[Row], names: Sequence[str]) -> Grouped:
-    grouped: Grouped = defaultdict(list)
-    for arm, values in rows:
-        grouped[arm].append(tuple(map(values.get, names)))
-    return grouped
-
-
-def _size(grouped: Grouped) -> int:
-    return sum(map(len, grouped.values()))

@@ -2,7 +2,7 @@
 
 import math
 import numbers
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import Any, NotRequired, TypedDict
 
@@ -13,6 +13,7 @@ from feasarm.study.specification import BUILT_IN_METRICS, Specification
 from feasarm.text import quote, suggest
 
 _PLAIN = (float, int, bool)
+_CLEAR_OF_A_TIE = 1 + 1e-9
 
 
 class Outcome(TypedDict):
@@ -22,6 +23,11 @@ class Outcome(TypedDict):
     error: NotRequired[str]
     seconds: NotRequired[float]
     timed_out: NotRequired[bool]
+
+
+def filled(outcome: Outcome) -> dict[str, Any]:
+    """Its values, without the blanks."""
+    return {name: value for name, value in outcome["values"].items() if value is not None}
 
 
 class Rules:
@@ -40,10 +46,10 @@ class Rules:
         bounds = [
             each.lenient_bound
             for each in spec.criteria.conditions
-            if each.upper and each.quantity.percent and each.quantity.metrics == ["seconds"]
+            if each.upper and each.quantity.metrics == ["seconds"]
         ]
         longest = spec.criteria.ranges.get("seconds", (0, math.inf))[1]
-        self._too_slow = math.nextafter(min(max(bounds), longest), math.inf) if bounds else 0.0
+        self._too_slow = min(max(bounds, default=0.0), longest) * _CLEAR_OF_A_TIE
 
     def outcome(self, given: Any, where: str, **details: Any) -> Outcome:
         """Check a result. `details` are the other keys of an `Outcome`, None if absent."""
@@ -87,8 +93,17 @@ class Rules:
         return row
 
     def cut_off(self, outcome: Outcome) -> float:
-        """What a timeout counts as in `seconds`: its limit, yet past any percentile's bound."""
+        """What a timeout counts as in `seconds`: its limit, yet past every bound on them."""
         return max(outcome["seconds"], self._too_slow)
+
+    def on_timeouts(self, outcomes: Iterable[Outcome | None]) -> Iterator[str]:
+        """What a reader should know of the times that were cut off."""
+        timeouts = (each for each in outcomes if each and each.get("timed_out"))
+        if "seconds" in self._required and (first := next(timeouts, None)):
+            yield (
+                f"In 'seconds', a timeout counts as {self.cut_off(first):g}. Its true time is "
+                "unknown, so verdicts on 'seconds' rest on that figure."
+            ) + " Raise the timeout well above the bounds." * (first["seconds"] < self._too_slow)
 
     @staticmethod
     def _with_built_ins(outcome: Outcome) -> dict[str, Any]:

@@ -77,7 +77,7 @@ class Run:
     def _step(self) -> bool:
         if (free := self._workers - len(self._under_way)) and not self.in_outage:
             for trial in trials.ask(self._journal, free, self._owner):
-                if len(self._first) < self._patience:
+                if len(self._first) < self._patience and self._should_work(trial):
                     self._first[trial.id] = None
                 future = self._start(trial)
                 self._under_way[future] = trial
@@ -93,6 +93,12 @@ class Run:
             while not self._finished.empty():
                 self._take(self._finished.get())
         return True
+
+    def _should_work(self, trial: Trial) -> bool:
+        """Whether its failure would point to the setup, and not to its arm or its item."""
+        ledger = self._journal.ledger
+        worked = self._balance[ledger.arms[trial.id]] > 0 and trial.id not in ledger.replaced
+        return worked or not self._proven
 
     def _take(self, future: Future[Attempt]) -> None:
         trial = self._under_way[future]
@@ -126,7 +132,7 @@ class Run:
             trial, attempt = self._held[0]
             details = {key: getattr(attempt, key) for key in ("error", "seconds", "timed_out")}
             try:
-                trials.report(self._journal, [(trial, attempt.values, details)])
+                trials.report(self._journal, trial, attempt.values, **details)
             except ConflictError:
                 pass  # it was released, and another process was quicker
             except FeasarmError:

@@ -3,21 +3,16 @@
 import asyncio
 import inspect
 import os
-import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
-from contextlib import contextmanager
-from typing import Any
+from contextlib import contextmanager, suppress
 
 from feasarm.errors import RunError
 from feasarm.records import Trial
 from feasarm.study.attempts import Attempt, Measure, attempt, attempt_async, in_thread
 
 Start = Callable[[Trial], Future[Attempt]]
-_LOOPS: dict[
-    int, tuple[asyncio.AbstractEventLoop, Future[Any]]
-] = {}  # by process: a fork needs its own
-_LOCK = threading.Lock()
+_IDLE_LOOPS: dict[int, list[asyncio.AbstractEventLoop]] = {}  # by process: a fork needs its own
 
 
 @contextmanager
@@ -54,16 +49,17 @@ def _event_loop() -> Iterator[asyncio.AbstractEventLoop]:
     """A loop in a thread of its own, since a notebook's is already running.
 
     It outlives the run, because a user's semaphore or client is bound to the first loop it meets.
+    It serves one run at a time, or a trial that blocks it would add to another study's seconds.
     """
-    with _LOCK:
-        loop, running = _LOOPS.get(os.getpid(), (None, None))
-        if loop is None or running is None or running.done():
-            loop = asyncio.new_event_loop()
-            _LOOPS[os.getpid()] = loop, in_thread(loop.run_forever)
+    idle = _IDLE_LOOPS.setdefault(os.getpid(), [])
+    try:
+        loop = idle.pop()
+    except IndexError:
+        loop = asyncio.new_event_loop()
+        in_thread(loop.run_forever)
     try:
         yield loop
     finally:
-        try:  # lets cancelled trials unwind
+        with suppress(TimeoutError):  # cancelled trials unwind, unless one blocks the loop
             asyncio.run_coroutine_threadsafe(asyncio.sleep(0.01), loop).result(timeout=5)
-        except TimeoutError:  # a trial blocks it
-            _LOOPS.pop(os.getpid(), None)
+            idle.append(loop)

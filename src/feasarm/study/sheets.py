@@ -2,22 +2,23 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from feasarm.errors import TableError
 from feasarm.records import Trial
-from feasarm.study import trials
 from feasarm.study.exporting import cell
 from feasarm.study.journal import Journal
+from feasarm.study.merging import Row, merge_rows
+from feasarm.study.outcomes import filled
 from feasarm.study.specification import Specification
 from feasarm.tables.columns import read_columns
 from feasarm.tables.header import fold
 from feasarm.tables.names import same_name
 from feasarm.tables.source import ReadOptions, Source
 from feasarm.tables.writing import TABLE_SUFFIXES
-from feasarm.text import quote
+from feasarm.text import plural, quote
 
 _OWN = ("trial", "arm", "item", "seed", "error")
 _NO_ERROR = {"", "0", "0.0", "false", "no", "n", "none", "null", "nan", "na", "n/a", "ok", "-", "—"}
@@ -78,7 +79,7 @@ def tell_sheet(journal: Journal, source: Source, options: ReadOptions) -> Told:
     unread = {"item", "status", *_settings(spec).values()}
     names = {column: column for column in table.numbers if column not in unread}
     names |= {column: name for name, column in metrics.items() if column in table.numbers}
-    reports, places = list[trials.Report](), list[str]()
+    rows = list[Row]()
     for row in range(len(table)):
         texts = {name: column.values[column.codes[row]] for name, column in table.texts.items()}
         values = {name: float(table.numbers[column][row]) for column, name in names.items()}
@@ -102,11 +103,27 @@ def tell_sheet(journal: Journal, source: Source, options: ReadOptions) -> Told:
         kept = {
             n: x for n, x in values.items() if not math.isnan(x) or (n in metrics and n != "failed")
         }
-        reports.append((trial.id, kept, {"error": error}))
-        places.append(place)
-    new = trials.report(journal, reports, places.__getitem__)
-    failures = sum("error" in outcome for outcome in new)
-    return Told(len(new), failures, len(table) - len(reports), table.warnings)
+        rows.append(Row(place, trial.id, kept, error))
+    new, outdated = merge_rows(journal, rows)
+    results = [filled(outcome) for outcome in new if "error" not in outcome]
+    needed = {*spec.criteria.metrics} - {"failed"}
+    partial = sum(not needed <= each.keys() for each in results if not each.get("failed"))
+    warnings = [*table.warnings, *_cautions(partial, outdated)]
+    return Told(len(new), len(new) - len(results), len(table) - len(rows), warnings)
+
+
+def _cautions(partial: int, outdated: Sequence[str]) -> Iterator[str]:
+    if partial:
+        yield (
+            f"Empty cells in {plural(partial, 'row')} were recorded as blanks, and verdicts go "
+            "without them. If those values are still to come, rely on no verdict until they are "
+            "told: late values may differ from early ones."
+        )
+    if outdated:
+        yield (
+            f"Passed over what was corrected or retried since, in {plural(len(outdated), 'row')}; "
+            f"the first is {outdated[0]}. If it is a new result, record it with correct."
+        )
 
 
 def _metrics(spec: Specification) -> dict[str, str]:

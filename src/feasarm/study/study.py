@@ -124,11 +124,11 @@ class Study:
         Once this returns, the result is on disk. The same result again is harmless, and a
         different one raises `ConflictError`.
         """
-        trials.report(self._journal, [(trial, values, {})])
+        trials.report(self._journal, trial, values)
 
     def fail(self, trial: Trial | int, why: object = "failed", values: Any = None) -> None:
         """Record a trial that gave no result. It is charged: `values` may give its true cost."""
-        trials.report(self._journal, [(trial, values or {}, {"error": str(why) or "failed"})])
+        trials.report(self._journal, trial, values or {}, error=str(why) or "failed")
 
     @property
     def done(self) -> bool:
@@ -149,6 +149,7 @@ class Study:
         with journal.reading():
             spec, history = journal.ledger.spec, journal.tracker.history()
             notes = [changes.REVISED] if journal.revised_after_results else []
+            notes += journal.tracker.rules.on_timeouts(journal.ledger.outcomes)
             return Result(
                 assess(journal.tracker.engine, spec.arms, history, spec.cost, spec.seed, notes)
             )

@@ -1,5 +1,6 @@
 """The life of a trial: asked, perhaps released, reported, perhaps corrected or retried."""
 
+import math
 import numbers
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -10,11 +11,9 @@ from feasarm.storage.log import Event
 from feasarm.strategies.lookup import Absent
 from feasarm.study.journal import Journal
 from feasarm.study.ledger import Ledger
-from feasarm.study.outcomes import Outcome
+from feasarm.study.outcomes import Outcome, filled
 from feasarm.study.randomness import trial_seed
 from feasarm.text import quote, suggest
-
-Report = tuple[Any, Any, Mapping[str, Any]]  # a trial or its id, its values, an outcome's details
 
 
 def ask(journal: Journal, count: int, owner: str | None) -> list[Trial]:
@@ -49,7 +48,7 @@ def is_done(journal: Journal) -> bool:
 
 
 def _worth_asking_again(journal: Journal) -> list[int]:
-    """Released trials, but for those of settled arms if nothing waits for them."""
+    """Released trials that the budget allows, but for those that nothing waits for."""
     ledger = journal.ledger
     if not ledger.released:
         return []
@@ -59,62 +58,40 @@ def _worth_asking_again(journal: Journal) -> list[int]:
     if settled.all():
         return []
     skips = ledger.spec.strategy.name == "auto"
-    return [
-        trial for trial in sorted(ledger.released) if not (skips and settled[ledger.arms[trial]])
-    ]
+    wanted = [t for t in sorted(ledger.released) if not (skips and settled[ledger.arms[t]])]
+    room = min(engine.affordable() - len(ledger.pending), len(wanted))
+    return wanted[: max(math.ceil(room), 0)]
 
 
-def report(
-    journal: Journal, reports: Iterable[Report], place: Callable[[int], str] | None = None
-) -> list[Outcome]:
-    """Record all of these outcomes or none, and return the new ones.
-
-    For the rows of a sheet, `place` says where each stands, by its position. A sheet may come back
-    many times, so a row may fill in its earlier blanks, or still hold what has been replaced.
-    """
+def report(journal: Journal, given: Any, values: Any, **details: Any) -> None:
+    """Record a trial's outcome, unless it is known already. `details` are its other keys."""
     with journal.writing():
-        ledger, rules, new = journal.ledger, journal.tracker.rules, dict[int, Outcome]()
-        for at, (given, values, details) in enumerate(reports):
-            try:
-                trial = find(ledger, given)
-                outcome = rules.outcome(values, _name(ledger, trial), **details)
-                known = new.get(trial) or ledger.outcomes[trial]
-                earlier = filter(None, [known, *ledger.replaced.get(trial, ())])
-                if place and any(_is_part(outcome, each) for each in earlier):
-                    continue
-                if known is None or (place and _is_part(known, outcome)):
-                    new[trial] = outcome
-                elif not (_is_part(known, outcome) and _is_part(outcome, known)):
-                    raise ConflictError(
-                        f"Trial {trial} already has a different result: "
-                        f"{quote(known.get('error') or known['values'])}. "
-                        "To replace it, use correct."
-                    )
-            except InputError as error:
-                if place is None:
-                    raise
-                raise type(error)(f"{place(at)}: {error}") from None
-        journal.record(
-            [("correct" if ledger.outcomes[t] else "result", t, each) for t, each in new.items()]
-        )
-        return list(new.values())
+        ledger = journal.ledger
+        trial = find(ledger, given)
+        outcome = journal.tracker.rules.outcome(values, describe(ledger, trial), **details)
+        if (known := ledger.outcomes[trial]) is None:
+            journal.record([("result", trial, outcome)])
+        elif filled(known) != filled(outcome) or ("error" in known) != ("error" in outcome):
+            raise conflict(trial, known)
 
 
 def correct(journal: Journal, given: Any, values: Any, error: str | None) -> None:
     with journal.writing():
-        trial = find(journal.ledger, given)
-        if (old := journal.ledger.outcomes[trial]) is None:
+        ledger = journal.ledger
+        trial = find(ledger, given)
+        if ledger.outcomes[trial] is None and trial not in ledger.replaced:
             raise InputError(f"Trial {trial} has no result to correct. Use tell.")
-        where, rules = _name(journal.ledger, trial), journal.tracker.rules
+        old = ledger.outcomes[trial] or Outcome(values={}, error="retried")
+        where, rules = describe(ledger, trial), journal.tracker.rules
         if isinstance(values, Mapping):
-            known = [*old["values"], *journal.ledger.spec.criteria.metrics]
+            known = [*old["values"], *ledger.spec.criteria.metrics]
             for name in values.keys() - known if "error" not in old else ():
                 raise InputError(
                     f"{where} has no metric {quote(name)}. {suggest(str(name), known)}"
                 )
             values = {**old["values"], **values}
         outcome = rules.outcome(values, where, seconds=old.get("seconds"), error=error)
-        journal.record([("correct", trial, outcome)])
+        journal.record([entry(ledger, trial, outcome)])
 
 
 def release(journal: Journal, given: Any, wanted: Callable[[Event], bool]) -> list[Trial]:
@@ -132,7 +109,8 @@ def retry(journal: Journal, given: Any) -> list[Trial]:
     with journal.writing():
         ledger = journal.ledger
         named = range(len(ledger.arms)) if given is None else _named(ledger, given)
-        chosen = [trial for trial in named if "error" in (ledger.outcomes[trial] or ())]
+        asked = (trial for trial in named if trial not in ledger.imported)
+        chosen = [trial for trial in asked if "error" in (ledger.outcomes[trial] or ())]
         journal.record([("retry", trial, None) for trial in chosen])
         return [ledger.trial(trial) for trial in chosen]
 
@@ -161,12 +139,17 @@ def find(ledger: Ledger, given: Any) -> int:
     return int(trial)
 
 
-def _name(ledger: Ledger, trial: int) -> str:
+def describe(ledger: Ledger, trial: int) -> str:
     return f"The result of trial {trial} (arm {ledger.spec.names[ledger.arms[trial]]!r:.100})"
 
 
-def _is_part(part: Outcome, whole: Outcome) -> bool:
-    """Whether `whole` says all that `part` does."""
-    values = part["values"].items()
-    same = all(value is None or whole["values"].get(name) == value for name, value in values)
-    return same and ("error" in part) == ("error" in whole)
+def entry(ledger: Ledger, trial: int, outcome: Outcome) -> tuple[str, int, Outcome]:
+    """The event that gives a trial this outcome, in place of any that it has."""
+    return "correct" if ledger.outcomes[trial] else "result", trial, outcome
+
+
+def conflict(trial: int, known: Outcome) -> ConflictError:
+    return ConflictError(
+        f"Trial {trial} already has a different result: "
+        f"{quote(known.get('error') or known['values'])}. To replace it, use correct."
+    )
