@@ -1,6 +1,6 @@
 """Measure, and write each table into its place in the docs.
 
-uv run --group benchmarks benchmarks/run.py FOLDER [NAME ...]
+uv run benchmarks/run.py FOLDER [NAME ...]
 
 FOLDER holds problems.json and data/: see docs/benchmarks.md. With no NAME, all are measured.
 """

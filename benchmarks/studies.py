@@ -9,7 +9,8 @@ import optuna
 from figures import fastest, process, targets
 
 import feasarm as fa
-from feasarm.study.trials import report as report_all
+from feasarm.study.sheets import tell_sheet
+from feasarm.tables.source import ReadOptions
 
 ARMS, REQUIRE = [f"arm {at}" for at in range(20)], ["a <= 0", "b <= 0", "c <= 0"]
 FEASARM = ("-m", "feasarm")
@@ -59,7 +60,8 @@ def stored(folder, arms, results):
     path, rng = folder / f"{arms}-{results}.db", np.random.default_rng(0)
     with fa.Study(range(arms), REQUIRE, results, strategy="uniform", storage=path) as study:
         while trials := study.ask(50_000):
-            report_all(study._journal, [(trial, result(rng), {}) for trial in trials])
+            sheet = [{"trial": trial.id} | result(rng) for trial in trials]
+            tell_sheet(study._journal, sheet, ReadOptions())  # one write for them all
     return path
 
 

@@ -57,6 +57,12 @@ def small_values_first(seed):
     return study.result()["a"].settled and study.result()["a"].feasible
 
 
+def without_replacement(problem, seed, runs):
+    """In how many runs an arm is wrongly settled, when each row is drawn at most once."""
+    game = new_game(problem, Auto(), 10**6, 0.95, finite=True)
+    return game.play((seed,), runs, np.zeros(1, np.int64)).sums[2]
+
+
 def measure(folder):
     rows = []
     for name, problem, budget in cases(folder):
@@ -65,16 +71,12 @@ def measure(folder):
         rows.append([name, f"{budget:,}", share(sim.settled_error_rate, runs)])
     for name, (problem, _) in problems.load(folder).items():
         if name in TABLES:
-            game = new_game(problem, Auto(), 10**6, 0.95, finite=True)
-            wrong = game.play((0,), 1000, np.zeros(1, np.int64)).sums[2]
+            wrong = without_replacement(problem, 0, 1000)
             rows.append([f"`{name}`, without replacement", "none", share(wrong / 1000, 1000)])
     rng = np.random.default_rng(0)
-    games = (
-        new_game(by_a_hair(rng.lognormal(0, 1, 150)), Auto(), 10**6, 0.95, finite=True)
-        for _ in range(RUNS // 10)
-    )
     wrong = sum(
-        game.play((at,), 10, np.zeros(1, np.int64)).sums[2] for at, game in enumerate(games)
+        without_replacement(by_a_hair(rng.lognormal(0, 1, 150)), seed, 10)
+        for seed in range(RUNS // 10)
     )
     rows.append(["Log-normal(0, 1), fresh sets of 150 items", "none", share(wrong / RUNS, RUNS)])
     rate = np.mean([small_values_first(seed) for seed in range(1000)])
