@@ -10,7 +10,12 @@ ROWS = 400  # of each arm
 
 
 def draw(seed):
-    """A table with 2 to 1,000 arms and 1 to 7 metrics, tied by a normal copula."""
+    table, keywords = draw_table(seed)
+    return fa.Problem.from_table(table, **keywords)
+
+
+def draw_table(seed, gap=True):
+    """A table with 2 to 1,000 arms and 1 to 7 metrics, in a normal copula; and its question."""
     rng = np.random.default_rng([2018, seed])
     most = 1000 if rng.random() < 0.1 else 80
     arms = round(np.exp(rng.uniform(np.log(2 if rng.random() < 0.4 else 8), np.log(most))))
@@ -18,7 +23,7 @@ def draw(seed):
         rng.choice([1, 2, 2, 3, 3, 4, 5, 7]),
         rng.choice([0, 0, 1]) * rng.uniform(0.03, 0.2),
     )
-    effects = _effects(rng, arms, metrics)
+    effects = _effects(rng, arms, metrics, gap)
     correlation = rng.choice([0, 0, 0.3, 0.7]) * rng.choice([1, 1, -1 / metrics])
     covariance = correlation + (1 - correlation) * np.eye(metrics)
     noise = rng.multivariate_normal(np.zeros(metrics), covariance, (arms, ROWS))
@@ -33,19 +38,18 @@ def draw(seed):
         band = f" ± {unit * tolerance * spread}" if tolerance and not plain else ""
         columns[f"m{j}"] = unit * values.ravel()
         require.append(f"m{j} {'<=' if sign > 0 else '>='} {unit * bound}{band}")
-    table = pd.DataFrame(columns)
-    return fa.Problem.from_table(table, arm="arm", require=require, tolerance=tolerance * plain)
+    return pd.DataFrame(columns), {"arm": "arm", "require": require, "tolerance": tolerance * plain}
 
 
-def _effects(rng, arms, metrics):
-    """Each arm's excess over each bound, in standard deviations; none is a hair from a verdict."""
+def _effects(rng, arms, metrics, gap):
+    """Each arm's excess over each bound, in standard deviations. A `gap` clears the boundary."""
     shared, signs = rng.uniform(0, 1), rng.choice([1, 1, -1], metrics)
     effects = shared**0.5 * rng.normal(size=(arms, 1)) * signs
     effects += (1 - shared) ** 0.5 * rng.normal(size=(arms, metrics))
     effects *= rng.uniform(0.3, 1.2) * np.exp(rng.normal(0, 0.4, metrics))
     effects *= max(1, arms / 60) ** 0.4
     effects -= np.quantile(effects.max(axis=1), rng.uniform(0.1, 0.7))
-    floor = rng.uniform(0.05, 0.15) * max(1, arms / 30) ** 0.25
+    floor = gap * rng.uniform(0.05, 0.15) * max(1, arms / 30) ** 0.25
     worst = effects.max(axis=1, keepdims=True)
     return effects + np.where(np.abs(worst) < floor, np.where(worst > 0, floor, -floor), 0)
 
