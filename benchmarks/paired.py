@@ -3,10 +3,10 @@
 Two similar strategies then err in mostly the same games, and a small difference shows.
 """
 
-import numba
 import numpy as np
 
-from feasarm.engine import transitions
+from feasarm.compiled import kernel, routine
+from feasarm.engine import choosing, items, transitions
 from feasarm.engine.engine import Engine
 from feasarm.simulation.games import _is_wrong
 from feasarm.simulation.simulate import new_game
@@ -18,27 +18,37 @@ def error_rates(problem, strategy, marks, runs, seed):
     engine, errors = Engine(game.design, lean=True), np.zeros(len(marks))
     first = np.uint64(seed * runs)
     aids = (marks, errors, np.zeros(game.design.arms))
-    _play(engine.state, engine.evidence, game.sampler, game.truth, first, runs, aids)
+    _play(
+        engine.state,
+        engine.evidence,
+        game.sampler,
+        game.truth,
+        first,
+        runs,
+        aids,
+        effort=np.inf,
+        callees=engine.callees,
+    )
     return errors / runs
 
 
-@numba.njit(nogil=True, _nrt=False)
+@kernel
 def _play(state, evidence, table, truth, first, runs, aids):
     marks, errors, unused = aids
     for run in range(runs):
         transitions.reset(state, evidence)
         for at, mark in enumerate(marks):
             while state.status[0].spent < mark:
-                arm = transitions.choose(state)
+                arm = choosing.choose(state)
                 key = (first + np.uint64(run)) << 40 ^ np.uint64(arm << 28 ^ state.arms[arm].pulls)
                 size = np.uint64(table.starts[arm + 1] - table.starts[arm])
                 row = table.starts[arm] + np.int64((_mix(_mix(key)) >> 32) * size >> 32)
-                transitions.commit(state, arm)
+                transitions.commit(state, arm, items.next_item(state, arm))
                 transitions.observe(state, arm, table.values[row], 0.0, arm >= 0)
             errors[at] += _is_wrong(state, truth, unused, 0.0)
 
 
-@numba.njit
+@routine
 def _mix(key):
     """SplitMix64's output function."""
     key = (key ^ key >> 30) * np.uint64(0xBF58476D1CE4E5B9)

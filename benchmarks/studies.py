@@ -61,7 +61,7 @@ def stored(folder, arms, results):
     with fa.Study(range(arms), REQUIRE, results, strategy="uniform", storage=path) as study:
         while trials := study.ask(50_000):
             sheet = [{"trial": trial.id} | result(rng) for trial in trials]
-            tell_sheet(study._journal, sheet, ReadOptions())  # one write for them all
+            tell_sheet(study, sheet, ReadOptions())  # one write for them all
     return path
 
 
@@ -137,7 +137,28 @@ def start_up(folder):
         yield [words, f"{seconds:.2f} s", f"{most} s", seconds < most]
 
 
+def first_run(folder):
+    """Two small jobs with an empty cache, beside the same with one that a large job has filled."""
+    path, full = folder / "small.csv", {"NUMBA_CACHE_DIR": str(folder / "cache")}
+    path.write_text("arm,x\n" + "".join(f"{n % 4},{n % 7 / 3}\n" for n in range(40)))
+    study = (
+        "import feasarm as fa, random; fa.identify(lambda t: {'ok': random.Random(t.seed).random()"
+        " < 0.5, 'x': t.seed % 7 / 3}, range(5), ['ok >= 0.5', 'x <= 1'], %d)"
+    )
+    process("-c", study % 50_000, **full)
+    for words, job in (
+        ("A study of 300", ("-c", study % 300)),
+        ("`check` of 40 rows", (*FEASARM, "check", path, "--arm", "arm", "--require", "x <= 1")),
+    ):
+        cold, warm = fastest(
+            lambda job=job: process(*job, NUMBA_CACHE_DIR=tempfile.mkdtemp(dir=folder)),
+            lambda job=job: process(*job, **full),
+        )
+        figure = f"{cold / warm:.1f} ({cold:.2f} and {warm:.2f} s)"
+        yield [f"{words}: an empty cache over a full one", figure, 3, cold / warm <= 3]
+
+
 def measure(_folder):
     with tempfile.TemporaryDirectory() as name:
-        parts = (start_up, beside_optuna, status, check, report)
+        parts = (start_up, first_run, beside_optuna, status, check, report)
         return targets(*(row for part in parts for row in part(Path(name))))

@@ -7,7 +7,7 @@ from helpers import INPUTS, ROOT
 
 import feasarm as fa
 from feasarm.cli import main
-from feasarm.study import spec_file
+from feasarm.running import spec_file
 
 
 def arguments(name, function):

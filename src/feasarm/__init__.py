@@ -19,22 +19,22 @@ from feasarm.errors import (
 from feasarm.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from feasarm.findings.result import Result
+    from feasarm.offline.check import check
+    from feasarm.offline.replay import replay
+    from feasarm.planning.budgets import Plan
+    from feasarm.planning.plan import plan
     from feasarm.records import Trial, Verdict
     from feasarm.regions.convex_set import ConvexSet
     from feasarm.regions.ellipsoid import Ball, Ellipsoid
     from feasarm.regions.polyhedron import Polyhedron
+    from feasarm.running.identify import identify
     from feasarm.simulation import theory
-    from feasarm.simulation.budgets import Plan
-    from feasarm.simulation.plan import plan
     from feasarm.simulation.problem import Problem
     from feasarm.simulation.simulate import Simulation, simulate
     from feasarm.strategies.md_ucbe import MDUCBE
     from feasarm.strategies.strategy import Strategy
-    from feasarm.study.check import check
     from feasarm.study.grid import grid
-    from feasarm.study.identify import identify
-    from feasarm.study.replay import replay
-    from feasarm.study.result import Result
     from feasarm.study.study import Study
 
 __all__ = [
@@ -49,17 +49,17 @@ _HOMES = {
     "regions.convex_set": ("ConvexSet",),
     "regions.ellipsoid": ("Ball", "Ellipsoid"),
     "regions.polyhedron": ("Polyhedron",),
-    "simulation.budgets": ("Plan",),
-    "simulation.plan": ("plan",),
+    "planning.budgets": ("Plan",),
+    "planning.plan": ("plan",),
     "simulation.problem": ("Problem",),
     "simulation.simulate": ("Simulation", "simulate"),
     "strategies.md_ucbe": ("MDUCBE",),
     "strategies.strategy": ("Strategy",),
-    "study.check": ("check",),
+    "offline.check": ("check",),
     "study.grid": ("grid",),
-    "study.identify": ("identify",),
-    "study.replay": ("replay",),
-    "study.result": ("Result",),
+    "running.identify": ("identify",),
+    "offline.replay": ("replay",),
+    "findings.result": ("Result",),
     "study.study": ("Study",),
 }
 

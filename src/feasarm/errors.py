@@ -53,3 +53,8 @@ class FeasarmWarning(UserWarning):
 def missing_extra(purpose: str, extra: str) -> InputError:
     """The error for an optional dependency that is not installed."""
     return InputError(f'{purpose} needs an extra. Install it: pip install "feasarm[{extra}]"')
+
+
+def newer_format(what: str) -> FormatError:
+    """The error for a part of a study's file that this version does not know."""
+    return FormatError(f"The study uses {what}, which is new. Upgrade feasarm to open it.")

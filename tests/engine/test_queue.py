@@ -1,6 +1,5 @@
 import math
 
-import numba
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,7 +7,6 @@ from hypothesis import strategies as st
 from feasarm.engine import queue
 
 
-@numba.njit
 def place(tree, arm, priority):
     queue.place(tree, arm, priority)
     return queue.first(tree)

@@ -50,7 +50,7 @@ def test_a_reader_never_blocks_a_writer(tmp_path):
 def test_a_full_disk_gives_a_clear_error_and_the_study_goes_on_afterwards(tmp_path):
     path = tmp_path / "study.db"
     study = fa.Study(list(MEANS), REQUIRE, 300, confidence=None, storage=path)
-    trials, connection = study.ask(300), study._journal.log._connection
+    trials, connection = study.ask(300), study._store.log._connection
     connection.execute("PRAGMA max_page_count = 1")  # no growth: SQLite reports a full disk
     told = 0
     with pytest.raises(fa.StorageError, match="disk is full"):

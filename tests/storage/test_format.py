@@ -1,6 +1,7 @@
 import json
 import shutil
 import sqlite3
+import zlib
 from contextlib import closing
 from pathlib import Path
 
@@ -97,3 +98,28 @@ def test_an_odd_path(tmp_path):
     path = tmp_path / "größe #1?mode=ro 50%.db"
     drive(fa.Study(list(MEANS), REQUIRE, 9, storage=path))
     assert fa.Study.open(path).result().spent == 9
+
+
+def rewrite(path, number, change):
+    with closing(sqlite3.connect(path)) as connection, connection:
+        (text,) = connection.execute("SELECT event FROM events WHERE id = ?", [number]).fetchone()
+        change(event := json.loads(text))
+        row = [text := json.dumps(event), zlib.crc32(text.encode()), number]
+        connection.execute("UPDATE events SET event = ?, checksum = ? WHERE id = ?", row)
+
+
+@pytest.mark.parametrize(
+    ("number", "change"),
+    [(1, lambda event: event[3].update(novelty=1)), (3, lambda event: event.__setitem__(0, "new"))],
+)
+def test_an_unknown_keyword_or_event_is_refused_and_not_misread(number, change, tmp_path):
+    drive(fa.Study(list(MEANS), REQUIRE, 9, storage=(path := tmp_path / "study.db")))
+    rewrite(path, number, change)
+    with pytest.raises(fa.StorageError, match="Upgrade feasarm"):
+        fa.Study.open(path)
+
+
+def test_a_keyword_that_a_file_lacks_has_its_default(tmp_path):
+    drive(fa.Study(list(MEANS), REQUIRE, 9, storage=(path := tmp_path / "study.db")))
+    rewrite(path, 1, lambda event: [event[3].pop(key) for key in ("strategy", "cost", "seed")])
+    assert fa.Study(list(MEANS), REQUIRE, 9, storage=path).result().spent == 9

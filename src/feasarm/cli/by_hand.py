@@ -17,7 +17,7 @@ from feasarm.text import plural
 @click.option("--study", type=options.PATH, help="The file to keep the study in.")
 def init(spec: Path, study: Path | None) -> None:
     """Create a study from a TOML spec."""
-    from feasarm.study.spec_file import read_spec
+    from feasarm.running.spec_file import read_spec
 
     read = read_spec(spec)
     if (path := study or read.storage) is None:
@@ -51,7 +51,7 @@ def ask(study: Path, count: int, pending: bool, output: Path | None, as_json: bo
             raise fa.InputError(f"{output} exists, and may hold results. Name a new file.")
     with fa.Study.open(study) as opened:
         trials = opened.pending if pending else opened.ask(count)
-        sheet = blank_sheet(opened._journal.ledger.spec, trials)
+        sheet = blank_sheet(opened, trials)
         if output and trials:
             writing.write_table(output, *sheet)
             say(f"Wrote {plural(len(trials), 'trial')} to {output}. Fill it in, then run tell.")
@@ -81,7 +81,7 @@ def tell(study: Path, tables: tuple[str, ...], **reading: str | None) -> None:
     from feasarm.tables.source import ReadOptions
 
     with fa.Study.open(study) as opened:
-        told = tell_sheet(opened._journal, tables, ReadOptions(**reading))
+        told = tell_sheet(opened, tables, ReadOptions(**reading))
         for warning in told.warnings:
             warn(warning)
         counts = plural(told.results, "new result")

@@ -44,9 +44,11 @@ def retry(study: Path, trials: tuple[int, ...]) -> None:
 @click.argument("amount", type=float)
 def extend(study: Path, amount: float) -> None:
     """Raise the budget by an amount."""
+    from feasarm.study.study import specification_of
+
     with fa.Study.open(study) as opened:
         opened.extend(amount)
-        say(f"The budget is now {number(opened._journal.ledger.spec.budget, 10)}.")
+        say(f"The budget is now {number(specification_of(opened).budget, 10)}.")
 
 
 @click.command("add-arms")
@@ -55,14 +57,15 @@ def extend(study: Path, amount: float) -> None:
 @click.option("--spec", type=options.PATH, help="Add this spec's new arms, with their parameters.")
 def add_arms(study: Path, names: tuple[str, ...], spec: Path | None) -> None:
     """Add candidates. Earlier verdicts stand."""
-    from feasarm.study.spec_file import read_spec
+    from feasarm.running.spec_file import read_spec
+    from feasarm.study.study import specification_of
 
     if bool(names) == bool(spec):
         raise fa.InputError("Give either the new arms' names or --spec.")
     with fa.Study.open(study) as opened:
         arms: Any = names
         if spec:
-            known, listed = opened._journal.ledger.spec.arms, read_spec(spec).keywords["arms"]
+            known, listed = specification_of(opened).arms, read_spec(spec).keywords["arms"]
             if not (arms := {name: listed[name] for name in listed if name not in known}):
                 raise fa.InputError(f"The study already has every arm of {spec}.")
         opened.add_arms(arms)

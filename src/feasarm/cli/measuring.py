@@ -23,7 +23,7 @@ def demo(budget: int, seed: int, **shown: Any) -> None:
     It simulates 77 inventory policies to find those that are seldom short and cheap enough. The
     answer stands beside the exact one, and beside equal allocation of the same budget.
     """
-    from feasarm.study import demo
+    from feasarm.running import demo
 
     check_outputs(shown["outputs"])
     say("Which of 77 inventory policies (when stock is under s, order up to S) are good enough?")
@@ -85,10 +85,11 @@ def run(spec: Path, study: Path | None, workers: int | None, **shown: Any) -> No
     The command prints one JSON object last. Ctrl-C keeps all finished trials.
     """
     from feasarm import checks
-    from feasarm.study import changes, identify
-    from feasarm.study.command import Command
-    from feasarm.study.run import STOPPED
-    from feasarm.study.spec_file import read_spec
+    from feasarm.running import identify
+    from feasarm.running.command import Command
+    from feasarm.running.run import STOPPED
+    from feasarm.running.spec_file import read_spec
+    from feasarm.study.shift import note_command
 
     read = read_spec(spec)
     if read.command is None:
@@ -101,7 +102,7 @@ def run(spec: Path, study: Path | None, workers: int | None, **shown: Any) -> No
     width = read.workers if workers is None else checks.whole("workers", workers, 1)
     if storage:
         with fa.Study(**keywords, storage=storage) as opened:
-            if last := changes.note_command(opened._journal, measure.words):
+            if last := note_command(opened, measure.words):
                 warn(
                     f"The stored results came from another command, {quote(shlex.join(last))}. "
                     "If the two measure different things, stop, and start a new study."

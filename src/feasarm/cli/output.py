@@ -12,7 +12,7 @@ from feasarm.errors import InputError
 from feasarm.text import printable
 
 if TYPE_CHECKING:
-    from feasarm.study.result import Result
+    from feasarm.findings.result import Result
 
 BROKE, BAD_INPUT, GATE_FAILED, GATE_UNSETTLED, INTERRUPTED = 1, 2, 3, 4, 130
 
@@ -35,9 +35,9 @@ def announce_compiling(command: Any) -> Callable[..., None]:
 
     @functools.wraps(command)
     def wrapped(**options: Any) -> None:
-        from feasarm.compiled import on_first_compile
+        from feasarm.compiled import announcing
 
-        with on_first_compile(lambda: say("Compiling once; later runs start at once.")):
+        with announcing(lambda: say("Compiling once; later runs start at once.")):
             command(**options)
 
     return wrapped

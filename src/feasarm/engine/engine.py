@@ -1,66 +1,22 @@
-"""The compiled engine as Python drives it."""
+"""The engine as Python drives it."""
 
-import math
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from feasarm.checks import Floats, Integers
-from feasarm.compiled import kernel
-from feasarm.engine import estimates, transitions
-from feasarm.engine.state import Design, State, new_state
-from feasarm.engine.transitions import EVERY_ARM, ITS_ARM, NO_ARM
+from feasarm.compiled import Records
+from feasarm.engine import shelf, spending, steps
+from feasarm.engine.design import Design
+from feasarm.engine.snapshot import Snapshot, take_snapshot
+from feasarm.engine.state import link, new_state
+from feasarm.engine.steps import STEP
 from feasarm.errors import InputError
-from feasarm.evidence.layout import Evidence
-from feasarm.regions.forms import derive
+from feasarm.goals.goal import OPEN
 
-# A step is an arm times 16 plus one of these. Each from OBSERVE to WEIGH takes the next row.
-RESET, PEEK, COMMIT, OBSERVE, IMPORT, OBSERVE_AND_WEIGH, COLLECT, WEIGH, JUDGE = range(9)
-_NONE = np.empty(0, np.int64)
-
-
-@kernel
-def _advance(
-    state: State, evidence: Evidence, steps: Integers, rows: Floats, row: Floats, chosen: Integers
-) -> int:
-    """Apply steps, then commit to as many arms as fit `chosen`, and return their number.
-
-    A PEEK ends the steps, and returns whether an arm could be chosen.
-    """
-    taken = 0
-    for at in range(len(steps) + len(chosen)):
-        kind, arm = (steps[at] & 15, steps[at] >> 4) if at < len(steps) else (COMMIT, -1)
-        if kind == RESET:
-            transitions.reset(state, evidence)
-        elif kind <= COMMIT:
-            choice = transitions.choose(state)  # also for a logged ask: it may end a phase
-            if kind == PEEK:
-                return 1 if choice >= 0 else 0
-            if arm < 0:
-                if choice < 0:
-                    return at - len(steps)
-                arm = chosen[at - len(steps)] = choice
-            transitions.commit(state, arm)
-        else:
-            if kind != JUDGE:
-                for column in range(rows.shape[1] - 1):
-                    row[column] = rows[taken, column]
-                derive(state.indicators, row)
-                taken += 1
-            if kind <= COLLECT:
-                transitions.observe(
-                    state, arm, row, rows[taken - 1, -1], kind != IMPORT and kind != COLLECT
-                )
-            if state.status[0].settling:
-                judge = EVERY_ARM if kind == JUDGE else NO_ARM if kind == COLLECT else ITS_ARM
-                due = arm if kind >= OBSERVE_AND_WEIGH else -1
-                transitions.weigh(state, evidence, due, row, judge)
-    return len(chosen)
-
-
-@kernel
-def _guess_all(state: State, guesses: Integers) -> None:
-    for arm in range(len(guesses)):
-        guesses[arm] = estimates.guess(state, arm)
+_NONE = np.empty((0, 2), np.int64)
+_MOST_QUEUED = 65_536
 
 
 class Engine:
@@ -73,69 +29,113 @@ class Engine:
         self.design = design
         self._geometry = design.criteria.region._geometry(design.criteria.width)
         self.state, self.evidence = new_state(design, self._geometry, lean)
+        self.callees = link(design, self._geometry, self.state, self.evidence)
+        self._status = self.state.status[0]
+        # About the seconds that one step takes in Python.
+        self.effort = 3e-5 * (1 + len(design.criteria.faces))
+        self._compiled: Any = None
         self._row = np.zeros(design.criteria.width)
-        self._steps: list[int] = [RESET]
+        self._steps = [(steps.RESET, -1, -1)]
         self._rows: list[float] = []
+        self._shelf_room = 0
 
-    def queue(self, kind: int, arm: int, row: list[float] | tuple[()] = ()) -> None:
-        self._steps.append(arm << 4 | kind)
+    def asked(self, arm: int, item: int) -> None:
+        """Take a trial that was handed out before, or by another process."""
+        self._steps.append((steps.ASK, arm, item))
+
+    def tell(self, arm: int, item: int, row: Sequence[float], imported: bool = False) -> None:
+        self._steps.append((steps.IMPORT if imported else steps.RESULT, arm, item))
         self._rows += row
-        if len(self._steps) >= 65_536:
-            self.advance()
-
-    def advance(self, wanted: int = 0) -> list[int]:
-        """Apply queued steps, then choose and commit to up to `wanted` arms."""
-        chosen = np.empty(wanted, np.int64)
-        return chosen[: self._flush(chosen)].tolist()
-
-    def can_choose(self) -> bool:
-        self._steps.append(PEEK)
-        return bool(self._flush(_NONE))
-
-    def affordable(self) -> float:
-        """How many more results the budget would pay for, at the mean cost so far."""
-        status = self.state.status[0]
-        if not status["priced"] or not status["price_total"]:
-            return math.inf
-        return float(status["budget"] - status["spent"]) * status["prices"] / status["price_total"]
+        if len(self._steps) >= _MOST_QUEUED:
+            self._flush(_NONE)
 
     def collect(self, arms: Integers, rows: Floats) -> None:
         """Take results that already exist, and judge them once: their order then cannot matter."""
-        self.advance()
-        self._apply(
-            np.append(arms << 4 | COLLECT, -1 << 4 | JUDGE), np.ascontiguousarray(rows), _NONE
+        self._flush(_NONE)
+        listed = np.zeros(len(arms) + 1, STEP)
+        listed["kind"][:-1], listed["arm"][:-1], listed["kind"][-1] = (
+            steps.COLLECT,
+            arms,
+            steps.JUDGE,
         )
+        self._apply(listed, np.ascontiguousarray(rows), _NONE)
 
-    def guesses(self) -> Integers:
-        """For each arm: 1 if it looks feasible, -1 if not, 0 for want of data."""
-        self.advance()
-        guesses = np.zeros(self.design.arms, np.int64)
-        _guess_all(self.state, guesses)
-        return guesses
+    def choose(self, count: int) -> list[list[int]]:
+        """Hand out up to `count` trials, each as its arm and its item."""
+        chosen = np.empty((count, 2), np.int64)
+        return chosen[: self._flush(chosen)].tolist()
 
-    def standing(self) -> tuple[float, str]:
+    def can_choose(self) -> bool:
+        self._steps.append((steps.PEEK, -1, -1))
+        return bool(self._flush(_NONE))
+
+    @property
+    def decided(self) -> bool:
+        return bool(self._current().decided)
+
+    @property
+    def reopened(self) -> int:
+        """A count that rises whenever `wants` may have turned true for some arm."""
+        return int(self._current().reopened)
+
+    def wants(self, arm: int) -> bool:
+        """Whether the strategy would still have this arm measured."""
+        skipped = self.design.strategy._skips_settled and self.state.arms[arm].settled
+        return not self._current().decided and not skipped
+
+    def room(self) -> float:
+        """How many more trials the budget would pay for, besides those handed out."""
+        self._current()
+        return float(spending.room(self.state))
+
+    def progress(self) -> tuple[float, str]:
         """What is spent, and a few words on it for a progress bar."""
-        status, arms = self.state.status[0], self.design.arms
-        settled = arms - status["unsettled"]
-        return status["spent"], f"{status['spent']:,.6g} spent, {settled:,} of {arms:,} settled"
+        spent, arms = float(self._current().spent), self.design.arms
+        settled = int((self.state.candidates["standing"] != OPEN).sum())
+        return spent, f"{spent:,.6g} spent, {settled:,} of {arms:,} settled"
+
+    def snapshot(self) -> Snapshot:
+        guesses = np.zeros((self.design.arms, 2), np.int64)
+        self._steps.append((steps.GUESS, -1, -1))
+        self._flush(guesses)
+        return take_snapshot(self.design, self.state, self.evidence, guesses[:, 0])
 
     def raise_faults(self) -> None:
         """Raise what went wrong in a user's region or strategy, out of compiled code's reach."""
         if self._geometry.errors:
             raise self._geometry.errors[0]
-        if self.state.status["broken"][0]:
+        if self._status.broken:
             raise InputError(
                 f"The strategy {self.design.strategy.name} raised an error or gave NaN. "
                 "Check it for an index out of range, 0/0, or the root or log of a negative."
             )
 
-    def _flush(self, chosen: Integers) -> int:
-        steps, rows = np.array(self._steps, np.int64), np.array(self._rows, np.float64)
-        self._steps, self._rows = [], []
-        return self._apply(steps, rows.reshape(-1, len(self.design.criteria.metrics) + 1), chosen)
+    def make_room(self, trials: int) -> None:
+        """Let the shelf take so many more."""
+        if shelf.spare(self.state.shelf) < trials:
+            self.state = self.state._replace(shelf=shelf.enlarged(self.state.shelf, trials))
+        self._shelf_room = shelf.spare(self.state.shelf)
 
-    def _apply(self, steps: Integers, rows: Floats, chosen: Integers) -> int:
-        count = _advance(self.state, self.evidence, steps, rows, self._row, chosen)
+    def _current(self) -> Any:
+        if self._steps:
+            self._flush(_NONE)
+        return self._status
+
+    def _flush(self, chosen: Integers) -> int:
+        listed, rows = np.array(self._steps, STEP), np.array(self._rows, np.float64)
+        self._steps, self._rows = [], []
+        if (most := len(listed) + len(chosen)) > self._shelf_room:
+            self.make_room(most + 256)
+        self._shelf_room -= most
+        return self._apply(listed, rows.reshape(-1, len(self.design.criteria.metrics) + 1), chosen)
+
+    def _apply(self, listed: Records, rows: Floats, chosen: Integers) -> int:
+        arguments = (self.state, self.evidence, listed, rows, self._row, chosen)
+        if (run := self._compiled) is None:
+            work = len(listed) + len(chosen) + self.design.arms * (self._status.clock == 0)
+            run = steps.advance.prepare(arguments, self.effort * work, self.callees)
+        count = run(*arguments)
+        self._compiled = self._compiled or steps.advance.unchecked(run)
         if count < max(len(chosen), 1) or self._geometry.errors:
             self.raise_faults()
         return count

@@ -1,11 +1,12 @@
 """What trials cost, and which arms may not have more."""
 
 import math
+from typing import Any
 
 from feasarm.compiled import inline, routine
 from feasarm.engine.state import State
 
-FEWEST_WASTED = 3  # before an arm counts as failing
+_FEWEST_WASTED = 3  # before an arm counts as failing
 MOST_FREE = 10_000  # free trials an arm, so that a budget in money cannot last for ever
 MOST_FREE_FAILURES = 100
 
@@ -32,20 +33,27 @@ def charge(state: State, arm: int, cost: float, billed: bool) -> None:
 
 
 @inline
-def can_afford(state: State) -> bool:
-    """Whether the budget has room for another trial, once those under way are paid for."""
+def room(state: State) -> float:
+    """How many more trials the budget would pay for, once those under way are paid for."""
     status = state.status[0]
     if not status.priced:
-        return status.asked < status.budget
-    expected = status.pending * status.price_total / max(status.prices, 1)
-    return status.spent + expected < status.budget
+        return status.budget - status.asked
+    price = status.price_total / max(status.prices, 1)
+    left = status.budget - (status.spent + status.pending * price)
+    return left / price if price else math.inf if left > 0 else 0.0
+
+
+@inline
+def mostly_wasted(wasted: Any, finished: Any) -> Any:
+    """For one arm's counts, or for arrays of them."""
+    return (wasted >= _FEWEST_WASTED) & (2 * wasted > finished)
 
 
 @inline
 def is_failing(state: State, arm: int) -> bool:
     """Whether most of the arm's results have been of no use."""
     view = state.arms[arm]
-    return view.wasted >= FEWEST_WASTED and 2 * view.wasted > view.pulls - view.pending
+    return mostly_wasted(view.wasted, view.pulls - view.pending)
 
 
 @inline

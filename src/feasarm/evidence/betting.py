@@ -11,7 +11,8 @@ import math
 import numpy as np
 
 from feasarm.checks import Floats
-from feasarm.compiled import Record, inline, kernel, routine
+from feasarm.compiled import Record, inline, routine
+from feasarm.compiled.arithmetic import log, sqrt, square
 
 BETS = 16
 _SMALLEST_EFFECT, _BOLDEST_ODDS = 0.005, 30.0
@@ -19,7 +20,7 @@ _BOLDEST = _BOLDEST_ODDS / (1 + _BOLDEST_ODDS)
 _RICHEST, _BROKE = 1e100, 1e-200  # discarding wealth is always allowed, and keeps floats normal
 
 
-@kernel
+@routine
 def plan_bets(low: float, high: float, plan: Floats) -> None:
     """Fill plan[0] with the fractions and plan[1] with their shares, for values in [low, high].
 
@@ -27,13 +28,13 @@ def plan_bets(low: float, high: float, plan: Floats) -> None:
     e·sqrt(high / -low). Most wealth goes on e near 0.1, since close calls use most measurements.
     The boldest bet keeps a fair share, for values that vary far less than their range allows.
     """
-    lean = math.sqrt(high / -low) if -math.inf < low < 0 < high else 1.0
+    lean = sqrt(high / -low) if -math.inf < low < 0 < high else 1.0
     lean = min(max(lean, 0.01), 30.0)
     ratio = (_BOLDEST_ODDS / (lean * _SMALLEST_EFFECT)) ** (1 / (BETS - 1))
     effect, total = _SMALLEST_EFFECT, 0.0
     for bet in range(BETS):
         plan[0, bet] = effect * lean / (1 + effect * lean)
-        plan[1, bet] = 1 / ((0.05 / effect) ** 2 + math.sqrt(effect / 0.05) + effect / 0.25)
+        plan[1, bet] = 1 / (square(0.05 / effect) + sqrt(effect / 0.05) + effect / 0.25)
         total += plan[1, bet]
         effect *= ratio
     for bet in range(BETS):
@@ -86,10 +87,10 @@ def reach(tally: Record, width: float, level: float) -> float:
     quadratic in that mean. This is the first point at which one of ten bets has won.
     """
     nearest = 1.0
-    needed = math.log(len(_FRACTIONS) / level) / tally.count
+    needed = log(len(_FRACTIONS) / level) / tally.count
     for bet in range(len(_FRACTIONS)):
-        constant = needed + _PENALTIES[bet] * tally.squares / (tally.count * width**2)
-        discriminant = _FRACTIONS[bet] ** 2 - 4 * _PENALTIES[bet] * constant
+        constant = needed + _PENALTIES[bet] * tally.squares / (tally.count * square(width))
+        discriminant = square(_FRACTIONS[bet]) - 4 * _PENALTIES[bet] * constant
         if discriminant >= 0:
-            nearest = min(nearest, 2 * constant / (_FRACTIONS[bet] + math.sqrt(discriminant)))
+            nearest = min(nearest, 2 * constant / (_FRACTIONS[bet] + sqrt(discriminant)))
     return nearest * width

@@ -5,23 +5,20 @@ import math
 import numpy as np
 
 from feasarm.checks import Floats
-from feasarm.compiled import Record, Records, inline
-from feasarm.regions.criteria import Criteria
+from feasarm.compiled import Record, Records, inline, struct
+from feasarm.requirements.criteria import Criteria
 
 # An undeclared metric counts as 0/1 once this many values, over all arms, have been nothing else.
 BINARY_AFTER = 20
 
-COLUMN = np.dtype(
-    [
-        ("low", "f8"),  # as declared
-        ("high", "f8"),
-        ("presumable", "?"),  # it has no range at all; half of one says that it is not 0/1
-        ("presumed", "?"),  # ... and no value has been other than 0 or 1
-        ("flag", "?"),  # its name says that it is 0/1
-        ("sized", "?"),  # so does that, or a 1. Zeros alone are what any rare event looks like
-        ("count", "i8"),  # values over all arms, while presumed
-    ],
-    align=True,
+COLUMN = struct(
+    low="f8",  # as declared
+    high="f8",
+    presumable="?",  # it has no range at all; half of one says that it is not 0/1
+    presumed="?",  # ... and no value has been other than 0 or 1
+    flag="?",  # its name says that it is 0/1
+    sized="?",  # so does that, or a 1. Zeros alone are what any rare event looks like
+    count="i8",  # values over all arms, while presumed
 )
 
 

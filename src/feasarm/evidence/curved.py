@@ -6,7 +6,8 @@ The arm is feasible when the box lies in the region, and infeasible when a tange
 import math
 
 from feasarm.checks import Floats
-from feasarm.compiled import Records, call, inline, kernel, pointer
+from feasarm.compiled import Records, call, inline, kernel, pointer, routine
+from feasarm.compiled.arithmetic import sqrt, square
 from feasarm.evidence import betting, student
 from feasarm.evidence.layout import CompiledRegion, Evidence
 from feasarm.evidence.tally import APPROXIMATE, EXACT, UNPROVEN, mean
@@ -15,7 +16,7 @@ from feasarm.evidence.weighing import is_bounded, is_trusted
 _MOST_CORNERS = 8  # dimensions; past 2**8 corners, only the ball around the box is tried
 
 
-@kernel
+@routine
 def confidence_box(evidence: Evidence, arm: int, box: Floats) -> int:
     """Write each metric's upper limit to box[0] and its lower to box[1]; return their grade."""
     account, grade = evidence.accounts[arm], EXACT
@@ -41,6 +42,12 @@ def confidence_box(evidence: Evidence, arm: int, box: Floats) -> int:
     return grade
 
 
+@kernel
+def confidence_boxes(evidence: Evidence, boxes: Floats) -> None:
+    for arm in range(len(boxes)):
+        confidence_box(evidence, arm, boxes[arm])
+
+
 def judge(
     evidence: Evidence, arm: int, faces: Records, region: CompiledRegion, work: Floats
 ) -> float:
@@ -63,14 +70,14 @@ def _verdict(
     arguments, size, squared = (pointer(data), pointer(point), pointer(out)), len(point), 0.0
     for j in range(size):
         point[j] = (high[j] + low[j]) / 2
-        squared += (high[j] - point[j]) ** 2
+        squared += square(high[j] - point[j])
     if faces[0].violated:
         excess, length = call(tangent, arguments), 0.0
         for j in range(size):
             excess -= abs(out[j]) * (high[j] - point[j])
-            length += out[j] ** 2
-        return -grade if excess > -tolerance * math.sqrt(length) else UNPROVEN
-    if squared == 0 or call(locate, arguments) + math.sqrt(squared) <= tolerance:
+            length += square(out[j])
+        return -grade if excess > -tolerance * sqrt(length) else UNPROVEN
+    if squared == 0 or call(locate, arguments) + sqrt(squared) <= tolerance:
         return grade
     if size > _MOST_CORNERS:
         return UNPROVEN

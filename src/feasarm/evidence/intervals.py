@@ -11,6 +11,7 @@ import numpy as np
 
 from feasarm.checks import Floats, Integers
 from feasarm.compiled import Record, Records, kernel, routine
+from feasarm.compiled.arithmetic import sqrt
 from feasarm.evidence import betting, student
 from feasarm.evidence.tally import TALLY, add, clear, mean
 
@@ -37,7 +38,10 @@ class Sample(NamedTuple):
 def upper_ends(sample: Sample, levels: Floats, items: Floats) -> Floats:
     """For each arm, a limit that its true value passes with a chance of at most its level."""
     ends = np.empty(len(levels))
-    _upper_ends(sample, levels, items, np.zeros((3, betting.BETS)), np.zeros(1, TALLY), ends)
+    replays = 0 if sample.kind == MEAN and sample.high == math.inf else 11
+    effort = len(sample.values) * (5e-6 + replays * 2e-5)
+    scratch = np.zeros((3, betting.BETS)), np.zeros(1, TALLY)
+    _upper_ends(sample, levels, items, *scratch, ends, effort=effort)
     return ends
 
 
@@ -100,7 +104,7 @@ def _upper_ends(
         count, ends[arm] = tally.count, math.inf if sample.kind == RATIO else sample.high
         if below == 0:
             continue
-        low, step = mean(tally) * (count / below), 3 * math.sqrt(tally.squares) / below
+        low, step = mean(tally) * (count / below), 3 * sqrt(tally.squares) / below
         if sample.kind == PERCENTILE:
             low, step = start - 1.0, count + 1.0  # search the ranks; the last stands for "none"
         elif stop - start == items[arm]:

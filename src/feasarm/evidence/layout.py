@@ -1,33 +1,30 @@
 """The arrays that hold all evidence, and how they follow from the criteria."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from feasarm.checks import Floats
-from feasarm.compiled import Records
+from feasarm.compiled import Record, Records, records, struct
 from feasarm.evidence.betting import BETS, plan_bets
 from feasarm.evidence.columns import new_columns
 from feasarm.evidence.tally import TALLY
-from feasarm.regions.criteria import Criteria
-from feasarm.regions.forms import Form, Forms, pack
+from feasarm.requirements.criteria import Criteria
+from feasarm.requirements.forms import Form, Forms, pack
 
-TEST = np.dtype(
-    [
-        ("low", "f8"),  # the limits of the form's values; it bets if `high` is finite
-        ("high", "f8"),
-        ("portion", "f8"),  # of an arm's share of the error
-        ("passes", "?"),  # a mean of exactly 0 passes a face, and does not fail it
-        ("presumable", "?"),  # the limits come from taking undeclared metrics for 0/1
-        ("presumed", "?"),  # ... and no value has yet said otherwise
-        ("early", "?"),  # too few values have been seen to rest on that
-        ("unsized", "?"),  # one of those metrics has been 0 alone
-    ],
-    align=True,
+TEST = struct(
+    low="f8",  # the limits of the form's values; it bets if `high` is finite
+    high="f8",
+    portion="f8",  # of an arm's share of the error
+    passes="?",  # a mean of exactly 0 passes a face, and does not fail it
+    presumable="?",  # the limits come from taking undeclared metrics for 0/1
+    presumed="?",  # ... and no value has yet said otherwise
+    early="?",  # too few values have been seen to rest on that
+    unsized="?",  # one of those metrics has been 0 alone
 )
-RUN = np.dtype([("value", "f8"), ("begun", "?"), ("broken", "?")], align=True)
-ACCOUNT = np.dtype([("share", "f8"), ("items", "f8"), ("seen", "i8")], align=True)
+RUN = struct(value="f8", begun="?", broken="?")
+ACCOUNT = struct(share="f8", items="f8", seen="i8")
 
 
 class Evidence(NamedTuple):
@@ -47,7 +44,7 @@ class Evidence(NamedTuple):
 
 
 # A curved region as (locate, tangent, data, tolerance): see `Geometry`.
-CompiledRegion = tuple[int, int, Floats, float]
+CompiledRegion = tuple[Record, Record, Floats, float]
 
 
 def new_evidence(criteria: Criteria, shares: Floats, items: Floats) -> Evidence:
@@ -65,28 +62,39 @@ def new_evidence(criteria: Criteria, shares: Floats, items: Floats) -> Evidence:
                 low <= 0 < high and form.span(as_binary)[1] < form.span(declared)[1] == math.inf
             )
             limits = form.span(as_binary if presumed else declared)
-            tests.append((*limits, portion, passes, presumed, False, False, False))
+            tests.append(_test(limits, portion, passes, presumed))
             forms.append(form)
     for column in range(criteria.width if criteria.curved else 0):
         for sign in (1.0, -1.0):
             forms.append(Form(((column, sign),), 0.0))
             presumed, portion = columns["presumable"][column], 1 / (2 * criteria.width)
             limits = forms[-1].span(as_binary)
-            tests.append((*limits, portion, False, presumed, False, False, False))
+            tests.append(_test(limits, portion, False, presumed))
 
     plans = np.empty((len(tests), 2, BETS))
     for test, plan in zip(tests, plans, strict=True):
-        plan_bets(test[0], test[1], plan)
+        plan_bets(test["low"], test["high"], plan)
     accounts = np.zeros(len(shares), ACCOUNT)
     accounts["share"], accounts["items"] = shares, items
     shape, summed = (len(shares), len(tests)), any(len(form.terms) > 1 for form in forms)
     return Evidence(
-        np.array(tests, TEST),
-        pack(forms),
-        plans,
-        columns,
-        np.zeros((len(shares), criteria.width if summed else 0), RUN),
-        accounts,
-        np.zeros(shape, TALLY),
-        np.zeros((*shape, BETS)),
+        tests=records(TEST, tests),
+        forms=pack(forms),
+        plans=plans,
+        columns=columns,
+        runs=np.zeros((len(shares), criteria.width if summed else 0), RUN),
+        accounts=accounts,
+        tallies=np.zeros(shape, TALLY),
+        wealth=np.zeros((*shape, BETS)),
     )
+
+
+def _test(limits: tuple[float, float], portion: float, passes: bool, presumable: bool) -> Any:
+    low, high = limits
+    return {
+        "low": low,
+        "high": high,
+        "portion": portion,
+        "passes": passes,
+        "presumable": presumable,
+    }

@@ -10,6 +10,7 @@ runs.
 import math
 
 from feasarm.compiled import Record, inline, routine
+from feasarm.compiled.arithmetic import expm1, log, log1p, sqrt, square
 from feasarm.evidence.tally import mean
 
 MINIMUM = 30
@@ -26,29 +27,29 @@ def has_enough(tally: Record, level: float) -> bool:
     """
     if tally.count < MINIMUM:
         return False
-    mild = tally.cubes <= 0.2 * tally.squares * math.sqrt(tally.squares)
-    return mild or tally.count >= -RAREST * math.log(level)
+    mild = tally.cubes <= 0.2 * tally.squares * sqrt(tally.squares)
+    return mild or tally.count >= -RAREST * log(level)
 
 
 @routine
 def reach(tally: Record, unseen: float, level: float, prior: float) -> float:
     """How far above the sample mean the true one can be. `unseen` is the share of items left."""
     gain = prior * tally.count / unseen
-    needed = 2 * math.log((1 / level + 1) / 2) + math.log1p(gain)
+    needed = 2 * log((1 / level + 1) / 2) + log1p(gain)
     # The least share of the mean square that the mean must explain for the mixture to win.
-    share = -math.expm1(-needed / tally.count) * (1 + gain) / gain
+    share = -expm1(-needed / tally.count) * (1 + gain) / gain
     if share >= 1:
         return math.inf
     factor = unseen * share / (1 - share)
     # Were the true mean d higher, a tail on that side would add about d·m3/m2 to the variance.
     half = factor / unseen * max(tally.cubes / tally.squares, 0.0) / 2
-    return half + math.sqrt(half**2 + factor * tally.squares / tally.count)
+    return half + sqrt(square(half) + factor * tally.squares / tally.count)
 
 
 @inline
 def unseen_share(count: int, level: float) -> float:
     """The share of values that could differ from `count` equal ones."""
-    return max(math.log(1 / level), 3.0) / count
+    return max(log(1 / level), 3.0) / count
 
 
 @routine
@@ -67,7 +68,7 @@ def constant_reach(count: int, value: float, bound: float, level: float) -> floa
 def is_constant(tally: Record, offset: float) -> bool:
     """Whether the values differ by no more than rounding."""
     size = abs(tally.origin) + abs(offset) + tally.size
-    return tally.squares <= tally.count * (1e-15 * size) ** 2
+    return tally.squares <= tally.count * square(1e-15 * size)
 
 
 @inline
@@ -78,6 +79,6 @@ def has_won(tally: Record, offset: float, hidden: float, unseen: float, level: f
         return False
     if is_constant(tally, offset):
         return -mean(tally) > constant_reach(tally.count, offset + mean(tally), offset, level)
-    if (slack * tally.count) ** 2 < unseen * tally.squares:
+    if square(slack * tally.count) < unseen * tally.squares:
         return False  # within one standard error: spare the logarithms
     return has_enough(tally, level) and slack > reach(tally, unseen, level, EFFECT_VARIANCE)

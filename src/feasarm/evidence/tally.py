@@ -1,23 +1,18 @@
 """The running summary of one form's values for one arm."""
 
-import numpy as np
-
-from feasarm.compiled import Record, inline
+from feasarm.compiled import Record, inline, struct
 
 UNPROVEN, APPROXIMATE, EXACT = 0, 1, 2
 
-TALLY = np.dtype(
-    [
-        ("count", "i8"),
-        ("origin", "f8"),  # the first value; measuring from it keeps 1e9 ± 1e-3 precise
-        ("shift", "f8"),  # the mean, less the origin
-        ("squares", "f8"),  # sums of powers of the deviations from the mean
-        ("cubes", "f8"),
-        ("size", "f8"),  # of the largest terms that were summed, which sets the rounding
-        ("proof", "i8"),
-        ("limit", "f8"),  # for a curved region: this side of the box that last settled the arm
-    ],
-    align=True,
+TALLY = struct(
+    count="i8",
+    origin="f8",  # the first value; measuring from it keeps 1e9 ± 1e-3 precise
+    shift="f8",  # the mean, less the origin
+    squares="f8",  # sums of powers of the deviations from the mean
+    cubes="f8",
+    size="f8",  # of the largest terms that were summed, which sets the rounding
+    proof="i8",
+    limit="f8",  # for a curved region: this side of the box that last settled the arm
 )
 
 

@@ -4,11 +4,12 @@ import math
 
 from feasarm.checks import Floats
 from feasarm.compiled import Record, Records, inline, routine
+from feasarm.compiled.arithmetic import log
 from feasarm.evidence import betting, student
 from feasarm.evidence.columns import BINARY_AFTER, forget_values, is_binary, notice
 from feasarm.evidence.layout import CompiledRegion, Evidence
 from feasarm.evidence.tally import APPROXIMATE, EXACT, UNPROVEN, add, clear, mean
-from feasarm.regions.forms import evaluate, is_sum, magnitude, tie_margin
+from feasarm.requirements.forms import evaluate, is_sum, magnitude, tie_margin
 
 
 @routine
@@ -31,7 +32,7 @@ def is_bounded(test: Record) -> bool:
 @inline
 def is_trusted(test: Record, count: int, level: float) -> bool:
     """Whether a bounded test's limits can bear a verdict, for an arm with `count` values."""
-    return not test.early and not (test.unsized and count < -student.RAREST * math.log(level))
+    return not test.early and not (test.unsized and count < -student.RAREST * log(level))
 
 
 @routine

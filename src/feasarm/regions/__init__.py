@@ -1,1 +1,1 @@
-"""Where an arm's means must lie: the requirement language, polyhedra and convex sets."""
+"""Geometry alone: polyhedra and convex sets, and distances to them."""

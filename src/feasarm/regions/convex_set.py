@@ -1,6 +1,5 @@
 """A convex region given by a user's own Python functions."""
 
-import ctypes
 import math
 from collections.abc import Callable
 from typing import Any
@@ -10,13 +9,12 @@ from numpy.typing import ArrayLike
 
 from feasarm import checks
 from feasarm.checks import Floats
+from feasarm.compiled import PythonOnly
 from feasarm.errors import InputError
 from feasarm.regions.approximation import inscribe
 from feasarm.regions.polyhedron import Polyhedron
 from feasarm.regions.region import ROUNDING, Geometry, Region
 from feasarm.text import quote
-
-_CALLBACK = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p)
 
 
 class ConvexSet(Region):
@@ -82,22 +80,19 @@ class ConvexSet(Region):
 
     def _geometry(self, dimension: int) -> Geometry:
         errors: list[BaseException] = []
-        vector: Any = ctypes.c_double * dimension
 
-        def expose(function: Callable[[Floats, Floats], float]) -> Any:
-            def guarded(_data: int, *addresses: int) -> float:
+        def expose(function: Callable[[Floats, Floats], float]) -> PythonOnly:
+            def guarded(point: Floats, out: Floats) -> float:
                 try:
                     if not errors:
-                        return function(*(np.frombuffer(vector.from_address(a)) for a in addresses))
+                        return function(point, out)
                 except BaseException as error:  # it cannot cross compiled code; raised afterwards
                     errors.append(error)
                 return math.nan
 
-            return _CALLBACK(guarded)
+            return PythonOnly(guarded, dimension)
 
-        exposed = [expose(self._signed), expose(self._tangent)]
-        locate, tangent = (ctypes.cast(f, ctypes.c_void_p).value or 0 for f in exposed)
-        return Geometry(np.zeros(1), locate, tangent, errors, exposed)
+        return Geometry(np.zeros(1), expose(self._signed), expose(self._tangent), errors)
 
     def _description(self) -> dict[str, Any]:
         return {"kind": "ConvexSet"}

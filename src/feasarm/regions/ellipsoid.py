@@ -4,17 +4,17 @@ import math
 from typing import Any
 
 import numpy as np
-from numba import carray
 from numpy.typing import ArrayLike
 
 from feasarm import checks
 from feasarm.checks import Floats
-from feasarm.compiled import Pointer, callback, inline
+from feasarm.compiled import Pointer, inline, unpack
+from feasarm.compiled.arithmetic import sqrt, square
 from feasarm.errors import InputError
 from feasarm.limits import within_limit
 from feasarm.regions.approximation import inscribe
 from feasarm.regions.polyhedron import Polyhedron
-from feasarm.regions.region import GEOMETRY_ARGUMENTS, ROUNDING, Geometry, Region
+from feasarm.regions.region import ROUNDING, Geometry, Region
 
 
 class Ellipsoid(Region):
@@ -53,8 +53,7 @@ class Ellipsoid(Region):
 
     def _geometry(self, dimension: int) -> Geometry:
         rows = [np.full(dimension, dimension), self.center, self.radii, self.center, self.axes]
-        locate, tangent = (callback(f, *GEOMETRY_ARGUMENTS).address for f in (_locate, _tangent))
-        return Geometry(np.vstack(rows).ravel(), locate, tangent)
+        return Geometry(np.vstack(rows).ravel(), _locate, _tangent)
 
     def _description(self) -> dict[str, Any]:
         shape = {"center": self.center, "radii": self.radii, "axes": self.axes}
@@ -85,8 +84,8 @@ def _gauge(rows: Floats, point: Pointer) -> float:
         local[i] = 0.0
         for j in range(size):
             local[i] += axes[i, j] * (point[j] - center[j])
-        squared += (local[i] / radii[i]) ** 2
-    return math.sqrt(squared)
+        squared += square(local[i] / radii[i])
+    return sqrt(squared)
 
 
 def _locate(data: Pointer, point: Pointer, nearest: Pointer) -> float:
@@ -95,22 +94,23 @@ def _locate(data: Pointer, point: Pointer, nearest: Pointer) -> float:
     The search is over shift = t + min r², by Newton's method on 1/gauge, which is concave: from
     a shift that is too small, it climbs to the root and never passes it.
     """
-    rows = carray(data, (4 + int(data[0]), int(data[0])))
+    size = int(data[0])
+    rows = unpack(data, (4 + size) * size).reshape((4 + size, size))
     radii, local, axes, gauge = rows[2], rows[3], rows[4:], _gauge(rows, point)
-    size, least, shift = len(radii), math.inf, 0.0
+    least, shift = math.inf, 0.0
     for i in range(size):
-        least = min(least, radii[i] ** 2)
+        least = min(least, square(radii[i]))
     for i in range(size):
-        shift = max(shift, abs(radii[i] * local[i]) - (radii[i] ** 2 - least))
+        shift = max(shift, abs(radii[i] * local[i]) - (square(radii[i]) - least))
     squared = 0.0
     for _ in range(200):
         squared, slope = 0.0, 0.0
         for i in range(size):
             if local[i] != 0:
-                below = radii[i] ** 2 - least + shift
-                squared += (radii[i] * local[i] / below) ** 2
-                slope += (radii[i] * local[i] / below) ** 2 / below
-        step = (math.sqrt(squared) - 1) * squared / slope
+                below = square(radii[i]) - least + shift
+                squared += square(radii[i] * local[i] / below)
+                slope += square(radii[i] * local[i] / below) / below
+        step = (sqrt(squared) - 1) * squared / slope
         if not step > ROUNDING * shift:
             break
         shift += step
@@ -120,20 +120,21 @@ def _locate(data: Pointer, point: Pointer, nearest: Pointer) -> float:
         nearest[j] = point[j]
     for i in range(size):
         if local[i] != 0:
-            move = local[i] * (least - shift) / (radii[i] ** 2 - least + shift)
-            distance += move**2
+            move = local[i] * (least - shift) / (square(radii[i]) - least + shift)
+            distance += square(move)
             if gauge > 1:
                 for j in range(size):
                     nearest[j] += move * axes[i, j]
-    return math.sqrt(distance) if gauge > 1 else -math.sqrt(distance)
+    return sqrt(distance) if gauge > 1 else -sqrt(distance)
 
 
 def _tangent(data: Pointer, point: Pointer, normal: Pointer) -> float:
     """The tangent where the ray from the center meets the boundary: the same in any units."""
-    rows = carray(data, (4 + int(data[0]), int(data[0])))
+    size = int(data[0])
+    rows = unpack(data, (4 + size) * size).reshape((4 + size, size))
     radii, local, axes, gauge = rows[2], rows[3], rows[4:], _gauge(rows, point)
     for j in range(len(radii)):
         normal[j] = axes[0, j] / radii[0] if gauge == 0 else 0.0
         for i in range(len(radii) if gauge > 0 else 0):
-            normal[j] += axes[i, j] * local[i] / (radii[i] ** 2 * gauge)
+            normal[j] += axes[i, j] * local[i] / (square(radii[i]) * gauge)
     return gauge - 1

@@ -10,11 +10,10 @@ from numpy.typing import ArrayLike
 
 from feasarm import checks
 from feasarm.checks import Floats
-from feasarm.compiled import callback
 from feasarm.errors import InputError, RequirementError
 from feasarm.limits import within_limit
 from feasarm.regions import projection
-from feasarm.regions.region import GEOMETRY_ARGUMENTS, ROUNDING, Geometry, Region, _locate
+from feasarm.regions.region import ROUNDING, Geometry, Region
 from feasarm.text import listing
 
 _MOST_CORNERS = 2_000
@@ -57,13 +56,8 @@ class Polyhedron(Region):
 
     def _geometry(self, dimension: int) -> Geometry:
         if _is_box(self.A):
-            locate, data = projection.locate_in_box, projection.box_data(*_box(self.A, self.b))
-        else:
-            locate, data = (
-                projection.locate_in_polyhedron,
-                projection.polyhedron_data(self.A, self.b),
-            )
-        return Geometry(data, callback(locate, *GEOMETRY_ARGUMENTS).address)
+            return Geometry(projection.box_data(*_box(self.A, self.b)), projection.locate_in_box)
+        return Geometry(projection.polyhedron_data(self.A, self.b), projection.locate_in_polyhedron)
 
     def _description(self) -> dict[str, Any]:
         return {"kind": "Polyhedron", "A": self._rows.tolist(), "b": self._bounds.tolist()}
@@ -112,9 +106,8 @@ def _clash(rows: Floats, bounds: Floats) -> list[int]:
     # Emptiness does not depend on units, so even out the columns first.
     widths = np.abs(normals).max(axis=0)
     data = projection.polyhedron_data(*_unit_rows(normals / np.where(widths, widths, 1), offsets))
-    address = callback(projection.locate_in_polyhedron, *GEOMETRY_ARGUMENTS).address
-    origin = np.zeros(rows.shape[1])
-    if _locate(address, data, origin, origin.copy()) < math.inf:
+    origin = np.zeros((1, rows.shape[1]))
+    if Geometry(data, projection.locate_in_polyhedron).survey(origin)[0].item() < math.inf:
         return []
     return [int(index[face]) for face in projection.clashing_faces(data)]
 

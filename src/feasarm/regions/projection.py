@@ -8,10 +8,10 @@ ones is swapped in rather than added, which is what lets duplicate and redundant
 import math
 
 import numpy as np
-from numba import carray
 
 from feasarm.checks import Floats
-from feasarm.compiled import Pointer, inline, routine
+from feasarm.compiled import Pointer, inline, routine, unpack
+from feasarm.compiled.arithmetic import sqrt, square
 from feasarm.regions.region import ROUNDING
 
 _DEPENDENT = 1e-14  # a unit normal this close to the span of the active ones lies in it
@@ -30,9 +30,9 @@ def locate_in_box(data: Pointer, point: Pointer, nearest: Pointer) -> float:
         low, high = data[1 + 2 * j], data[2 + 2 * j]
         nearest[j] = min(max(point[j], low), high)
         excess = max(low - point[j], point[j] - high)
-        squared += max(excess, 0.0) ** 2
+        squared += square(max(excess, 0.0))
         worst = max(worst, excess)
-    return max(math.sqrt(squared), worst) if worst > 0 else worst
+    return max(sqrt(squared), worst) if worst > 0 else worst
 
 
 def polyhedron_data(normals: Floats, offsets: Floats) -> Floats:
@@ -68,7 +68,7 @@ def _split(normal: Floats, basis: Floats, count: int, along: Floats, across: Flo
             along[i] += share
             for j in range(len(normal)):
                 across[j] -= share * basis[i, j]
-    return math.sqrt(_dot(across, across))
+    return sqrt(_dot(across, across))
 
 
 @routine
@@ -90,7 +90,7 @@ def _shortest_step(
     active, multipliers, rates, across = work[-4], work[-3], work[-2], work[-1]
     count = 0
     for _ in range(50 * (faces + size)):  # far beyond need; rounding must not make it endless
-        entering, worst = -1, 8 * ROUNDING * math.sqrt(_dot(step, step))
+        entering, worst = -1, 8 * ROUNDING * sqrt(_dot(step, step))
         for face in range(faces):
             violation = _dot(normals[face], step) + excess[face]
             if violation > worst and status[face] == _FREE:
@@ -101,7 +101,7 @@ def _shortest_step(
         while status[entering] == _FREE:
             length = _split(normals[entering], basis, count, rates, across)
             violation = _dot(normals[entering], step) + excess[entering]
-            move = violation / length**2 if length > _DEPENDENT else math.inf
+            move = violation / square(length) if length > _DEPENDENT else math.inf
             leaving, leverage = -1, 1.0
             for i in range(count - 1, -1, -1):
                 for k in range(i + 1, count):
@@ -141,11 +141,11 @@ def locate_in_polyhedron(data: Pointer, point: Pointer, nearest: Pointer) -> flo
     """`Geometry.locate` for any polyhedron; infinity if it is empty."""
     faces, size = int(data[0]), int(data[1])
     start = 2 + faces * size
-    whole = carray(data, start + 3 * faces + (2 * size + 5) * size)
+    whole = unpack(data, start + 3 * faces + (2 * size + 5) * size)
     normals = whole[2:start].reshape((faces, size))
     offsets, excess, status = whole[start : start + 3 * faces].reshape((3, faces))
     work = whole[start + 3 * faces :].reshape((2 * size + 5, size))
-    x, step = carray(point, size), work[2 * size]
+    x, step = unpack(point, size), work[2 * size]
 
     worst, magnitude = -math.inf, 0.0
     for face in range(faces):
@@ -157,7 +157,7 @@ def locate_in_polyhedron(data: Pointer, point: Pointer, nearest: Pointer) -> flo
     if worst > 0:
         if not _shortest_step(normals, excess, status, work, ROUNDING * (magnitude + worst), step):
             return math.inf
-        worst = max(worst, math.sqrt(_dot(step, step)))
+        worst = max(worst, sqrt(_dot(step, step)))
     for j in range(size):
         nearest[j] = x[j] + step[j]
     return worst  # inside, the least slack is the distance to the boundary (Lemma H.1)

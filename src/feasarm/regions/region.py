@@ -1,6 +1,8 @@
 """What every region offers, to Python and to the compiled engine."""
 
+import ctypes
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,16 +11,15 @@ from numpy.typing import ArrayLike
 
 from feasarm import checks
 from feasarm.checks import Floats
-from feasarm.compiled import POINTER, call, kernel, pointer
+from feasarm.compiled import LINK, Callee, Record, Records, call, kernel, pointer
 from feasarm.errors import InputError
 
-GEOMETRY_ARGUMENTS = (POINTER, POINTER, POINTER)
 ROUNDING = 4 * float(np.finfo(np.float64).eps)  # relative error allowed in a short sum
 
 
 @dataclass(frozen=True)
 class Geometry:
-    """A region as compiled code sees it: two functions of (data, point, out), by address.
+    """A region as compiled code sees it: two functions of pointers (data, point, out).
 
     `locate` returns the distance to the boundary, negative inside, and writes the projection.
     `tangent`, for curved regions only, writes a normal u and returns e such that the region lies
@@ -27,15 +28,33 @@ class Geometry:
     """
 
     data: Floats
-    locate: int
-    tangent: int = 0
+    locate: Callable[..., float]
+    tangent: Callable[..., float] | None = None
     errors: list[BaseException] = field(default_factory=list)  # raised by a user's functions
-    owner: object = None  # keeps the code behind the addresses alive
+
+    def callees(self, locate: Record, tangent: Record) -> list[Callee]:
+        """Point these links at its functions."""
+        pairs = ((locate, self.locate), (tangent, self.tangent))
+        return [Callee(link, each, (ctypes.c_void_p,) * 3) for link, each in pairs if each]
+
+    def survey(self, points: Floats) -> tuple[Floats, Floats]:
+        """Each row's signed distance (negative inside) and its projection."""
+        points, links = np.array(points, np.float64, order="C"), np.zeros(2, LINK)
+        distances, nearest = np.empty(len(points)), np.empty_like(points)
+        effort = 2e-6 * len(points) * (len(self.data) + 10 * points.shape[1])
+        callees = self.callees(*links)[:1]
+        _locate_all(links, self.data, points, distances, nearest, effort=effort, callees=callees)
+        if self.errors:
+            raise self.errors[0]
+        return distances, nearest
 
 
 @kernel
-def _locate(address: int, data: Floats, point: Floats, out: Floats) -> float:
-    return call(address, (pointer(data), pointer(point), pointer(out)))
+def _locate_all(
+    links: Records, data: Floats, points: Floats, distances: Floats, nearest: Floats
+) -> None:
+    for at in range(len(points)):
+        distances[at] = call(links[0], (pointer(data), pointer(points[at]), pointer(nearest[at])))
 
 
 class Region(ABC):
@@ -65,17 +84,7 @@ class Region(ABC):
         return point
 
     def _survey(self, points: Floats) -> tuple[Floats, Floats]:
-        """Each row's signed distance (negative inside) and its projection."""
-        geometry = self._geometry(points.shape[1])
-        points = np.ascontiguousarray(points)
-        nearest = np.empty_like(points)
-        distances = [
-            _locate(geometry.locate, geometry.data, point, out)
-            for point, out in zip(points, nearest, strict=True)
-        ]
-        if geometry.errors:
-            raise geometry.errors[0]
-        return np.array(distances), nearest
+        return self._geometry(points.shape[1]).survey(points)
 
     @abstractmethod
     def _geometry(self, dimension: int) -> Geometry: ...

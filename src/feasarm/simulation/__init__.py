@@ -1,1 +1,1 @@
-"""Problems with known answers, Monte Carlo on them, theory, and planning."""
+"""Problems with known answers, Monte Carlo on them, and theory."""

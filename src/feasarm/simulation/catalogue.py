@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from feasarm.errors import InputError
-from feasarm.regions.stored import restore
+from feasarm.requirements.stored import restore
 from feasarm.simulation.problem import Problem
 from feasarm.tables.results import read_results
 from feasarm.text import quote, suggest

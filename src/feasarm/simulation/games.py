@@ -1,5 +1,6 @@
-"""Whole games, played in compiled code with the engine's own transitions."""
+"""Whole games, played with the engine's own transitions."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -7,11 +8,12 @@ import numpy as np
 
 from feasarm.checks import Floats, Integers
 from feasarm.compiled import kernel, routine
-from feasarm.engine import estimates, transitions
+from feasarm.engine import choosing, guessing, items, transitions
+from feasarm.engine.design import Design
 from feasarm.engine.engine import Engine
-from feasarm.engine.state import Design, State
+from feasarm.engine.state import State
 from feasarm.evidence.layout import Evidence
-from feasarm.regions.forms import derive
+from feasarm.requirements.forms import derive
 from feasarm.simulation.populations import UNUSED_ROWS, Sampler, draw
 
 
@@ -57,6 +59,11 @@ class Game:
                 stop,
                 np.zeros((0, 0)) if trace is None else trace,
             ),
+            effort=3
+            * engine.effort
+            * runs
+            * (math.inf if self.design.priced else self.design.budget),
+            callees=engine.callees,
         )
         engine.raise_faults()
         return totals
@@ -66,7 +73,7 @@ class Game:
 def _is_wrong(state: State, truth: Integers, arm_errors: Floats, weight: float) -> bool:
     wrong = False
     for arm in range(len(truth)):
-        if truth[arm] != 0 and (estimates.guess(state, arm) > 0) != (truth[arm] > 0):
+        if truth[arm] != 0 and (guessing.guess(state, arm) > 0) != (truth[arm] > 0):
             wrong = True
             arm_errors[arm] += weight
     return wrong
@@ -88,20 +95,19 @@ def _play(
         transitions.reset(state, evidence)
         reached = 0
         while not stop[0]:
-            arm = transitions.choose(state)
+            arm = choosing.choose(state)
             if arm < 0:
                 break
-            draw(sampler, generator, arm, state.arms[arm].pulls, drawn)
+            item = items.next_item(state, arm)
+            draw(sampler, generator, arm, item, drawn)
             if status.asked < len(trace):
                 trace[status.asked, 0] = arm
                 for column in range(trace.shape[1] - 1):
                     trace[status.asked, column + 1] = drawn[column]
             cost = 0.0 if drawn[cost_column] < 0 else drawn[cost_column]
             derive(state.indicators, row)
-            transitions.commit(state, arm)
-            transitions.observe(state, arm, row, cost, arm >= 0)
-            if status.settling:
-                transitions.weigh(state, evidence, arm, row, transitions.ITS_ARM)
+            transitions.commit(state, arm, item)
+            transitions.receive(state, evidence, arm, item, row, cost)
             while status.spent >= checkpoints[reached]:
                 totals.errors[reached] += _is_wrong(state, truth, totals.arm_errors, 0.0)
                 reached += 1
@@ -114,4 +120,4 @@ def _play(
         totals.sums[0] += status.spent
         totals.sums[1] += status.spent * status.spent
         totals.sums[2] += misjudged
-        totals.sums[3] += status.unsettled == 0
+        totals.sums[3] += status.decided

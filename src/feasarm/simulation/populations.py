@@ -24,9 +24,9 @@ class Sampler(NamedTuple):
 
 @inline
 def draw(
-    sampler: Sampler, generator: np.random.Generator, arm: int, pulls: int, row: Floats
+    sampler: Sampler, generator: np.random.Generator, arm: int, item: int, row: Floats
 ) -> None:
-    """Write one measurement of an arm, which has had `pulls`, to the start of `row`."""
+    """Write one measurement of an arm, whose items count from 0, to the start of `row`."""
     columns = sampler.values.shape[1]
     if sampler.kind == _INDEPENDENT:
         for j in range(columns):
@@ -42,7 +42,7 @@ def draw(
         for j in range(columns):
             row[j] = sampler.values[chosen, j]
     elif sampler.kind == UNUSED_ROWS:  # a step of a shuffle, which moves used rows to the front
-        start, stop = sampler.starts[arm] + pulls, sampler.starts[arm + 1]
+        start, stop = sampler.starts[arm] + item, sampler.starts[arm + 1]
         chosen = start + np.int64(generator.random() * (stop - start))
         for j in range(columns):
             row[j] = sampler.values[chosen, j]
@@ -105,7 +105,7 @@ class Bernoulli:
 
 
 @dataclass(frozen=True)
-class Rows:
+class Resampled:
     """A table, drawn from with replacement. Each arm's rows stand together, and none lacks any."""
 
     values: Floats
@@ -132,4 +132,4 @@ class Rows:
         return np.add.reduceat(values, self.starts[:-1]) / np.diff(self.starts)[:, None]
 
 
-Population = Gaussian | Bernoulli | Rows
+Population = Gaussian | Bernoulli | Resampled

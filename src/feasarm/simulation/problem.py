@@ -12,10 +12,10 @@ from numpy.typing import ArrayLike
 from feasarm import checks
 from feasarm.checks import Floats, Integers
 from feasarm.errors import FeasarmWarning, InputError
-from feasarm.regions.criteria import Criteria, Require, compile_criteria
-from feasarm.regions.forms import dense
 from feasarm.regions.region import ROUNDING
-from feasarm.simulation.populations import Bernoulli, Gaussian, Population, Rows
+from feasarm.requirements.criteria import Criteria, Require, compile_criteria
+from feasarm.requirements.forms import dense
+from feasarm.simulation.populations import Bernoulli, Gaussian, Population, Resampled
 from feasarm.tables.measurements import Measurements, read_measurements
 from feasarm.text import listing, plural, quote, suggest
 
@@ -128,7 +128,7 @@ class Problem:
         for note in notes:
             warnings.warn(note, FeasarmWarning, stacklevel=3)
         rows = read.values[whole][np.argsort(read.arm_index[whole], kind="stable")]
-        population = Rows(rows, np.append(0, counts[counts > 0].cumsum()))
+        population = Resampled(rows, np.append(0, counts[counts > 0].cumsum()))
         arms = tuple(name for name, count in zip(read.arms, counts, strict=True) if count)
         return cls(population, arms, read.columns, criteria, criteria.metrics)
 

@@ -13,8 +13,9 @@ import numpy as np
 
 from feasarm import checks
 from feasarm.checks import Floats
+from feasarm.engine.design import Design, checked_budget
 from feasarm.engine.engine import Engine
-from feasarm.engine.state import Design, checked_budget
+from feasarm.engine.orders import Orders
 from feasarm.errors import InputError
 from feasarm.executors import as_executor
 from feasarm.limits import within_limit
@@ -147,25 +148,25 @@ def new_game(
         columns = list(dict.fromkeys([*columns, problem._column(cost)]))
     sampler = problem._population.sampler(columns)
     design = Design(
-        problem._criteria,
-        (len(problem.arms),),
-        strategy,
-        checked_budget(budget, cost, len(problem.arms)),
-        cost is not None,
-        None if confidence is None else checks.probability("confidence", confidence),
-        np.diff(sampler.starts).astype(float) if finite else math.inf,
-        problem._gaps,
+        criteria=problem._criteria,
+        cohorts=(len(problem.arms),),
+        strategy=strategy,
+        budget=checked_budget(budget, cost, len(problem.arms)),
+        priced=cost is not None,
+        confidence=None if confidence is None else checks.probability("confidence", confidence),
+        orders=Orders.counting(np.diff(sampler.starts)) if finite else Orders.endless(),
+        gaps=problem._gaps,
     )
     marks: Any = np.unique(checks.array("checkpoints", checkpoints, 1)) if len(checkpoints) else []
     if len(marks) and not 0 < marks[0] <= marks[-1] <= design.budget:
         raise InputError(f"Checkpoints must lie above 0 and up to the budget, {design.budget:g}.")
     Engine(design, lean=True)  # a strategy's refusal belongs here, not in a worker
     return Game(
-        design,
-        sampler._replace(kind=UNUSED_ROWS) if finite else sampler,
-        problem._truth,
-        np.append(marks, math.inf),
-        0 if cost is None else columns.index(problem._column(cost)),
+        design=design,
+        sampler=sampler._replace(kind=UNUSED_ROWS) if finite else sampler,
+        truth=problem._truth,
+        checkpoints=np.append(marks, math.inf),
+        cost_column=0 if cost is None else columns.index(problem._column(cost)),
     )
 
 

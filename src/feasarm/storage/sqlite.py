@@ -18,7 +18,7 @@ _PATIENCE = 60.0  # seconds; 5 is too few for eight writers
 _SCHEMA = (
     "CREATE TABLE events (id INTEGER PRIMARY KEY, event TEXT NOT NULL, checksum INTEGER NOT NULL)",
     f"PRAGMA application_id = {_APPLICATION_ID}",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
+    "PRAGMA user_version = 1",
 )
 _encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
 
@@ -117,6 +117,10 @@ class SqliteLog:
     def append(self, events: Sequence[Event]) -> None:
         rows = ((text, zlib.crc32(text.encode())) for text in map(_encode, events))
         self._connection.executemany("INSERT INTO events (event, checksum) VALUES (?, ?)", rows)
+
+    def require_format(self, version: int) -> None:
+        if version > self._identity()[1]:
+            self._connection.execute(f"PRAGMA user_version = {version:d}")
 
     def close(self) -> None:
         self._closer()

@@ -8,6 +8,7 @@ import numpy as np
 
 from feasarm.checks import Floats
 from feasarm.compiled import Record, Records, inline, routine
+from feasarm.compiled.arithmetic import log, sqrt, square
 from feasarm.strategies.strategy import Setting, Strategy
 
 
@@ -44,6 +45,7 @@ class Auto(Strategy):
     name = "auto"
     warmup = 2
     reads_gap = False
+    _skips_settled = True
     _constants: ClassVar[Constants] = Constants()
 
     def memory(self, setting: Setting) -> Floats:
@@ -60,8 +62,8 @@ class Auto(Strategy):
         unseen = 1 - arm.pulls / arm.items
         # Pending trials count as if they had confirmed the means, which spreads a batch.
         z, single, violated = _distance(faces, memory, float(arm.pending), 1 / unseen)
-        shape = z + memory[_CUSP] * math.sqrt(z + 0.05) - violated * memory[_DISCOUNT]
-        index = shape + memory[_PATIENCE] * math.log((arm.pulls - 1) * unseen * arm.cost)
+        shape = z + memory[_CUSP] * sqrt(z + 0.05) - violated * memory[_DISCOUNT]
+        index = shape + memory[_PATIENCE] * log((arm.pulls - 1) * unseen * arm.cost)
         if not memory[_SETTLING_Z]:
             return index
         # An obvious arm is no risk to the answer, but to have it settled is worth something too.
@@ -72,7 +74,7 @@ class Auto(Strategy):
         more = max(enough - arm.pulls, 0.2 * arm.pulls)
         if (arm.pulls + more) * arm.cost <= memory[_ALLOWANCE]:
             return index - _FAR
-        return min(index, memory[_PATIENCE] * math.log(more * arm.cost * memory[_SETTLING_PRICE]))
+        return min(index, memory[_PATIENCE] * log(more * arm.cost * memory[_SETTLING_PRICE]))
 
     @staticmethod
     def review(arms: Records, faces: Records, memory: Floats, stalled: int) -> float:
@@ -102,15 +104,15 @@ def _distance(
         excess = face.excess
         squares = face.squares + prior + memory[_DOUBT] * face.count * excess * excess
         count = (face.count + pending) * gain
-        precision = math.sqrt(count * (face.count - 1 + weight) / (squares + 1e-280))
+        precision = sqrt(count * (face.count - 1 + weight) / (squares + 1e-280))
         violated |= excess * precision > 1e-7  # not by rounding alone
         tolerance = memory[_SLACK] * face.tolerance
         outside = min((tolerance + excess) * precision, _FAR)
         inside = (tolerance - excess) * precision if squares > 0 or count == 0 else _FAR
         worst, nearest = max(worst, outside), min(nearest, inside)
-        against += max(outside + memory[_OVERLAP], 0.0) ** 2
+        against += square(max(outside + memory[_OVERLAP], 0.0))
     if violated:
-        return math.sqrt(against) - memory[_OVERLAP], worst, True
+        return sqrt(against) - memory[_OVERLAP], worst, True
     return max(nearest, 0.0), max(nearest, 0.0), False
 
 
@@ -127,18 +129,20 @@ def _pool(faces: Records, index: int, nearness: float) -> tuple[float, float]:
         for arm in range(len(faces)):
             face = faces[arm, index]
             # An arm counts for at most 50 results, or the most measured would speak for all.
-            share = 1 / ((1 + 0.02 * (face.count - 1)) * (1 + nearness * face.excess**2 / variance))
+            share = 1 / (
+                (1 + 0.02 * (face.count - 1)) * (1 + nearness * square(face.excess) / variance)
+            )
             weight = share * max(face.count - 1, 0.0)
             weights, squares = weights + weight, squares + share * face.squares
             excess += weight * face.excess
-            excess_squared += weight * face.excess**2
+            excess_squared += weight * square(face.excess)
             product += share * face.squares * face.excess
-            gaps += 0.0 if turn else face.excess**2 / len(faces)
+            gaps += 0.0 if turn else square(face.excess) / len(faces)
         if squares <= 1e-24 * gaps * weights and not turn:
             return 4 * gaps, 0.1  # no spread so far is what a rare event looks like
         variance, excess = squares / weights, excess / weights
         if turn:
-            scatter = excess_squared / weights - excess**2 + 0.02 * variance
+            scatter = excess_squared / weights - square(excess) + 0.02 * variance
             variance += max(-excess * ((product / weights - excess * variance) / scatter), 0.0)
     return variance, _unevenness(faces, index, variance)
 
@@ -151,7 +155,7 @@ def _unevenness(faces: Records, index: int, variance: float) -> float:
         face = faces[arm, index]
         if face.count >= 4:
             freedom = face.count - 1
-            deviation = (face.squares / variance - freedom) ** 2 - 2 * freedom
+            deviation = square(face.squares / variance - freedom) - 2 * freedom
             share = 1 / (freedom * (1 + 0.02 * freedom))
-            total, weights = total + share * deviation, weights + share * freedom**2
+            total, weights = total + share * deviation, weights + share * square(freedom)
     return max(total / weights, 0.0)

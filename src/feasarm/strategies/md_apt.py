@@ -1,10 +1,10 @@
 """MD-APT (Katz-Samuels and Scott 2018, supplement F)."""
 
-import math
 from dataclasses import dataclass
 
 from feasarm.checks import Floats
 from feasarm.compiled import Record, Records
+from feasarm.compiled.arithmetic import sqrt
 from feasarm.strategies.strategy import Strategy
 
 
@@ -21,4 +21,4 @@ class MDAPT(Strategy):
 
     @staticmethod
     def priority(arm: Record, faces: Records, memory: Floats) -> float:
-        return arm.gap * math.sqrt(arm.pulls)
+        return arm.gap * sqrt(arm.pulls)

@@ -1,6 +1,5 @@
 """MD-UCBE (Katz-Samuels and Scott 2018, supplement D)."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from feasarm import checks
 from feasarm.checks import Floats
 from feasarm.compiled import Record, Records
+from feasarm.compiled.arithmetic import sqrt
 from feasarm.errors import InputError
 from feasarm.strategies.strategy import Setting, Strategy
 
@@ -53,4 +53,4 @@ class MDUCBE(Strategy):
 
     @staticmethod
     def priority(arm: Record, faces: Records, memory: Floats) -> float:
-        return arm.gap - math.sqrt(memory[0] / arm.pulls)
+        return arm.gap - sqrt(memory[0] / arm.pulls)

@@ -8,34 +8,29 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-import numba
 import numpy as np
-from numba import types
-from numba.core.errors import NumbaError
 
 from feasarm.checks import Floats
-from feasarm.compiled import Record, Records, callback
+from feasarm.compiled import Record, Records, struct
+from feasarm.compiled.kernels import is_disabled
 from feasarm.errors import InputError
-from feasarm.regions.forms import FACE
+from feasarm.requirements.forms import FACE
 from feasarm.text import suggest
 
-ARM = np.dtype(
-    [
-        ("index", "i8"),
-        ("pulls", "i8"),  # trials handed out: pending and failed ones too
-        ("pending", "i8"),
-        ("wasted", "i8"),  # results with a required metric blank
-        ("gap", "f8"),  # the paper's g: tolerance + distance from the sample mean to the boundary
-        ("cost", "f8"),  # expected cost of one trial; 1 unless the budget is a cost
-        ("items", "f8"),  # how many there are to draw; infinite unless they are finite
-        ("settled", "i8"),  # above 0 if feasible, below 0 if infeasible
-        ("note", "f8"),  # the strategy's own, written by `review`; starts at 0
-    ],
-    align=True,
+ARM = struct(
+    index="i8",
+    pulls="i8",  # trials handed out: pending and failed ones too
+    pending="i8",
+    wasted="i8",  # results with a required metric blank
+    gap="f8",  # the paper's g: tolerance + distance from the sample mean to the boundary
+    cost="f8",  # expected cost of one trial; 1 unless the budget is a cost
+    items="f8",  # how many there are to draw; infinite unless they are finite
+    settled="i8",  # above 0 if feasible, below 0 if infeasible
+    note="f8",  # the strategy's own, written by `review`; starts at 0
 )
-_ARM, _FACE = numba.from_dtype(ARM), numba.from_dtype(FACE)
-_PRIORITY = (_ARM, _FACE[::1], types.float64[::1])
-_REVIEW = (_ARM[::1], _FACE[:, ::1], types.float64[::1], types.int64)
+_ARMS, _FACES, _MEMORY = np.zeros(1, ARM), np.zeros((1, 1), FACE), np.zeros(1)
+PRIORITY_EXAMPLES = (_ARMS[0], _FACES[0], _MEMORY)
+REVIEW_EXAMPLES = (_ARMS, _FACES, _MEMORY, 0)
 
 
 @dataclass(frozen=True)
@@ -65,6 +60,7 @@ class Strategy:
     reads_gap: ClassVar[bool] = True  # False spares the engine a projection for each result
     reads_faces: ClassVar[bool] = True  # False spares it each face's moments
     uses_budget: ClassVar[bool] = False  # whether a run to T is not the start of a run to 2T
+    _skips_settled: ClassVar[bool] = False  # whether an arm that needs no more gets no more
 
     def __init_subclass__(cls) -> None:
         if "name" not in vars(cls):
@@ -93,14 +89,14 @@ class Strategy:
         fields: dict[str, Any] = dataclasses.asdict(self) if dataclasses.is_dataclass(self) else {}
         return {"name": self.name} | {key: v for key, v in fields.items() if v is not None}
 
-    def _addresses(self) -> tuple[int, int]:
-        """Of the compiled `priority` and `review`; the latter is 0 if there is none."""
+    def _functions(self) -> tuple[Callable[..., float], Callable[..., float] | None]:
+        """`priority` and, if there is one, `review`, as the engine may call them."""
         if self.priority is Strategy.priority:
             raise InputError(f"The strategy {self.name} must define priority(arm, faces, memory).")
-        priority = _compile(self.priority, _PRIORITY, _constants(self.priority)).address
+        priority = _guarded(self.priority, False, _constants(self.priority))
         if self.review is Strategy.review:
-            return priority, 0
-        return priority, _compile(self.review, _REVIEW, _constants(self.review)).address
+            return priority, None
+        return priority, _guarded(self.review, True, _constants(self.review))
 
 
 def _is_built_in(function: Callable[..., Any]) -> bool:
@@ -118,33 +114,40 @@ def _constants(function: Callable[..., Any]) -> tuple[Any, ...]:
 
 
 @functools.cache
-def _compile(function: Callable[..., Any], arguments: tuple[Any, ...], _: tuple[Any, ...]) -> Any:
+def _guarded(function: Callable[..., Any], is_review: bool, _: tuple[Any, ...]) -> Any:
+    """What a user's rule raises comes back as NaN, which stops the run."""
     if _is_built_in(function):
-        return callback(function, *arguments)
-    # A user's rule has its indexes checked. What it raises comes back as NaN, which stops the run.
+        return function
+    inner = _compiled(function, REVIEW_EXAMPLES if is_review else PRIORITY_EXAMPLES)
+
+    def priority(arm: Record, faces: Records, memory: Floats) -> float:
+        try:
+            return float(inner(arm, faces, memory))
+        except Exception:
+            return math.nan
+
+    def review(arms: Records, faces: Records, memory: Floats, stalled: int) -> float:
+        try:
+            inner(arms, faces, memory, stalled)
+        except Exception:
+            return math.nan
+        return 0.0
+
+    return review if is_review else priority
+
+
+def _compiled(function: Callable[..., Any], examples: tuple[Any, ...]) -> Any:
+    """At once, or a rule that numba refuses would stop a study only when it has grown large."""
+    if is_disabled():
+        return function
+    from feasarm.compiled import backend
+
     try:
-        inner = numba.njit(arguments, boundscheck=True, error_model="numpy")(
-            getattr(function, "py_func", function)
-        )
-
-        def priority(arm: Record, faces: Records, memory: Floats) -> float:
-            try:
-                return float(inner(arm, faces, memory))
-            except Exception:
-                return math.nan
-
-        def review(arms: Records, faces: Records, memory: Floats, stalled: int) -> float:
-            try:
-                inner(arms, faces, memory, stalled)
-            except Exception:
-                return math.nan
-            return 0.0
-
-        return numba.cfunc(types.float64(*arguments))(priority if len(arguments) == 3 else review)
+        return backend.checked(getattr(function, "py_func", function), examples)
     except KeyError as error:  # numba's way to say that a record has no such field
         hint = suggest(str(error.args[0]), [*(ARM.names or ()), *(FACE.names or ())])
         raise InputError(f"{function.__qualname__} reads no known field, {error}. {hint}") from None
-    except (NumbaError, TypeError) as error:
+    except backend.REFUSALS as error:
         raise InputError(
             f"numba cannot compile {function.__qualname__}. It must be a static method that uses "
             f"only numbers, math and numpy.\n{error}"

@@ -1,1 +1,1 @@
-"""Studies on real measurements: ask and tell, running a function or a command, and tables."""
+"""A study that is driven by ask and tell, its changes and its sheets."""

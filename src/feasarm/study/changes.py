@@ -6,10 +6,9 @@ from typing import Any
 
 from feasarm.engine.engine import Engine
 from feasarm.errors import InputError
-from feasarm.storage.log import MemoryLog
-from feasarm.study.journal import Journal
-from feasarm.study.outcomes import Rules
-from feasarm.study.specification import BUILT_IN_METRICS, Specification, differences, specify
+from feasarm.requirements.rows import BUILT_IN_METRICS
+from feasarm.study.specification import Specification, differences, specify
+from feasarm.study.store import Store
 from feasarm.text import listing, quote, suggest
 
 REVISED = (
@@ -34,31 +33,33 @@ def refuse_different(revisions: Sequence[Any], given: Mapping[str, Any], path: P
     )
 
 
-def extend(journal: Journal, amount: float) -> None:
-    with journal.writing():
-        if (budget := journal.ledger.spec.budget) is None:
+def extend(store: Store, amount: float) -> None:
+    with store.writing():
+        if (budget := store.ledger.spec.budget) is None:
             raise InputError("This study has no budget to extend: it runs until its items do.")
-        _log(journal, _changed(journal, budget=budget + amount))
+        store.record_specification(_changed(store, budget=budget + amount))
 
 
-def add_arms(journal: Journal, arms: dict[str, Any]) -> None:
-    with journal.writing():
-        spec = journal.ledger.spec
+def add_arms(store: Store, arms: dict[str, Any]) -> None:
+    with store.writing():
+        spec = store.ledger.spec
         if repeated := [name for name in arms if name in spec.arms]:
             raise InputError(f"The study already has {listing(repeated)}. Give new arms new names.")
-        _log(journal, _changed(journal, arms=spec.arms | arms, cohorts=(*spec.cohorts, len(arms))))
+        store.record_specification(
+            _changed(store, arms=spec.arms | arms, cohorts=(*spec.cohorts, len(arms)))
+        )
 
 
-def revise(journal: Journal, require: Any, tolerance: Any, ranges: Any) -> None:
-    with journal.writing():
-        ledger = journal.ledger
+def revise(store: Store, require: Any, tolerance: Any, ranges: Any) -> None:
+    with store.writing():
+        ledger = store.ledger
         if isinstance(ranges, Mapping):
             ranges = {**ledger.spec.criteria.ranges, **ranges}
         given = {"require": require, "tolerance": tolerance, "ranges": ranges}
         if not (given := {key: value for key, value in given.items() if value is not None}):
             raise InputError("Nothing to revise. Give requirements, a tolerance or ranges.")
-        spec, reported = _changed(journal, **given), dict[str, Any]()
-        rules = Rules(spec)
+        spec, reported = _changed(store, **given), dict[str, Any]()
+        rules = spec.rules
         for trial, outcome in enumerate(ledger.outcomes):
             if outcome is not None:
                 rules.check(outcome, f"The stored result of trial {trial}")
@@ -66,25 +67,10 @@ def revise(journal: Journal, require: Any, tolerance: Any, ranges: Any) -> None:
         for name in spec.criteria.allowed(spec.cost) if reported else ():
             if name not in reported and name not in BUILT_IN_METRICS:
                 raise InputError(f"No stored result has {quote(name)}. {suggest(name, reported)}")
-        _log(journal, spec)
+        store.record_specification(spec)
 
 
-def note_command(journal: Journal, words: list[str]) -> list[str] | None:
-    """Log the command that will measure. Returns the last one, if it differs and gave results."""
-    with journal.writing():
-        if (last := journal.command) == words:
-            return None
-        journal.record([("command", None, words)])
-        return last if any(journal.ledger.outcomes) else None
-
-
-def _changed(journal: Journal, **keywords: Any) -> Specification:
-    spec = specify(**journal.ledger.spec.keywords() | keywords)
-    Engine(spec.design())  # so that the strategy can refuse it now
+def _changed(store: Store, **keywords: Any) -> Specification:
+    spec = specify(**store.ledger.spec.keywords() | keywords)
+    Engine(spec.design)  # so that the strategy can refuse it now
     return spec
-
-
-def _log(journal: Journal, spec: Specification) -> None:
-    logged = spec if isinstance(journal.log, MemoryLog) else spec.to_json()
-    journal.adopt(spec)
-    journal.record([("spec", None, logged)])

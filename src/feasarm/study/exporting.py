@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from feasarm.study.journal import Journal
+from feasarm.requirements.rows import Rules
 from feasarm.study.ledger import Ledger
-from feasarm.study.outcomes import Rules
+from feasarm.study.store import Store
 from feasarm.tables.writing import write_table
 
 OWN_COLUMNS = ("trial", "arm", "item", "seed", "status", "error")
@@ -23,9 +23,9 @@ def cell(value: Any) -> Any:
     return value if value is None or isinstance(value, str | int | float) else str(value)
 
 
-def export(journal: Journal, path: str | os.PathLike[str] | None) -> list[dict[str, Any]]:
-    with journal.reading():
-        ledger, rules = journal.ledger, Rules(journal.ledger.spec)
+def export(store: Store, path: str | os.PathLike[str] | None) -> list[dict[str, Any]]:
+    with store.reading():
+        ledger, rules = store.ledger, store.ledger.spec.rules
         rows = [_row(ledger, rules, trial) for trial in range(len(ledger.arms))]
     if path is not None:
         header = list(dict.fromkeys(["trial", "arm", *(name for row in rows for name in row)]))

@@ -8,25 +8,25 @@ from typing import Any
 import numpy as np
 
 from feasarm.errors import FeasarmWarning, InputError, TableError
+from feasarm.randomness import shuffled
 from feasarm.study.exporting import OWN_COLUMNS, cell
-from feasarm.study.journal import Journal
 from feasarm.study.ledger import Ledger
-from feasarm.study.randomness import shuffled
 from feasarm.study.repeats import refuse_imported, refuse_own
+from feasarm.study.store import Store
 from feasarm.tables.measurements import Measurements, read_measurements
 from feasarm.text import quote, suggest
 
 
 def import_results(
-    journal: Journal,
+    store: Store,
     source: Any,
     arm: str | Sequence[str],
     item: str,
     allow_repeats: bool,
     reading: dict[str, Any],
 ) -> int:
-    with journal.reading():
-        spec = journal.ledger.spec
+    with store.reading():
+        spec = store.ledger.spec
     table = read_measurements(
         source,
         arm,
@@ -37,8 +37,8 @@ def import_results(
     )
     for note in table.warnings:
         warnings.warn(note, FeasarmWarning, stacklevel=3)
-    with journal.writing():
-        ledger = journal.ledger
+    with store.writing():
+        ledger = store.ledger
         arms = _indexes("arm", table.arms, ledger.spec.names)[table.arm_index].tolist()
         items = _items(table, arms, ledger)
         rows = [
@@ -58,7 +58,7 @@ def import_results(
             data = {"arm": arms[at], "row": at, "outcome": {"values": rows[at]}}
             data |= {"item": items[at]} if items else {}
             entries.append(("import", len(ledger.arms) + len(entries), data))
-        journal.record(entries)
+        store.record(entries)
         return len(entries)
 
 
@@ -80,8 +80,9 @@ def _items(table: Measurements, arms: list[int], ledger: Ledger) -> list[int] | 
         return None
     known = [str(cell(item)) for item in spec.items]
     items = _indexes("item", table.items, known)[table.item_index]
-    for arm, item in zip(arms, items, strict=True):
-        if ledger.is_taken(arm, spec.slot_of(arm, item)):
+    taken = set(zip(ledger.arms, ledger.items, strict=True))
+    for arm, item in zip(arms, items.tolist(), strict=True):
+        if (arm, item) in taken:
             raise TableError(
                 f"{quote(spec.names[arm])} already has a trial on item {quote(spec.items[item])}. "
                 "Take that row out."

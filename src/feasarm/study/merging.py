@@ -4,26 +4,26 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from feasarm.errors import InputError
+from feasarm.requirements.rows import Outcome, filled
 from feasarm.study import trials
-from feasarm.study.journal import Journal
-from feasarm.study.outcomes import Outcome, filled
+from feasarm.study.store import Store
 
 
-class Row(NamedTuple):
+class FilledRow(NamedTuple):
     place: str
     trial: int
     values: dict[str, float]
     error: str | None
 
 
-def merge_rows(journal: Journal, rows: Sequence[Row]) -> tuple[list[Outcome], list[str]]:
+def merge_rows(store: Store, rows: Sequence[FilledRow]) -> tuple[list[Outcome], list[str]]:
     """Record all rows or none. Returns the new outcomes, and the places of outdated rows.
 
     A sheet may come back many times, so a row may fill in its earlier blanks, or still hold what a
     correction or a retry has taken away.
     """
-    with journal.writing():
-        ledger, rules = journal.ledger, journal.tracker.rules
+    with store.writing():
+        ledger, rules = store.ledger, store.ledger.spec.rules
         new, outdated = dict[int, Outcome](), list[str]()
         for place, trial, values, error in rows:
             known = new.get(trial) or ledger.outcomes[trial]
@@ -36,7 +36,7 @@ def merge_rows(journal: Journal, rows: Sequence[Row]) -> tuple[list[Outcome], li
                 new[trial] = merged
             if not merged or not _is_part(given, merged):
                 outdated.append(place)
-        journal.record([trials.entry(ledger, trial, each) for trial, each in new.items()])
+        store.record([trials.entry(ledger, trial, each) for trial, each in new.items()])
         return list(new.values()), outdated
 
 

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from feasarm.errors import TableError
 from feasarm.records import Trial
+from feasarm.requirements.rows import filled
 from feasarm.study.exporting import cell
-from feasarm.study.journal import Journal
-from feasarm.study.merging import Row, merge_rows
-from feasarm.study.outcomes import filled
+from feasarm.study.merging import FilledRow, merge_rows
 from feasarm.study.specification import Specification
+from feasarm.study.study import Study, specification_of
 from feasarm.tables.columns import read_columns
 from feasarm.tables.header import fold
 from feasarm.tables.names import same_name
@@ -31,8 +31,9 @@ class Told(NamedTuple):
     warnings: list[str]
 
 
-def blank_sheet(spec: Specification, asked: Sequence[Trial]) -> tuple[list[str], list[list[Any]]]:
+def blank_sheet(study: Study, asked: Sequence[Trial]) -> tuple[list[str], list[list[Any]]]:
     """A row for each trial, with empty cells for its metrics and for an error."""
+    spec = specification_of(study)
     metrics, settings = _metrics(spec), _settings(spec)
     header = ["trial", "arm", *settings.values(), *["item"] * bool(spec.items), "seed"]
     rows = [
@@ -63,10 +64,10 @@ def is_sheet(path: Path) -> bool:
     return "status" not in table.texts
 
 
-def tell_sheet(journal: Journal, source: Source, options: ReadOptions) -> Told:
+def tell_sheet(study: Study, source: Source, options: ReadOptions) -> Told:
     """Record every filled row, or none."""
-    with journal.reading():
-        spec, ledger = journal.ledger.spec, journal.ledger
+    with (store := study._store).reading():
+        spec, ledger = store.ledger.spec, store.ledger
     metrics = _metrics(spec)
     table = read_columns(
         source,
@@ -79,7 +80,7 @@ def tell_sheet(journal: Journal, source: Source, options: ReadOptions) -> Told:
     unread = {"item", "status", *_settings(spec).values()}
     names = {column: column for column in table.numbers if column not in unread}
     names |= {column: name for name, column in metrics.items() if column in table.numbers}
-    rows = list[Row]()
+    rows = list[FilledRow]()
     for row in range(len(table)):
         texts = {name: column.values[column.codes[row]] for name, column in table.texts.items()}
         values = {name: float(table.numbers[column][row]) for column, name in names.items()}
@@ -103,8 +104,8 @@ def tell_sheet(journal: Journal, source: Source, options: ReadOptions) -> Told:
         kept = {
             n: x for n, x in values.items() if not math.isnan(x) or (n in metrics and n != "failed")
         }
-        rows.append(Row(place, trial.id, kept, error))
-    new, outdated = merge_rows(journal, rows)
+        rows.append(FilledRow(place, trial.id, kept, error))
+    new, outdated = merge_rows(store, rows)
     results = [filled(outcome) for outcome in new if "error" not in outcome]
     needed = {*spec.criteria.metrics} - {"failed"}
     partial = sum(not needed <= each.keys() for each in results if not each.get("failed"))

@@ -10,22 +10,26 @@ from typing import Any
 import numpy as np
 
 from feasarm import checks
-from feasarm.checks import Integers
-from feasarm.engine.state import Design, checked_budget
-from feasarm.errors import InputError
+from feasarm.engine.design import Design, checked_budget
+from feasarm.engine.orders import Orders
+from feasarm.errors import InputError, newer_format
 from feasarm.limits import within_limit
-from feasarm.regions import stored
-from feasarm.regions.criteria import Criteria, compile_criteria, requirement_texts
 from feasarm.regions.region import Region
+from feasarm.requirements import stored
+from feasarm.requirements.criteria import Criteria, compile_criteria, requirement_texts
+from feasarm.requirements.rows import BUILT_IN_METRICS, Rules
 from feasarm.strategies.lookup import BUILT_IN, Absent, resolve
 from feasarm.strategies.strategy import Strategy
-from feasarm.study.randomness import shuffled
 from feasarm.text import listing, quote
 
-BUILT_IN_METRICS = ("failed", "seconds")
+# Every specification in a log has these keys. A later keyword stands there only when it is used.
+_FORMAT_1 = frozenset([
+    "arms", "cohorts", "require", "budget", "cost", "confidence", "strategy", "items", "metrics",
+    "seed", "tolerance", "ranges",
+])  # fmt: skip
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Specification:
     arms: dict[str, Any]  # name to parameters
     cohorts: tuple[int, ...]
@@ -44,33 +48,20 @@ class Specification:
         return tuple(self.arms)
 
     @cached_property
-    def _orders(self) -> list[tuple[Integers, Integers]]:
-        """For each arm, its order of the items and that order's inverse.
+    def rules(self) -> Rules:
+        return Rules(self.criteria, self.cost, self.metrics, isinstance(self.require, Region))
 
-        Arms that are added get a new one, as they may have been tuned on the items seen so far.
-        """
-        orders = []
-        for cohort, size in enumerate(self.cohorts):
-            order = shuffled(len(self.items or ()), self.seed + (cohort << 48))
-            orders += [(order, order.argsort())] * size
-        return orders
-
-    def item_at(self, arm: int, slot: int) -> int:
-        """The index of the item that is at this place in the arm's order."""
-        return int(self._orders[arm][0][slot])
-
-    def slot_of(self, arm: int, item: int) -> int:
-        return int(self._orders[arm][1][item])
-
+    @cached_property
     def design(self) -> Design:
+        size = len(self.items or ())
         return Design(
-            self.criteria,
-            self.cohorts,
-            self.strategy,
-            self.budget or math.inf,
-            self.cost is not None,
-            self.confidence,
-            len(self.items) if self.items else math.inf,
+            criteria=self.criteria,
+            cohorts=self.cohorts,
+            strategy=self.strategy,
+            budget=self.budget or math.inf,
+            priced=self.cost is not None,
+            confidence=self.confidence,
+            orders=Orders.of_test_set(size, self.cohorts, self.seed) if size else Orders.endless(),
         )
 
     def keywords(self) -> dict[str, Any]:
@@ -88,7 +79,8 @@ class Specification:
                 name: [e if math.isfinite(e) else None for e in ends] for name, ends in ranges
             },
         }
-        return {key: _plain(key, value) for key, value in parts.items()}
+        used = {key: v for key, v in parts.items() if key in _FORMAT_1 or v != DEFAULTS[key]}
+        return {key: _plain(key, value) for key, value in used.items()}
 
 
 def specify(
@@ -120,25 +112,35 @@ def specify(
     if budget is None and items is None:
         raise InputError("Give a budget, such as budget=1000, or a finite set of items.")
     return Specification(
-        parameters,
-        tuple(cohorts or [len(parameters)]),
-        require,
-        None if budget is None else checked_budget(budget, cost, len(parameters)),
-        cost,
-        None if confidence is None else checks.probability("confidence", confidence),
-        resolve(strategy),
-        None if items is None else _items(items),
-        columns,
-        checks.whole("seed", 0 if seed is None else seed),
-        criteria,
+        arms=parameters,
+        cohorts=tuple(cohorts or [len(parameters)]),
+        require=require,
+        budget=None if budget is None else checked_budget(budget, cost, len(parameters)),
+        cost=cost,
+        confidence=None if confidence is None else checks.probability("confidence", confidence),
+        strategy=resolve(strategy),
+        items=None if items is None else _items(items),
+        metrics=columns,
+        seed=checks.whole("seed", 0 if seed is None else seed),
+        criteria=criteria,
     )
+
+
+DEFAULTS: dict[str, Any] = dict(specify.__kwdefaults__ or {})
+
+
+def format_of(data: Mapping[str, Any]) -> int:
+    """The oldest format that holds this specification, given in the log's form."""
+    return 1 if data.keys() <= _FORMAT_1 else 2
 
 
 def from_json(
     data: Mapping[str, Any], strategy: Strategy | None, region: Region | None
 ) -> Specification:
     """Read the log's form. A user's own `strategy` and `region` are code, and so are passed in."""
-    rule = data["strategy"]
+    for key in data.keys() - DEFAULTS.keys() - _FORMAT_1:
+        raise newer_format(f"the keyword {quote(key)}")
+    rule = data.get("strategy", {"name": DEFAULTS["strategy"]})
     if strategy is not None and _plain("strategy", strategy._description()) == rule:
         rule = strategy
     elif rule["name"] not in BUILT_IN:
@@ -162,6 +164,7 @@ def checked_arms(arms: Any) -> dict[str, Any]:
 def differences(kept: Mapping[str, Any], given: Mapping[str, Any]) -> list[str]:
     """How two specifications in the log's form differ, in words."""
     found = []
+    kept, given = {**DEFAULTS, **kept}, {**DEFAULTS, **given}
     for key in given:
         if key == "cohorts" or kept[key] == given[key]:
             continue

@@ -11,18 +11,18 @@ import numpy as np
 from feasarm import checks
 from feasarm.engine.engine import Engine
 from feasarm.errors import FormatError, InputError
+from feasarm.findings.assessment import assess
+from feasarm.findings.result import Result
 from feasarm.limits import within_limit
 from feasarm.records import Trial
-from feasarm.regions.criteria import Require
 from feasarm.regions.region import Region
+from feasarm.requirements.criteria import Require
 from feasarm.storage.log import MemoryLog
 from feasarm.storage.sqlite import SqliteLog
 from feasarm.strategies.strategy import Strategy
 from feasarm.study import changes, exporting, importing, trials
-from feasarm.study.assessment import assess
-from feasarm.study.journal import Journal
-from feasarm.study.result import Result
 from feasarm.study.specification import Specification, checked_arms, specify
+from feasarm.study.store import Store
 from feasarm.tables.measurements import Measurements
 from feasarm.text import quote
 
@@ -78,20 +78,20 @@ class Study:
             tolerance=tolerance, ranges=ranges, items=items, metrics=metrics, seed=seed,
         )  # fmt: skip
         if storage is None:
-            self._journal = Journal(MemoryLog(), None, None, None)
-            with self._journal.writing():
-                self._journal.record([("spec", None, spec)])
-                self._journal.tracker.follow()
+            self._store = Store(MemoryLog(), None, None, None)
+            with self._store.writing():
+                self._store.record_specification(spec)
+                self._store.feed.follow()
             return
         logged, path = spec.to_json(), _path(storage)
-        Engine(spec.design())  # what the strategy refuses must leave no file behind
-        self._journal = Journal(SqliteLog(path, create=True), spec, spec.strategy, spec.require)
+        Engine(spec.design)  # what the strategy refuses must leave no file behind
+        self._store = Store(SqliteLog(path, create=True), spec, spec.strategy, spec.require)
         try:
-            with self._journal.writing():
-                if self._journal.revisions:
-                    changes.refuse_different(self._journal.revisions, logged, path)
+            with self._store.writing():
+                if self._store.revisions:
+                    changes.refuse_different(self._store.revisions, logged, path)
                 else:
-                    self._journal.record([("spec", None, logged)])
+                    self._store.record_specification(spec)
         except BaseException:
             self.close()
             raise
@@ -102,10 +102,10 @@ class Study:
     ) -> Self:
         """Open a stored study. Code is never stored: pass your own strategy or ConvexSet."""
         study = cls.__new__(cls)
-        study._journal = Journal(SqliteLog(_path(storage), create=False), None, strategy, region)
+        study._store = Store(SqliteLog(_path(storage), create=False), None, strategy, region)
         try:
-            with study._journal.reading():
-                if not study._journal.revisions:
+            with study._store.reading():
+                if not study._store.revisions:
                     raise FormatError(f"{storage} holds no study yet. Create it again.")
         except BaseException:
             study.close()
@@ -116,7 +116,7 @@ class Study:
         """Up to `count` trials to measure; fewer or none when no more can be handed out now."""
         count = checks.whole("The number of trials", count)
         within_limit("trials in one ask", count)
-        return trials.ask(self._journal, count, owner=None)
+        return trials.ask(self._store, count, owner=None)
 
     def tell(self, trial: Trial | int, values: Any) -> None:
         """Record a result: a dict of metric to number, where None or NaN is a blank.
@@ -124,34 +124,34 @@ class Study:
         Once this returns, the result is on disk. The same result again is harmless, and a
         different one raises `ConflictError`.
         """
-        trials.report(self._journal, trial, values)
+        trials.report(self._store, trial, values)
 
     def fail(self, trial: Trial | int, why: object = "failed", values: Any = None) -> None:
         """Record a trial that gave no result. It is charged: `values` may give its true cost."""
-        trials.report(self._journal, trial, values or {}, error=str(why) or "failed")
+        trials.report(self._store, trial, values or {}, error=str(why) or "failed")
 
     @property
     def done(self) -> bool:
         """Whether every arm is settled, or nothing is pending and nothing more can be asked."""
-        return trials.is_done(self._journal)
+        return trials.is_done(self._store)
 
     @property
     def pending(self) -> list[Trial]:
         """The trials that are handed out and have no result yet."""
-        with self._journal.reading():
-            return [
-                self._journal.ledger.trial(each) for each in sorted(self._journal.ledger.pending)
-            ]
+        with self._store.reading():
+            return [self._store.ledger.trial(each) for each in sorted(self._store.ledger.pending)]
 
     def result(self) -> Result:
         """The best answer so far. Looking costs the guarantee nothing."""
-        journal = self._journal
-        with journal.reading():
-            spec, history = journal.ledger.spec, journal.tracker.history()
-            notes = [changes.REVISED] if journal.revised_after_results else []
-            notes += journal.tracker.rules.on_timeouts(journal.ledger.outcomes)
+        store = self._store
+        with store.reading():
+            spec, history = store.ledger.spec, store.feed.history()
+            notes = [changes.REVISED] if store.revised_after_results else []
+            notes += spec.rules.on_timeouts(store.ledger.outcomes)
             return Result(
-                assess(journal.tracker.engine, spec.arms, history, spec.cost, spec.seed, notes)
+                assess(
+                    store.feed.follow().snapshot(), spec.arms, history, spec.cost, spec.seed, notes
+                )
             )
 
     def release(
@@ -163,7 +163,7 @@ class Study:
         """
         age = checks.real("older_than", older_than, 0)
         latest = time.time() - age if age else float("inf")
-        return trials.release(self._journal, which, lambda asked: asked.time <= latest)
+        return trials.release(self._store, which, lambda asked: asked.time <= latest)
 
     def retry(self, which: Iterable[Trial | int] | None = None) -> list[Trial]:
         """Hand out failed trials (by default all) again, as after an outage.
@@ -171,15 +171,15 @@ class Study:
         They stop counting, as failures and in the budget. So retry only those that were no fault
         of their arm.
         """
-        return trials.retry(self._journal, which)
+        return trials.retry(self._store, which)
 
     def extend(self, amount: float) -> None:
         """Raise the budget by this amount."""
-        changes.extend(self._journal, checks.positive("The amount", amount))
+        changes.extend(self._store, checks.positive("The amount", amount))
 
     def add_arms(self, arms: Arms) -> None:
         """Add candidates. They draw on a reserve of the error, so earlier verdicts stand."""
-        changes.add_arms(self._journal, checked_arms(arms))
+        changes.add_arms(self._store, checked_arms(arms))
 
     def revise(
         self,
@@ -192,7 +192,7 @@ class Study:
 
         The guarantee holds only if the change was not chosen by looking at these results.
         """
-        changes.revise(self._journal, require, tolerance, ranges)
+        changes.revise(self._store, require, tolerance, ranges)
 
     def correct(
         self,
@@ -207,7 +207,7 @@ class Study:
         """
         if values is None and not error:
             raise InputError("Nothing to correct. Give new values, or why the trial failed.")
-        trials.correct(self._journal, trial, {} if values is None else values, error or None)
+        trials.correct(self._store, trial, {} if values is None else values, error or None)
 
     def import_results(
         self,
@@ -222,33 +222,36 @@ class Study:
 
         Rows that look like results which the study has are refused, unless `allow_repeats`.
         """
-        return importing.import_results(self._journal, table, arm, item, allow_repeats, reading)
+        return importing.import_results(self._store, table, arm, item, allow_repeats, reading)
 
     def export(self, path: PathLike | None = None) -> list[dict[str, Any]]:
         """One row for each trial. With a path (.csv, .tsv, .jsonl, .xlsx), write them there too."""
-        return exporting.export(self._journal, path)
+        return exporting.export(self._store, path)
 
     def close(self) -> None:
         """Let go of the study's file. Nothing is lost without this."""
-        self._journal.log.close()
-
-    def _pilot(self) -> tuple[Measurements, Specification, float]:
-        """For `plan`: the results so far, what defines the study, and what it has spent."""
-        with self._journal.reading():
-            spec, tracker = self._journal.ledger.spec, self._journal.tracker
-            history = tracker.history()
-            tracker.engine.advance()
-            values = np.column_stack(list(history.columns.values()))
-            read = Measurements(
-                spec.names, history.arms, None, None, tuple(history.columns), values, ()
-            )
-            return read, spec, float(tracker.engine.standing()[0])
+        self._store.log.close()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def specification_of(study: Study) -> Specification:
+    with study._store.reading():
+        return study._store.ledger.spec
+
+
+def results_of(study: Study) -> Measurements:
+    """Its results so far, as a table's would be read."""
+    with study._store.reading():
+        names, history = study._store.ledger.spec.names, study._store.feed.history()
+    values = np.column_stack(list(history.columns.values()))
+    return Measurements(
+        arms=names, arm_index=history.arms, columns=tuple(history.columns), values=values
+    )
 
 
 def _path(storage: object) -> Path:

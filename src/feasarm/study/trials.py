@@ -1,88 +1,68 @@
 """The life of a trial: asked, perhaps released, reported, perhaps corrected or retried."""
 
-import math
 import numbers
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from feasarm.errors import ConflictError, InputError
+from feasarm.randomness import trial_seed
 from feasarm.records import Trial
+from feasarm.requirements.rows import Outcome, filled
 from feasarm.storage.log import Event
 from feasarm.strategies.lookup import Absent
-from feasarm.study.journal import Journal
 from feasarm.study.ledger import Ledger
-from feasarm.study.outcomes import Outcome, filled
-from feasarm.study.randomness import trial_seed
+from feasarm.study.store import Store
 from feasarm.text import quote, suggest
 
 
-def ask(journal: Journal, count: int, owner: str | None) -> list[Trial]:
+def ask(store: Store, count: int, owner: str | None) -> list[Trial]:
     """Hand out released trials, then new ones. `owner` names a process that will measure them."""
-    with journal.writing():
-        ledger, spec = journal.ledger, journal.ledger.spec
+    with store.writing():
+        ledger, spec = store.ledger, store.ledger.spec
         if isinstance(spec.strategy, Absent):
             raise spec.strategy.error()
-        again = _worth_asking_again(journal)[:count]
-        asks = [(trial, ledger.arms[trial], ledger.slots[trial]) for trial in again]
-        slots: dict[int, int] = {}
-        for trial, arm in enumerate(journal.tracker.choose(count - len(again)), len(ledger.arms)):
-            slots[arm] = ledger.slot_after(arm, slots.get(arm))
-            asks.append((trial, arm, slots[arm]))
+        again = store.feed.again(count)
+        asks = [(trial, ledger.arms[trial], ledger.items[trial]) for trial in again]
+        new = enumerate(store.feed.choose(count - len(again)), len(ledger.arms))
+        asks += [(trial, arm, item) for trial, (arm, item) in new]
         entries = []
-        for trial, arm, slot in asks:
+        for trial, arm, item in asks:
             data: dict[str, Any] = {"arm": arm, "owner": owner} if owner else {"arm": arm}
             if spec.items:
-                data["item"] = spec.item_at(arm, slot)
+                data["item"] = item
             entries.append(("ask", trial, data))
-        journal.record(entries)
+        store.record(entries)
         return [ledger.trial(trial) for trial, _, _ in asks]
 
 
-def is_done(journal: Journal) -> bool:
-    with journal.reading():
-        engine = journal.tracker.follow()
-        if not journal.ledger.pending and not _worth_asking_again(journal):
-            return not engine.can_choose()
-        engine.advance()
-        return bool(engine.state.status["unsettled"][0] == 0)
+def is_done(store: Store) -> bool:
+    with store.reading():
+        engine = store.feed.follow()
+        if store.ledger.pending or store.feed.again(1):
+            return engine.decided
+        return not engine.can_choose()
 
 
-def _worth_asking_again(journal: Journal) -> list[int]:
-    """Released trials that the budget allows, but for those that nothing waits for."""
-    ledger = journal.ledger
-    if not ledger.released:
-        return []
-    engine = journal.tracker.follow()
-    engine.advance()
-    settled = engine.state.arms["settled"] != 0
-    if settled.all():
-        return []
-    skips = ledger.spec.strategy.name == "auto"
-    wanted = [t for t in sorted(ledger.released) if not (skips and settled[ledger.arms[t]])]
-    room = min(engine.affordable() - len(ledger.pending), len(wanted))
-    return wanted[: max(math.ceil(room), 0)]
-
-
-def report(journal: Journal, given: Any, values: Any, **details: Any) -> None:
+def report(store: Store, given: Any, values: Any, **details: Any) -> None:
     """Record a trial's outcome, unless it is known already. `details` are its other keys."""
-    with journal.writing():
-        ledger = journal.ledger
+    with store.writing():
+        ledger = store.ledger
         trial = find(ledger, given)
-        outcome = journal.tracker.rules.outcome(values, describe(ledger, trial), **details)
+        outcome = ledger.spec.rules.outcome(values, describe(ledger, trial), **details)
         if (known := ledger.outcomes[trial]) is None:
-            journal.record([("result", trial, outcome)])
+            store.record([("result", trial, outcome)])
         elif filled(known) != filled(outcome) or ("error" in known) != ("error" in outcome):
             raise conflict(trial, known)
 
 
-def correct(journal: Journal, given: Any, values: Any, error: str | None) -> None:
-    with journal.writing():
-        ledger = journal.ledger
+def correct(store: Store, given: Any, values: Any, error: str | None) -> None:
+    with store.writing():
+        ledger = store.ledger
         trial = find(ledger, given)
         if ledger.outcomes[trial] is None and trial not in ledger.replaced:
             raise InputError(f"Trial {trial} has no result to correct. Use tell.")
         old = ledger.outcomes[trial] or Outcome(values={}, error="retried")
-        where, rules = describe(ledger, trial), journal.tracker.rules
+        where, rules = describe(ledger, trial), ledger.spec.rules
         if isinstance(values, Mapping):
             known = [*old["values"], *ledger.spec.criteria.metrics]
             for name in values.keys() - known if "error" not in old else ():
@@ -91,27 +71,27 @@ def correct(journal: Journal, given: Any, values: Any, error: str | None) -> Non
                 )
             values = {**old["values"], **values}
         outcome = rules.outcome(values, where, seconds=old.get("seconds"), error=error)
-        journal.record([entry(ledger, trial, outcome)])
+        store.record([entry(ledger, trial, outcome)])
 
 
-def release(journal: Journal, given: Any, wanted: Callable[[Event], bool]) -> list[Trial]:
+def release(store: Store, given: Any, wanted: Callable[[Event], bool]) -> list[Trial]:
     """Take back those of the given pending trials (None for all) whose ask is `wanted`."""
-    with journal.writing():
-        ledger = journal.ledger
+    with store.writing():
+        ledger = store.ledger
         named = _named(ledger, ledger.pending if given is None else given)
         chosen = [t for t in named if t in ledger.pending and wanted(ledger.pending[t])]
-        journal.record([("release", trial, None) for trial in chosen])
+        store.record([("release", trial, None) for trial in chosen])
         return [ledger.trial(trial) for trial in chosen]
 
 
-def retry(journal: Journal, given: Any) -> list[Trial]:
+def retry(store: Store, given: Any) -> list[Trial]:
     """Void the failures among the given trials (None for all), which are then as if released."""
-    with journal.writing():
-        ledger = journal.ledger
+    with store.writing():
+        ledger = store.ledger
         named = range(len(ledger.arms)) if given is None else _named(ledger, given)
         asked = (trial for trial in named if trial not in ledger.imported)
         chosen = [trial for trial in asked if "error" in (ledger.outcomes[trial] or ())]
-        journal.record([("retry", trial, None) for trial in chosen])
+        store.record([("retry", trial, None) for trial in chosen])
         return [ledger.trial(trial) for trial in chosen]
 
 

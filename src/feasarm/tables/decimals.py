@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from feasarm.checks import Floats, Integers
-from feasarm.compiled import kernel
+from feasarm.compiled import Kernel
 
 _MOST_DIGITS = 15  # so both the digits and the power of ten are exact, and one division rounds
-_FEWEST_CELLS = 1000  # fewer are not worth compiling for
+_FEWEST_CELLS = 1000  # fewer are not worth leaving Python for
+_SECONDS_A_CELL = 1e-7  # that `float` takes
 _END, _MINUS, _POINT, _ZERO = b"\n-.0"
 
 
@@ -16,11 +17,13 @@ def short_decimals(cells: Sequence[str]) -> Floats | None:
     """What `float` gives, if there are many cells and each is like -12.5; otherwise None."""
     if len(cells) < _FEWEST_CELLS:
         return None
+    examples = (np.frombuffer(b"", np.uint8), np.empty(0))
+    if (parse := _PARSE.if_compiled(examples, _SECONDS_A_CELL * len(cells))) is None:
+        return None
     text, values = "\n".join([*cells, ""]).encode(errors="replace"), np.empty(len(cells))
-    return values if _parse(np.frombuffer(text, np.uint8), values) else None
+    return values if parse(np.frombuffer(text, np.uint8), values) else None
 
 
-@kernel
 def _parse(text: Integers, values: Floats) -> bool:
     cell, digits, whole, scale, sign = 0, 0, 0.0, 0.0, 1.0
     for character in text:
@@ -36,3 +39,6 @@ def _parse(text: Integers, values: Floats) -> bool:
         else:
             return False
     return True
+
+
+_PARSE = Kernel(_parse, size=0.02)

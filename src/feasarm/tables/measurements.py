@@ -8,23 +8,23 @@ import numpy as np
 
 from feasarm.checks import Floats, Integers
 from feasarm.errors import InputError, TableError
-from feasarm.regions.criteria import Criteria
+from feasarm.requirements.criteria import Criteria
 from feasarm.tables.results import read_results
 from feasarm.tables.source import ReadOptions, Source
 from feasarm.text import quote, suggest
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Measurements:
     """`values` has a column for each of `columns`, which start with the required metrics."""
 
     arms: tuple[str, ...]
     arm_index: Integers
-    items: tuple[str, ...] | None
-    item_index: Integers | None
+    items: tuple[str, ...] | None = None
+    item_index: Integers | None = None
     columns: tuple[str, ...]
     values: Floats
-    warnings: tuple[str, ...]
+    warnings: tuple[str, ...] = ()
 
 
 def read_options(reading: dict[str, str | None]) -> ReadOptions:
@@ -71,5 +71,11 @@ def read_measurements(
     columns = tuple(dict.fromkeys([*wanted, *numbers]))
     values = np.column_stack([numbers[name] for name in columns])
     return Measurements(
-        table.arms, table.arm_index, table.items, table.item_index, columns, values, notes
+        arms=table.arms,
+        arm_index=table.arm_index,
+        items=table.items,
+        item_index=table.item_index,
+        columns=columns,
+        values=values,
+        warnings=notes,
     )

@@ -1,0 +1,1 @@
+"""From a snapshot of the engine to verdicts, estimates, warnings and a `Result`."""

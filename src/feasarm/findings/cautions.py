@@ -1,0 +1,119 @@
+"""What a reader of the verdicts should be told about the data."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from feasarm.checks import Flags, Integers
+from feasarm.engine.snapshot import Snapshot
+from feasarm.engine.spending import MOST_FREE
+from feasarm.findings.history import History
+from feasarm.text import listing, plural, quote
+
+_STRONG_SKEW = 2.0
+_FEWEST_REPEATS = 5
+Which = Callable[[Flags], str]
+
+
+def cautions(
+    snapshot: Snapshot, names: Sequence[str], rows: History, failures: Integers
+) -> Iterator[str]:
+    """`rows` are the results without failures."""
+
+    def which(flags: Flags) -> str:
+        return listing((names[at] for at in np.flatnonzero(flags).tolist()), 4)
+
+    if failures.any():
+        yield from _on_failures(snapshot, failures, which)
+    yield from _on_missing_data(snapshot, rows, which)
+    yield from _on_scales(snapshot, rows)
+    yield from _on_distributions(snapshot, rows, which)
+
+
+def _on_failures(snapshot: Snapshot, failures: Integers, which: Which) -> Iterator[str]:
+    metrics = snapshot.design.criteria.metrics
+    yield (
+        f"{plural(failures.sum(), 'trial')} failed, on {which(failures)}. Means leave failures out"
+        + ("." if "failed" in metrics else "; to bound them, require 'failed <= 0.05'.")
+    )
+    if (partial := snapshot.exhausted & (failures > 0) & (failures < snapshot.finished)).any():
+        yield (
+            f"No items are left for {which(partial)}, so the verdict is of those that did not "
+            "fail. To measure the others again, use retry."
+        )
+    failing = snapshot.failing & (2 * failures > snapshot.finished) & (snapshot.grades == 0)
+    if failing.any():
+        yield f"Most trials of {which(failing)} failed. Such an arm gets an equal share at most."
+
+
+def _on_missing_data(snapshot: Snapshot, rows: History, which: Which) -> Iterator[str]:
+    for metric in snapshot.design.criteria.metrics:
+        if (blanks := rows.tally(np.isnan(rows.columns[metric]))).any():
+            yield (
+                f"{quote(metric)} has {plural(blanks.sum(), 'blank')}, on {which(blanks)}. "
+                "Its requirements are judged on the other results."
+            )
+    if (blind := (snapshot.guesses == 0) & (snapshot.finished > 0)).any():
+        yield f"No usable data for {which(blind)}: not counted as feasible."
+    waiting, pending = snapshot.finished - snapshot.weighed, snapshot.pending
+    held = (waiting > pending) & (pending > 0) & (snapshot.grades == 0)
+    if snapshot.design.confidence and held.any():
+        yield (
+            f"Results of {which(held)} cannot settle anything until an earlier trial is in. "
+            "Tell its result, or fail it."
+        )
+    if (free := snapshot.out_of_free_trials).any():
+        yield f"Stopped measuring {which(free)} after {MOST_FREE:,} measurements that cost nothing."
+
+
+def _on_scales(snapshot: Snapshot, rows: History) -> Iterator[str]:
+    """Signs that a metric and its bound are in different units, or that its size is unknown."""
+    for each in snapshot.design.criteria.conditions:
+        (name, weight), *others = each.quantity.weights
+        values = rows.columns[name][~np.isnan(rows.columns[name])]
+        if others or weight != 1 or each.quantity.denominator or len(values) < _FEWEST_REPEATS:
+            continue
+        if "%" in each.text.replace(name, "") and 0 < each.bound <= 1 and np.median(values) > 2:
+            yield (
+                f"{quote(each.text)} is a bound of {each.bound:g}, but {quote(name)} goes up to "
+                f"{values.max():g}. If it is in percent already, leave out the % sign."
+            )
+        elif 1 < each.bound <= 100 and not each.upper and 0 < values.max() <= 1:
+            yield (
+                f"{quote(name)} has never been above 1, so no arm meets {quote(each.text)}. "
+                "If the bound is in percent, add a % sign."
+            )
+    for name in snapshot.proofs.only_zeros if snapshot.grades.any() else ():
+        yield (
+            f"{quote(name)} has been 0 every time, and is taken to be 0 or 1. "
+            "If it can be larger, declare its range."
+        )
+
+
+def _on_distributions(snapshot: Snapshot, rows: History, which: Which) -> Iterator[str]:
+    sampled = ~snapshot.exhausted
+    for metric in snapshot.proofs.unbounded:
+        values = rows.columns[metric]
+        counts, deviations = rows.tally(~np.isnan(values)), values - rows.means(values)[rows.arms]
+        with np.errstate(all="ignore"):
+            skew = np.abs(rows.means(deviations * deviations**2)) / rows.means(deviations**2) ** 1.5
+        if (skewed := sampled & (counts >= 10) & (skew > _STRONG_SKEW)).any():
+            yield (
+                f"{quote(metric)} is strongly skewed for {which(skewed)}. A rare extreme value "
+                "that has not come up yet could overturn an approximate verdict. Declare its "
+                "range, or require a percentile, to make verdicts exact."
+            )
+    for metric in snapshot.design.criteria.metrics:
+        values = rows.columns[metric]
+        if metric == "failed" or ((values == 0) | (values == 1) | np.isnan(values)).all():
+            continue
+        repeats = np.append(False, (values[1:] == values[:-1]) & (np.diff(rows.arms) == 0))
+        counts, same = rows.tally(~np.isnan(values)), rows.tally(repeats & (values != 0))
+        mostly = 2 * rows.tally(repeats & (values != np.round(values))) > counts
+        echoes = sampled & (counts >= _FEWEST_REPEATS) & (mostly | (same == counts - 1))
+        if echoes.any():
+            yield (
+                f"{quote(metric)} repeats identical values for {which(echoes)}. If a cache or a "
+                "fixed seed is the cause, they are not new evidence: use each trial's seed. If it "
+                "is truly constant, declaring its range settles it sooner."
+            )

@@ -1,0 +1,83 @@
+"""Each arm's estimate and interval of a quantity, in the user's terms."""
+
+import numpy as np
+
+from feasarm.checks import Floats
+from feasarm.engine.snapshot import Snapshot
+from feasarm.evidence import intervals
+from feasarm.findings.history import History
+from feasarm.requirements.conditions import Quantity, span
+
+
+def estimate(quantity: Quantity, rows: History, upper: bool) -> Floats:
+    """NaN without data. Where a percentile falls between two values, `upper` takes the lower.
+
+    That is the one which meets an upper bound exactly when the face does.
+    """
+    values, below = rows.combine(quantity)
+    if quantity.kind == "mean":
+        return rows.means(values)
+    if quantity.kind == "ratio":
+        with np.errstate(all="ignore"):
+            return rows.means(values) / rows.means(below)
+    counts = rows.tally(~np.isnan(values))
+    past = np.floor(counts * quantity.share_past(1 if upper else -1) + 1e-9).astype(np.int64)
+    rank = counts - 1 - past if upper else past
+    return np.append(rows.ranked(values), np.nan)[np.where(counts, rows.starts[:-1] + rank, -1)]
+
+
+def interval(
+    quantity: Quantity, rows: History, snapshot: Snapshot, value: Floats
+) -> tuple[Floats, Floats]:
+    """Around `value`, from the weighed rows. Each end is as sure as the test that it would win."""
+    criteria, proofs = snapshot.design.criteria, snapshot.proofs
+    own = [(face, c) for face, c in enumerate(criteria.conditions) if c.quantity == quantity]
+    presumed = not own or proofs.presumed[[face for face, _ in own]].any()
+    ranges = proofs.ranges if presumed else criteria.ranges
+    (values, aid), limits = rows.combine(quantity), span(quantity.weights, ranges)
+    least, most = span(quantity.denominator, ranges) if quantity.denominator else (1.0, 1.0)
+    kind = {"mean": intervals.MEAN, "ratio": intervals.RATIO}.get(
+        quantity.kind, intervals.PERCENTILE
+    )
+    ends, hidden = [], _hidden(quantity, rows, snapshot)
+    for sign in (-1.0, 1.0):
+        sample = intervals.Sample(
+            kind=kind,
+            values=sign * values,
+            aid=rows.ranked(sign * values) if quantity.percent else aid,
+            starts=rows.starts,
+            hidden=hidden,
+            low=min(sign * limit for limit in limits),
+            high=max(sign * limit for limit in limits),
+            aid_low=max(float(least), 0.0),
+            aid_high=float(most),
+            share=quantity.share_past(sign) if quantity.percent else 0.0,
+        )
+        levels, proven = proofs.passing_levels, np.full(rows.count, np.inf)
+        for face, each in own:
+            passes = each.sign == sign
+            if not passes:
+                levels = np.minimum(levels, proofs.failing_levels[:, face])
+            # The tests hold at all times at once, so what one has proved still bounds the interval.
+            bound = sign * (each.lenient_bound if passes else each.strict_bound)
+            won = (proofs.passed if passes else proofs.failed)[:, face]
+            proven = np.where(won, np.minimum(proven, bound), proven)
+        end = intervals.upper_ends(sample, levels, proofs.items)
+        ends.append(sign * np.minimum(np.fmax(end, sign * value), proven))
+    return ends[0], ends[1]
+
+
+def _hidden(quantity: Quantity, rows: History, snapshot: Snapshot) -> Floats:
+    """For each arm, how far the terms that have never varied could move a sum and a denominator."""
+    hidden, proofs = np.zeros((2, rows.count)), snapshot.proofs
+    if len(quantity.metrics) == 1 or not proofs.constants.size:
+        return hidden
+    share = np.maximum(-np.log(proofs.passing_levels), 3) / np.diff(rows.starts).clip(1)
+    for total, weights in zip(hidden, (quantity.weights, quantity.denominator), strict=True):
+        for name, weight in weights:
+            value = proofs.constants[:, snapshot.design.criteria.metrics.index(name)]
+            low, high = proofs.ranges[name]
+            limited = high - low < np.inf and name not in proofs.only_zeros
+            size = high - low if limited else np.where(value == 0, np.inf, np.abs(value))
+            total += np.where(np.isnan(value), 0.0, abs(weight) * size * share)
+    return hidden

@@ -1,0 +1,1 @@
+"""Answers from a table that is already collected: `check` and `replay`."""

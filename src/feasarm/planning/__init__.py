@@ -1,0 +1,1 @@
+"""What a study will need, before it is spent."""

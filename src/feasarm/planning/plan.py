@@ -1,0 +1,146 @@
+"""What budget a study will need, before it is spent."""
+
+import os
+import warnings
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+
+from feasarm import checks
+from feasarm.checks import Floats
+from feasarm.errors import FeasarmWarning, InputError
+from feasarm.planning import worlds
+from feasarm.planning.budgets import COVERAGE, Plan, Range
+from feasarm.planning.needs import Needs
+from feasarm.planning.tolerances import suggest_tolerances
+from feasarm.report.progress import progress_bar
+from feasarm.requirements.criteria import Require, compile_criteria
+from feasarm.simulation.populations import Resampled
+from feasarm.simulation.problem import Problem
+from feasarm.strategies.auto import Auto
+from feasarm.strategies.uniform import Uniform
+from feasarm.study.study import Study, results_of, specification_of
+from feasarm.tables.measurements import read_measurements
+from feasarm.text import listing, plural
+
+_WORLDS, _FEW_ROWS = 59, 10  # the 3rd and the 57th of 59 hold another one nine times in ten
+
+
+def plan(
+    source: Any,
+    *,
+    arm: str | Sequence[str] | None = None,
+    require: Require | None = None,
+    error: float = 0.05,
+    confidence: float | None = None,
+    cost: str | None = None,
+    items: int | None = None,
+    tolerance: float = 0.0,
+    ranges: Mapping[str, tuple[float, float]] | None = None,
+    metrics: Sequence[str] | None = None,
+    seed: int = 0,
+    progress: bool | None = None,
+    **reading: str | None,
+) -> Plan:
+    """Simulate the study ahead, in many worlds that the evidence so far allows.
+
+    Args:
+        source: a pilot table (with `arm` and `require`), a `Study` under way, or guessed means
+            as a `Problem`, which are taken as true.
+        error: the chance of any wrong arm that you can accept.
+        items: the size of a finite test set, which caps what an arm can take.
+
+    A study supplies its own `confidence`, `cost` and `items`. The rest is as for `Study`.
+    """
+    error, seed, spent = checks.probability("error", error), checks.whole("seed", seed), None
+    if error < 0.002:
+        raise InputError(f"An error of {error:g} is too rare to simulate. Give 0.002 or more.")
+    if isinstance(source, Problem | Study):
+        if any([arm, require, tolerance, ranges, metrics, *reading.values()]):
+            raise InputError("A study or a problem has its own arms and requirements: give none.")
+    elif arm is None or require is None:
+        raise InputError("To plan from a pilot table, give arm and require too.")
+    if isinstance(source, Problem):
+        if items is not None:
+            raise InputError("items needs a pilot table or a study, not guessed means.")
+        pilot = source
+    elif isinstance(source, Study):
+        read, spec, spent = (
+            results_of(source),
+            specification_of(source),
+            float(source.result().spent),
+        )
+        confidence, cost = confidence or spec.confidence, cost or spec.cost
+        items = items or len(spec.items or ()) or None
+        pilot = _checked(Problem._from_rows(read, spec.criteria, cost), read.arms)
+    else:
+        criteria = compile_criteria(require or (), metrics, tolerance, ranges)
+        read = read_measurements(source, arm or (), criteria, cost=cost, reading=reading)
+        pilot = _checked(Problem._from_rows(read, criteria, cost), read.arms)
+    confidence = checks.probability("confidence", 0.95 if confidence is None else confidence)
+    if items is not None and (items := checks.whole("items", items, 1)) > worlds.MOST_ITEMS:
+        items = None
+    if not worlds.prices(pilot, cost).sum() > 0:
+        raise InputError(f"Every measurement has a {cost} of 0, so plan without a cost.")
+
+    count = 1 if pilot is source else _WORLDS
+    runs, stop = round((3 if count > 1 else 20) / min(error, 0.05)), np.zeros(1, np.int64)
+    tolerances, relaxed = suggest_tolerances(pilot)
+
+    def explore(index: int) -> tuple[list[float], Floats]:
+        rng = np.random.default_rng([seed, index])
+        world = worlds.redraw(pilot, items, rng) if count > 1 else pilot
+        needs = Needs(world, cost, items is not None, (seed, index), stop)
+        each = needs.to_settle(confidence, runs // 20)
+        found = [*(needs.for_error(rule, error, runs) for rule in (Auto(), Uniform())), each.sum()]
+        if relaxed:
+            world = Problem(world._population, world.arms, world._columns, relaxed)
+            needs = Needs(world, cost, items is not None, (seed, index), stop)
+            found += [
+                needs.for_error(Auto(), error, runs),
+                needs.to_settle(confidence, runs // 20).sum(),
+            ]
+        return found, np.minimum(each, 1e200) / np.minimum(each, 1e200).sum()
+
+    explored = []
+    with ThreadPoolExecutor(os.cpu_count()) as pool, progress_bar(progress, count) as update:
+        try:
+            for outcome in pool.map(explore, range(count)):
+                explored.append(outcome)
+                update(len(explored), f"{plural(len(explored), 'world')} simulated")
+        finally:
+            stop.fill(1)
+    budgets, shares = np.array([each for each, _ in explored]), np.mean([s for _, s in explored], 0)
+    tail = round((count + 1) * (1 - COVERAGE) / 2)
+    ranked = np.sort(budgets if cost else np.ceil(budgets), axis=0)[[tail - 1, count // 2, -tail]]
+    budget, uniform, settle, *tolerant = (Range(*each) for each in ranked.T.tolist())
+    both = budgets[np.isfinite(budgets[:, :2]).all(axis=1)]
+    dearest = np.argsort(-shares, kind="stable")[:5]
+    least = 0.1 * shares.max()
+    return Plan(
+        error=error,
+        confidence=confidence,
+        cost=cost,
+        budget=budget,
+        uniform_budget=uniform,
+        saving=float(np.median(both[:, 1] / both[:, 0])) if len(both) else None,
+        settle_budget=settle,
+        shares={pilot.arms[at]: float(shares[at]) for at in dearest if shares[at] >= least},
+        tolerances=tolerances,
+        tolerant_budget=tolerant[0] if tolerant else None,
+        tolerant_settle_budget=tolerant[1] if tolerant else None,
+        spent=spent,
+    )
+
+
+def _checked(pilot: Problem, arms: Sequence[str]) -> Problem:
+    assert isinstance(pilot._population, Resampled)
+    counts = dict(zip(pilot.arms, np.diff(pilot._population.starts), strict=True))
+    if lacking := [name for name in arms if counts.get(name, 0) < 2]:
+        raise InputError(f"A plan needs two whole results of each arm. Measure {listing(lacking)}.")
+    if np.median(list(counts.values())) < _FEW_ROWS:
+        note = f"Most arms have under {_FEW_ROWS} results, so the ranges may be too narrow."
+        warnings.warn(note, FeasarmWarning, stacklevel=3)
+    return pilot

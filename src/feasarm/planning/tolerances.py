@@ -1,0 +1,31 @@
+"""The tolerances that a plan suggests."""
+
+import numpy as np
+
+from feasarm.planning import worlds
+from feasarm.requirements.criteria import Criteria
+from feasarm.requirements.forms import dense
+from feasarm.simulation.problem import Problem
+
+_TOLERANCE = 0.1  # standard deviations
+
+
+def suggest_tolerances(pilot: Problem) -> tuple[dict[str, float], Criteria | None]:
+    """A tenth of one measurement's usual spread, to one figure, for each bound that has none."""
+    criteria, spread = pilot._criteria, np.median(worlds.covariances(pilot), axis=0)
+    if criteria.tolerance:
+        return {}, None
+    if criteria.curved:
+        amount = float(f"{_TOLERANCE * spread.diagonal().mean() ** 0.5:.1g}")
+        return {repr(criteria.region): amount}, criteria.relaxed([amount])
+    rows, amounts = dense([face.nominal for face in criteria.faces], criteria.width)[0], []
+    means = dict(zip(criteria.metrics, pilot._points.T, strict=False))
+    for condition, row in zip(criteria.conditions, rows, strict=True):
+        quantity = condition.quantity
+        if quantity.percent:  # in the metric's units, not the indicator's
+            row = np.eye(criteria.width)[criteria.metrics.index(quantity.metrics[0])]
+        below = sum(weight * means[name].mean() for name, weight in quantity.denominator) or 1
+        amount = _TOLERANCE * max(row @ spread @ row, 0) ** 0.5 / below
+        amounts.append(condition.tolerance or float(f"{amount:.1g}"))
+    new = {c.text: x for c, x in zip(criteria.conditions, amounts, strict=True) if x != c.tolerance}
+    return new, criteria.relaxed(amounts) if new else None

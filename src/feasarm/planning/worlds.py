@@ -1,0 +1,119 @@
+"""What the arms may truly be, given a pilot."""
+
+import dataclasses
+
+import numpy as np
+
+from feasarm.checks import Floats
+from feasarm.requirements.criteria import Criteria
+from feasarm.requirements.forms import dense
+from feasarm.simulation.games import Game
+from feasarm.simulation.populations import Gaussian, Resampled
+from feasarm.simulation.problem import Problem
+from feasarm.simulation.simulate import new_game
+from feasarm.strategies.uniform import Uniform
+
+MOST_ITEMS = 5_000  # more than this are taken as endless
+_ROWS = 503  # a prime, so that a 0/1 metric does not land exactly on a round bound
+_SHARE_CLEAR, _MOST_CLEAR, _TRIES = 0.3, 1.0, 8
+
+
+def redraw(pilot: Problem, items: int | None, rng: np.random.Generator) -> Problem:
+    """One world that the pilot allows.
+
+    A bound is often set in a gap between the arms, which a pilot is too noisy to show. So in some
+    worlds an arm is drawn again until it clears the boundary, by up to its standard error.
+    """
+    world = _bootstrap(pilot, items, rng)
+    if (share := rng.random()) >= _SHARE_CLEAR:
+        return world
+    margins = _MOST_CLEAR * (1 - share / _SHARE_CLEAR) / np.sqrt(list(map(len, _arms(pilot))))
+    spread, arms = covariances(world), _arms(world)
+    for _ in range(_TRIES):
+        close = effects(world, spread) < margins
+        others = _arms(_bootstrap(pilot, items, rng))
+        arms = [new if again else old for old, new, again in zip(arms, others, close, strict=True)]
+        world = _world(pilot, arms)
+    return world
+
+
+def _arms(world: Problem) -> list[Floats]:
+    assert isinstance(world._population, Resampled)
+    return np.split(world._population.values, world._population.starts[1:-1])
+
+
+def _world(pilot: Problem, arms: list[Floats]) -> Problem:
+    rows = Resampled(np.vstack(arms), np.cumsum([0, *map(len, arms)]))
+    return Problem(rows, pilot.arms, pilot._columns, pilot._criteria)
+
+
+def _bootstrap(pilot: Problem, items: int | None, rng: np.random.Generator) -> Problem:
+    """The Bayesian bootstrap (Rubin 1981): each arm's rows get random weights.
+
+    A small pilot may have missed the tails, so one more row's worth of weight goes to its rows
+    drawn out to twice their spread, with 0/1 values at even odds. With `items`, the world is
+    the pilot's rows and the remaining ones.
+    """
+    values = np.vstack(_arms(pilot))
+    binary, least, most = np.isin(values, (0, 1)).all(axis=0), values.min(0), values.max(0)
+    arms = []
+    for own in _arms(pilot):
+        wider = np.where(binary, rng.integers(0, 2, own.shape), 2 * own - own.mean(axis=0))
+        support = np.vstack([own, wider.clip(least, most)])
+        weights = [*rng.exponential(size=len(own)), *[rng.exponential() / len(own)] * len(own)]
+        edges = np.cumsum(weights)[:-1] / sum(weights)
+        if items is None:  # evenly spaced draws, which add no noise of their own
+            count = _ROWS + 10 * len(own)
+            arms.append(support[edges.searchsorted((np.arange(count) + rng.random()) / count)])
+        else:
+            rest = support[edges.searchsorted(rng.random(max(items - len(own), 0)))]
+            arms.append(np.vstack([own, rest]))
+    return _world(pilot, arms)
+
+
+def effects(world: Problem, spread: Floats) -> Floats:
+    """Each arm's distance from the other verdict, in standard deviations."""
+    criteria = world._criteria
+    if criteria.curved:
+        return world._gaps / np.sqrt(spread.trace(axis1=1, axis2=2) + 1e-300)
+    sides = []
+    for forms in zip(*((face.lenient, face.strict) for face in criteria.faces), strict=True):
+        rows, bounds = dense(forms, criteria.width)
+        variances = np.einsum("fi,aij,fj->af", rows, spread, rows).clip(1e-300)
+        sides.append(((world._points @ rows.T - bounds) / np.sqrt(variances)).max(axis=1))
+    return np.maximum(-sides[0], sides[1]).clip(0, 1e6)
+
+
+def covariances(world: Problem) -> Floats:
+    """For each arm, of its metrics and indicators, from a sample."""
+    criteria, count, size = world._criteria, len(world.arms), 400
+    trace = np.zeros((size * count, 1 + len(criteria.metrics)))
+    Game.play(new_game(world, Uniform(), len(trace)), (0,), 1, np.zeros(1, np.int64), trace)
+    values = trace[:, 1:].reshape(size, count, -1).swapaxes(0, 1)
+    past = [sign * (values[..., [at]] - bound) > 0 for at, sign, bound in criteria.indicators]
+    rows: Floats = np.concatenate([values, *past], axis=2)
+    rows -= rows.mean(axis=1, keepdims=True)
+    return rows.mT @ rows / (size - 1)
+
+
+def in_batches(world: Problem, spread: Floats, size: int, cost: str | None) -> Problem:
+    """A world in which one pull is the average of `size`, and so is normal.
+
+    A close call that takes millions of measurements can then be played in thousands of pulls.
+    """
+    width = world._criteria.width
+    names = tuple(f"mean {at}" for at in range(width))
+    criteria: Criteria = dataclasses.replace(
+        world._criteria, metrics=names, indicators=(), ranges={}
+    )
+    means = np.column_stack([world._points, prices(world, cost)])
+    covariance = np.pad(spread / size, ((0, 0), (0, 1), (0, 1)))
+    population = Gaussian(means, np.sqrt(covariance.diagonal(axis1=1, axis2=2)), covariance)
+    return Problem(population, world.arms, (*names, cost or ""), criteria)
+
+
+def prices(world: Problem, cost: str | None) -> Floats:
+    """What a measurement of each arm takes of the budget, on average."""
+    if cost is None:
+        return np.ones(len(world.arms))
+    return world._population.means[:, world._column(cost)]

@@ -1,0 +1,118 @@
+"""Faces as compiled code reads them: sparse linear forms over a row of derived metrics.
+
+A row holds the measured metrics, then one 0/1 indicator for each percentile. NaN is a blank.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from feasarm.checks import Floats
+from feasarm.compiled import Records, inline, records, routine, struct
+from feasarm.compiled.arithmetic import sqrt
+from feasarm.regions.region import ROUNDING
+
+HEAD = struct(start="u4", stop="u4", offset="f8", length="f8", ratio="?")
+TERM = struct(column="u8", weight="f8")
+INDICATOR = struct(source="u8", sign="f8", threshold="f8")
+# One arm's estimates for one face.
+FACE = struct(
+    count="f8",
+    excess="f8",  # the sample mean, less the bound: above 0 is on the wrong side
+    squares="f8",  # the sum of squared deviations from that mean
+    tolerance="f8",
+    size="f8",  # of the largest terms that were summed, which sets the rounding
+    violated="?",  # excess is above 0 by more than rounding; kept only while settling
+)
+
+
+@dataclass(frozen=True)
+class Form:
+    """sum(weight * row[column]) - offset. A face holds when its form's mean is at most 0.
+
+    For a `ratio`, a row of 0 over 0 says nothing, and so counts as a blank.
+    """
+
+    terms: tuple[tuple[int, float], ...]
+    offset: float
+    ratio: bool = False
+
+    def negated(self) -> "Form":
+        terms = tuple((column, -weight) for column, weight in self.terms)
+        return Form(terms, -self.offset, self.ratio)
+
+    def span(self, ranges: Floats) -> tuple[float, float]:
+        """Its least and greatest value, given each column's."""
+        ends = [sorted((weight * ranges[column]).tolist()) for column, weight in self.terms]
+        return sum(e[0] for e in ends) - self.offset, sum(e[1] for e in ends) - self.offset
+
+
+class Forms(NamedTuple):
+    """A list of forms, packed."""
+
+    heads: Records
+    terms: Records
+
+
+def pack(forms: Sequence[Form]) -> Forms:
+    heads, terms = [], list[tuple[int, float]]()
+    for form in forms:
+        place = {"start": len(terms), "stop": len(terms) + len(form.terms)}
+        length = math.hypot(*(weight for _, weight in form.terms))
+        heads.append(place | {"offset": form.offset, "length": length, "ratio": form.ratio})
+        terms += form.terms
+    return Forms(records(HEAD, heads), np.array(terms, TERM))
+
+
+def dense(forms: Sequence[Form], width: int) -> tuple[Floats, Floats]:
+    """The forms as A and b."""
+    rows = np.zeros((len(forms), width))
+    for row, form in zip(rows, forms, strict=True):
+        for column, weight in form.terms:
+            row[column] = weight
+    return rows, np.array([form.offset for form in forms])
+
+
+@inline
+def evaluate(forms: Forms, index: int, row: Floats) -> float:
+    """One form's value on a row: NaN if a metric that it needs is blank."""
+    head = forms.heads[index]
+    total: float = forms.terms[head.start].weight * row[forms.terms[head.start].column]
+    if head.stop - head.start > 1:
+        for at in range(head.start + 1, head.stop):
+            total += forms.terms[at].weight * row[forms.terms[at].column]
+        if head.ratio and total == 0 and magnitude(forms, index, row) == 0:
+            return math.nan
+    total -= head.offset
+    return total
+
+
+@inline
+def is_sum(forms: Forms, index: int) -> bool:
+    return forms.heads[index].stop - forms.heads[index].start > 1
+
+
+@routine
+def magnitude(forms: Forms, index: int, row: Floats) -> float:
+    """The sum of the sizes of a form's terms."""
+    total = 0.0
+    for at in range(forms.heads[index].start, forms.heads[index].stop):
+        total += abs(forms.terms[at].weight * row[forms.terms[at].column])
+    return total
+
+
+@inline
+def derive(indicators: Records, row: Floats) -> None:
+    """Fill the end of a row with its indicators: 1 where a value is strictly past a threshold."""
+    for at in range(len(indicators)):
+        past = indicators[at].sign * (row[indicators[at].source] - indicators[at].threshold)
+        row[len(row) - len(indicators) + at] = past if math.isnan(past) else past > 0
+
+
+@inline
+def tie_margin(offset: float, size: float, variance: float) -> float:
+    """How far rounding can move a form's mean off 0, so that 8 in 10 meets `>= 0.8`."""
+    return ROUNDING * (abs(offset) + size + 64 * sqrt(variance))

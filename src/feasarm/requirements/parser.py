@@ -1,0 +1,201 @@
+"""The grammar of requirements, by recursive descent.
+
+requirement = side (("<=" | ">=") side)+
+side        = sum ["±" number]
+sum         = product (("+" | "-") product)*
+product     = factor (("*" | "/") factor)*
+factor      = ("+" | "-")* (number | name | function "(" sum ")" | "(" sum ")")
+"""
+
+import itertools
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from feasarm.errors import RequirementError
+from feasarm.limits import within_limit
+from feasarm.requirements.conditions import Condition, Quantity, Weights
+from feasarm.requirements.tokens import Token, error_at, tokenize
+from feasarm.text import quote, suggest
+
+_PERCENTILE = re.compile(r"p([0-9]+(?:\.[0-9]+)?)")
+
+
+@dataclass(frozen=True)
+class _Sum:
+    """A constant plus multiples of metrics' means (by name), percentiles and ratios."""
+
+    terms: dict[str | Quantity, float]
+    constant: float = 0.0
+
+    def times(self, factor: float) -> "_Sum":
+        return _Sum({key: factor * w for key, w in self.terms.items()}, factor * self.constant)
+
+    def plus(self, other: "_Sum") -> "_Sum":
+        added = {key: self.terms.get(key, 0.0) + w for key, w in other.terms.items()}
+        return _Sum(self.terms | added, self.constant + other.constant)
+
+    def weights(self) -> Weights:
+        """The terms, if the sum is metrics alone; otherwise none."""
+        named = tuple((key, w) for key, w in self.terms.items() if isinstance(key, str) and w)
+        return named if len(named) == len(self.terms) and not self.constant else ()
+
+
+def parse(source: str, known: Collection[str] | None = None) -> list[Condition]:
+    """The conditions of one requirement. With `known`, any other metric is an error."""
+    within_limit("characters in a requirement", len(source), "Split it, or use a Polyhedron.")
+    return _Parser(source, known).requirement()
+
+
+class _Parser:
+    def __init__(self, source: str, known: Collection[str] | None) -> None:
+        self.source, self.known = source, known
+        self.tokens = list(tokenize(source))
+        self.at = self.depth = 0
+
+    def take(self, *kinds: str) -> Token | None:
+        if (token := self.tokens[self.at]).kind not in kinds:
+            return None
+        self.at += 1
+        return token
+
+    def error(self, message: str, token: Token | None = None) -> RequirementError:
+        token = token or self.tokens[self.at]
+        return error_at(self.source, token.start, token.stop, message)
+
+    def requirement(self) -> list[Condition]:
+        sides, comparisons = [self.side()], []
+        while comparison := self.take("<=", ">="):
+            comparisons.append(comparison)
+            sides.append(self.side())
+            if comparison.kind != comparisons[0].kind:
+                raise self.error("A chain must point one way, as in 0 <= x <= 1.", comparison)
+        token = self.tokens[self.at]
+        if token.kind == "name" and token.text.lower() in ("and", "or"):
+            raise self.error("Give each requirement by itself; all of them must hold.")
+        if token.kind in ("name", "quoted", "number", "percent"):
+            raise self.error("Leave out units, multiply with '*', and put spaces in `backticks`.")
+        if token.kind != "end" or not comparisons:
+            raise self.error("Expected one '<=' or '>=' between two sides, as in accuracy >= 0.8.")
+        if not any(token.kind in ("number", "percent") for token in self.tokens):
+            for token in self.tokens:
+                if token.kind == "name" and token.text[0] in "0123456789.":
+                    raise self.error("Leave out units, or put this name in `backticks`.", token)
+        return [
+            self.condition(left.plus(right.times(-1)), comparison, left_give + right_give)
+            for comparison, ((left, left_give), (right, right_give)) in zip(
+                comparisons, itertools.pairwise(sides), strict=True
+            )
+        ]
+
+    def condition(self, difference: _Sum, comparison: Token, tolerance: float) -> Condition:
+        terms = {key: weight for key, weight in difference.terms.items() if weight}
+        if not terms:
+            raise self.error("This comparison does not depend on any metric.", comparison)
+        first, scale = next(iter(terms.items()))
+        if len(terms) == 1:
+            quantity = Quantity(((first, 1.0),)) if isinstance(first, str) else first
+        else:
+            scale = 1.0 if scale > 0 else -1.0
+            quantity = Quantity(_Sum(terms).times(scale).weights())
+            if not quantity.weights:
+                message = "A percentile or a ratio can only be compared with a number."
+                raise self.error(message, comparison)
+        bound, tolerance = -difference.constant / scale + 0.0, tolerance / abs(scale)
+        sizes = [bound, tolerance, scale, *(w for _, w in quantity.weights + quantity.denominator)]
+        if not all(size == 0 or 1e-100 <= abs(size) <= 1e100 for size in sizes):
+            raise self.error("Keep numbers between 1e-100 and 1e100 in size.", comparison)
+        upper = (comparison.kind == "<=") == (scale > 0)
+        return Condition(self.source, quantity, upper, bound, tolerance, tolerance)
+
+    def side(self) -> tuple[_Sum, float]:
+        value = self.sum()
+        last = self.tokens[self.at - 1]
+        if not self.take("±"):
+            return value, 0.0
+        if not (tolerance := self.take("number", "percent")):
+            raise self.error("Expected a number that is not negative, as in 0.8 ± 0.01.")
+        if tolerance.kind == "percent" and last.kind != "percent":
+            message = "This could be a share of the bound or of 1. Write it in the metric's units."
+            raise self.error(message, tolerance)
+        return value, tolerance.value
+
+    def sum(self) -> _Sum:
+        value = self.product()
+        while operator := self.take("+", "-"):
+            value = value.plus(self.product().times(1 if operator.kind == "+" else -1))
+        return value
+
+    def product(self) -> _Sum:
+        value = self.factor()
+        while operator := self.take("*", "/"):
+            other = self.factor()
+            if operator.kind == "/":
+                value = self.divide(value, other, operator)
+            elif value.terms and other.terms:
+                raise self.error("Metrics cannot be multiplied. Measure the product.", operator)
+            else:
+                value = value.times(other.constant) if value.terms else other.times(value.constant)
+        return value
+
+    def divide(self, top: _Sum, bottom: _Sum, operator: Token) -> _Sum:
+        if not bottom.terms:
+            if not bottom.constant:
+                raise self.error("This divides by zero.", operator)
+            return _Sum(top.times(1 / bottom.constant).terms, top.constant / bottom.constant)
+        following = self.tokens[self.tokens.index(operator) + 1]
+        if not top.weights() or not bottom.weights() or following.text.lower() != "mean":
+            message = (
+                "Write a ratio as mean(a) / mean(b). For the mean of a / b, measure that; "
+                "for a name with a slash, use `backticks`."
+            )
+            raise self.error(message, operator)
+        if any(weight < 0 for _, weight in bottom.weights()):
+            raise self.error("A denominator cannot subtract. Measure it as one metric.", operator)
+        return _Sum({Quantity(top.weights(), bottom.weights()): 1.0})
+
+    def factor(self) -> _Sum:
+        sign = 1
+        while operator := self.take("+", "-"):
+            sign *= 1 if operator.kind == "+" else -1
+        if token := self.take("number", "percent"):
+            return _Sum({}, sign * token.value)
+        if self.take("("):
+            return self.bracket().times(sign)
+        if not (token := self.take("name", "quoted")):
+            raise self.error("Expected a metric or a number here.")
+        if token.kind == "name" and self.take("("):
+            return self.function(token).times(sign)
+        if self.known is not None and token.text not in self.known:
+            hint = suggest(token.text, self.known)
+            raise self.error(f"There is no metric {quote(token.text)}. {hint}", token)
+        return _Sum({token.text: sign})
+
+    def bracket(self) -> _Sum:
+        self.depth += 1
+        within_limit("levels of brackets in a requirement", self.depth)
+        value = self.sum()
+        if not self.take(")"):
+            raise self.error("Expected ')'.")
+        self.depth -= 1
+        return value
+
+    def function(self, token: Token) -> _Sum:
+        name = token.text.lower()
+        percentile = _PERCENTILE.fullmatch("p50" if name == "median" else name)
+        if name != "mean" and not percentile:
+            message = (
+                "The functions are mean, median and percentiles such as p95. "
+                "Put a name that has brackets in `backticks`."
+            )
+            raise self.error(message, token)
+        argument = self.bracket()
+        if not all(isinstance(key, str) for key in argument.terms):
+            raise self.error("Percentiles and ratios cannot stand inside a function.", token)
+        if not percentile:
+            return argument
+        if not 0 < float(percentile[1]) < 100:
+            raise self.error("A percentile lies between p0 and p100, as in p95 or p99.9.", token)
+        if [weight for _, weight in argument.weights()] != [1]:
+            raise self.error("A percentile takes one metric, as in p95(latency).", token)
+        return _Sum({Quantity(argument.weights(), percent=float(percentile[1])): 1.0})

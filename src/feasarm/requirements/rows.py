@@ -1,0 +1,154 @@
+"""A trial's outcome: checking what a user reports, and turning it into the engine's row."""
+
+import math
+import numbers
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
+from typing import Any, NotRequired, TypedDict
+
+import numpy as np
+
+from feasarm.errors import InputError
+from feasarm.requirements.criteria import Criteria
+from feasarm.text import quote, suggest
+
+BUILT_IN_METRICS = ("failed", "seconds")
+_PLAIN = (float, int, bool)
+_CLEAR_OF_A_TIE = 1 + 1e-9
+
+
+class Outcome(TypedDict):
+    """As the log keeps it. In `values`, None is a blank."""
+
+    values: dict[str, Any]
+    error: NotRequired[str]
+    seconds: NotRequired[float]
+    timed_out: NotRequired[bool]
+
+
+def filled(outcome: Outcome) -> dict[str, Any]:
+    """Its values, without the blanks."""
+    return {name: value for name, value in outcome["values"].items() if value is not None}
+
+
+class Rules:
+    """What the criteria ask of a result, and the row that they make of it."""
+
+    def __init__(
+        self, criteria: Criteria, cost: str | None, metrics: tuple[str, ...] | None, is_region: bool
+    ) -> None:
+        """`metrics` names the values of a result that is given as a vector."""
+        self._allowed = criteria.allowed(cost)
+        self._required, self._cost = criteria.metrics, cost
+        measured = tuple(name for name in self._required if name not in BUILT_IN_METRICS)
+        # Without `metrics`, only a region or a lone metric leaves no doubt about a vector's order.
+        certain = is_region or len(measured) == 1
+        self._vector = metrics or (measured if certain else None)
+        self._expected = [name for name in self._allowed if name != "failed"]
+        self._built_in = not {*self._required, cost}.isdisjoint(BUILT_IN_METRICS)
+        self._columns = [*self._required, cost or ""]
+        bounds = [
+            each.lenient_bound
+            for each in criteria.conditions
+            if each.upper and each.quantity.metrics == ["seconds"]
+        ]
+        longest = criteria.ranges.get("seconds", (0, math.inf))[1]
+        self._too_slow = min(max(bounds, default=0.0), longest) * _CLEAR_OF_A_TIE
+
+    def outcome(self, given: Any, where: str, **details: Any) -> Outcome:
+        """Check a result. `details` are the other keys of an `Outcome`, None if absent."""
+        outcome: Any = {"values": _flatten(self._named(given, where))}
+        outcome |= {key: detail for key, detail in details.items() if detail is not None}
+        self.check(outcome, where)
+        values = outcome["values"]
+        for name in () if "error" in outcome or values.get("failed") else self._expected:
+            if name == "seconds" and name not in values and name not in outcome:
+                raise InputError(f"{where} lacks 'seconds'. Time the trial, and report it too.")
+            if name not in values and name != "seconds":
+                raise InputError(
+                    f"{where} has no metric {quote(name)}. {suggest(name, values)} "
+                    "Report None for a value that is missing."
+                )
+        return outcome
+
+    def check(self, outcome: Outcome, where: str) -> None:
+        """Refuse a value that is not a number within its limits."""
+        values = self._with_built_ins(outcome) if self._built_in else outcome["values"]
+        for name, (low, high, why) in self._allowed.items():
+            if (value := values.get(name)) is None:
+                continue
+            if type(value) not in _PLAIN:
+                raise InputError(
+                    f"{where}: {quote(name)} is {quote(value)}, which is not a finite number. "
+                    "Report a number, None for a blank, or fail the trial."
+                )
+            if not low <= value <= high:
+                raise InputError(f"{where}: {quote(name)} = {quote(value)} {why}")
+
+    def row(self, outcome: Outcome) -> list[float]:
+        """The required metrics and then the cost, with NaN for a blank."""
+        values = self._with_built_ins(outcome) if self._built_in else outcome["values"]
+        row = [math.nan if (value := values.get(name)) is None else value for name in self._columns]
+        if "error" in outcome:
+            # A timeout does say that the trial was slow; a quick crash must not count as fast.
+            seconds = self.cut_off(outcome) if outcome.get("timed_out") else math.nan
+            known = {"failed": 1.0, "seconds": seconds}
+            row[:-1] = [known.get(name, math.nan) for name in self._required]
+        return row
+
+    def cut_off(self, outcome: Outcome) -> float:
+        """What a timeout counts as in `seconds`: its limit, yet past every bound on them."""
+        return max(outcome["seconds"], self._too_slow)
+
+    def on_timeouts(self, outcomes: Iterable[Outcome | None]) -> Iterator[str]:
+        """What a reader should know of the times that were cut off."""
+        timeouts = (each for each in outcomes if each and each.get("timed_out"))
+        if "seconds" in self._required and (first := next(timeouts, None)):
+            yield (
+                f"In 'seconds', a timeout counts as {self.cut_off(first):g}. Its true time is "
+                "unknown, so verdicts on 'seconds' rest on that figure."
+            ) + " Raise the timeout well above the bounds." * (first["seconds"] < self._too_slow)
+
+    @staticmethod
+    def _with_built_ins(outcome: Outcome) -> dict[str, Any]:
+        values = {"failed": 0.0, "seconds": outcome.get("seconds")} | outcome["values"]
+        return values | {"failed": 1.0} if "error" in outcome else values
+
+    def _named(self, given: Any, where: str) -> Mapping[Any, Any]:
+        if type(given) is dict or isinstance(given, Mapping):
+            return given
+        if hasattr(given, "_asdict") or hasattr(given, "to_dict"):  # a named tuple or a Series
+            return given._asdict() if hasattr(given, "_asdict") else given.to_dict()
+        vector = given.tolist() if hasattr(given, "tolist") else given
+        vector = [vector] if isinstance(vector, numbers.Real) else vector
+        if isinstance(vector, str | bytes) or not isinstance(vector, Sequence):
+            raise InputError(f"{where} is {quote(given)}. Report a dict of metrics to numbers.")
+        if self._vector is None:
+            raise InputError(f"{where} is not a dict. Name its values, or give metrics=[...].")
+        if len(vector) != len(self._vector):
+            raise InputError(f"{where} has {len(vector)} values, for {len(self._vector)} metrics.")
+        return dict(zip(self._vector, vector, strict=True))
+
+
+def _flatten(given: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
+    """Plain values under dotted names. What is not a finite number is kept as its text."""
+    values: dict[str, Any] = {}
+    for key, value in given.items():
+        name = f"{prefix}{key}"
+        if type(value) not in _PLAIN:
+            if isinstance(value, Mapping) and prefix.count(".") < 20:
+                values |= _flatten(value, f"{name}.")
+                continue
+            if type(value).__name__ in ("NAType", "NaTType"):  # pandas' blanks
+                value = None
+            if isinstance(value, np.generic) or getattr(value, "shape", None) == ():
+                value = value.item()
+            if type(value) not in _PLAIN and isinstance(value, numbers.Real | Decimal):
+                value = float(value)
+        if type(value) is float:
+            values[name] = value if math.isfinite(value) else None if value != value else str(value)
+        elif type(value) is int and value.bit_length() > 1000:
+            values[name] = "a huge number"
+        else:
+            values[name] = value if value is None or type(value) in _PLAIN else str(value)
+    return values

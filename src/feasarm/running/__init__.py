@@ -1,0 +1,1 @@
+"""Measuring for the user: `identify`, its workers, commands and specs."""

@@ -1,0 +1,94 @@
+"""The whole job in one call."""
+
+import dataclasses
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from feasarm import checks
+from feasarm.errors import FeasarmError, FeasarmWarning, InputError
+from feasarm.executors import as_executor
+from feasarm.findings.result import Result
+from feasarm.limits import within_limit
+from feasarm.report.progress import progress_bar
+from feasarm.requirements.criteria import Require
+from feasarm.running.attempts import Measure
+from feasarm.running.run import STOPPED, Run
+from feasarm.running.runners import runner
+from feasarm.strategies.strategy import Strategy
+from feasarm.study.shift import Shift
+from feasarm.study.study import Arms, PathLike, Study, specification_of
+from feasarm.text import plural, quote
+
+INTERRUPTED = "Interrupted: this is the result so far."
+
+
+def identify(
+    measure: Measure,
+    arms: Arms,
+    require: Require,
+    budget: float | None = None,
+    *,
+    cost: str | None = None,
+    confidence: float | None = 0.95,
+    strategy: str | Strategy = "auto",
+    tolerance: float = 0.0,
+    ranges: Mapping[str, tuple[float, float]] | None = None,
+    items: Iterable[Any] | int | None = None,
+    metrics: Sequence[str] | None = None,
+    seed: int = 0,
+    storage: PathLike | None = None,
+    workers: int | None = None,
+    executor: Any = None,
+    timeout: float | None = None,
+    progress: bool | None = None,
+) -> Result:
+    """Call `measure(trial)` until every arm is settled or the budget is spent.
+
+    `measure` may be `async`, and returns a dict of metric to number. An exception is a recorded
+    failure, unless the first trials all fail. Ctrl-C, or a long run of failures, returns the result
+    so far.
+
+    Args:
+        workers: trials under way at once; by default 1, or as many as the executor can run.
+        executor: any `concurrent.futures.Executor`, or a Dask client.
+        timeout: seconds after which a trial counts as failed.
+        progress: whether to show a live bar; by default, on a terminal.
+
+    The other arguments are those of `Study`.
+    """
+    if not callable(measure):
+        raise InputError(f"measure must be a function of a trial, not {quote(measure)}.")
+    pool, capacity = (None, 1) if executor is None else as_executor(executor)
+    workers = capacity if workers is None else checks.whole("workers", workers, 1)
+    within_limit("workers", workers)
+    timeout = None if timeout is None else checks.positive("timeout", timeout)
+    with Study(
+        arms, require, budget, cost=cost, confidence=confidence, strategy=strategy,
+        tolerance=tolerance, ranges=ranges, items=items, metrics=metrics, seed=seed,
+        storage=storage,
+    ) as study:  # fmt: skip
+        spec, notes = specification_of(study), []
+        total = spec.budget or (None if spec.cost else len(spec.arms) * len(spec.items or ()))
+        try:
+            with (
+                progress_bar(progress, total) as update,
+                runner(measure, workers, pool, timeout) as start,
+            ):
+                (run := Run(Shift(study), start, workers, update)).go()
+            notes += [STOPPED] if run.in_outage and not study.done else []
+        except KeyboardInterrupt:
+            notes.append(INTERRUPTED)
+        except FeasarmError as error:
+            with suppress(FeasarmError):
+                error.result = study.result()
+            raise
+        if not notes and not study.done:
+            waiting = plural(len(study.pending), "trial")
+            notes.append(f"Still pending: {waiting} asked for by hand. Tell or release them.")
+        findings = study.result()._findings
+    result = Result(dataclasses.replace(findings, warnings=(*notes, *findings.warnings)))
+    for note in result.warnings:
+        warnings.warn(note, FeasarmWarning, stacklevel=2)
+    return result

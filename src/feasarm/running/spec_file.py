@@ -1,0 +1,81 @@
+"""A study described in TOML: the keywords of `Study`, and how to measure."""
+
+import inspect
+import re
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from feasarm import checks
+from feasarm.errors import InputError
+from feasarm.requirements.stored import restore
+from feasarm.study.grid import grid
+from feasarm.study.specification import checked_arms, specify
+from feasarm.text import printable, quote, suggest
+
+_STUDY_KEYS = [key for key in inspect.signature(specify).parameters if key != "cohorts"]
+_KEYS = [*_STUDY_KEYS, "grid", "storage", "command", "workers", "timeout"]
+
+
+@dataclass(frozen=True)
+class SpecFile:
+    """Paths in a spec start from its folder, and its command runs there."""
+
+    keywords: dict[str, Any]
+    folder: Path
+    storage: Path | None
+    command: Any
+    workers: int
+    timeout: float | None
+
+
+def read_spec(path: Path) -> SpecFile:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        return _checked(tomllib.loads(text), path.parent)
+    except OSError as error:
+        raise InputError(
+            f"Cannot read the spec {printable(str(path))}: {error.strerror}."
+        ) from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text, as TOML must be. Save it as UTF-8.") from None
+    except InputError as error:
+        raise type(error)(f"{path}: {error}") from None
+    except (ValueError, RecursionError) as error:
+        place = re.search(r"at line (\d+)", str(error))  # quoted, a no-break space shows
+        line = " It reads " + quote(text.split("\n")[int(place[1]) - 1]) if place else ""
+        raise InputError(f"{path} is not valid TOML: {error}.{line}") from None
+
+
+def _checked(content: dict[str, Any], folder: Path) -> SpecFile:
+    for key in content:
+        if key not in _KEYS:
+            raise InputError(f"There is no key {quote(key)}. {suggest(key, _KEYS)}")
+    for table in ("grid", "arms", "ranges"):
+        for key, value in content[table].items() if isinstance(content.get(table), dict) else ():
+            setting = not isinstance(value, dict if table == "arms" else list)
+            if key in _KEYS and (setting or key in ("require", "command")):
+                raise InputError(f"{quote(key)} stands under [{table}]. Move it above that line.")
+    if ("arms" in content) == ("grid" in content):
+        raise InputError('Give the arms in one way: as arms = ["a", "b"], or as a [grid].')
+    if "require" not in content:
+        raise InputError('Give the requirements, as in require = ["accuracy >= 0.8"].')
+    if not isinstance(content.get("grid", {}), dict):
+        raise InputError("grid must be a table of settings, under a line [grid].")
+    if not isinstance(content.get("storage", ""), str):
+        raise InputError('storage must be the path of a file, as in storage = "study.db".')
+    keywords = {key: content[key] for key in _STUDY_KEYS if key in content}
+    keywords["arms"] = (
+        grid(**content["grid"]) if "grid" in content else checked_arms(content["arms"])
+    )
+    keywords["require"] = restore(content["require"])
+    specify(**keywords)
+    return SpecFile(
+        keywords,
+        folder,
+        folder / content["storage"] if "storage" in content else None,
+        content.get("command"),
+        checks.whole("workers", content.get("workers", 1), 1),
+        checks.positive("timeout", content["timeout"]) if "timeout" in content else None,
+    )

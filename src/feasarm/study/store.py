@@ -1,0 +1,130 @@
+"""A study's log and all that is rebuilt from it, kept in step though other processes write too."""
+
+import dataclasses
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from feasarm.errors import InputError
+from feasarm.regions.region import Region
+from feasarm.storage.log import Event, Log, MemoryLog
+from feasarm.study.feed import Feed
+from feasarm.study.ledger import Ledger
+from feasarm.study.specification import Specification, format_of, from_json
+
+
+class Store:
+    """The log is the truth: if anything interrupts a change, memory is rebuilt from it.
+
+    `own` is the caller's specification, whose objects stand in for their JSON where they match.
+    """
+
+    ledger: Ledger
+
+    def __init__(self, log: Log, own: Specification | None, strategy: Any, region: Any) -> None:
+        self.log, self._own, self._strategy = log, own, strategy
+        self._region = region if isinstance(region, Region) else None
+        self._lock = threading.RLock()
+        self._sound = False
+        self._forget()
+
+    def _forget(self) -> None:
+        self.count = 0
+        self.revisions: list[Any] = []  # each specification as logged
+        self.revised_after_results = False
+        self.command: list[str] | None = None  # the words of the last that measured it
+        self._feed: Feed | None = None
+
+    @property
+    def feed(self) -> Feed:
+        if self._feed is None:
+            self._feed = Feed(self.ledger)
+        return self._feed
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Hold off other threads, and catch up with the log."""
+        with self._lock:
+            if not self._sound:
+                self._forget()
+            self._sound = False
+            self._catch_up()
+            yield
+            self._sound = True
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """As `reading`, with other processes shut out too. Check first, and `record` last."""
+        with self._lock:
+            if not self._sound:
+                self._forget()
+                self._catch_up()  # a long read, so not while others wait
+            self._sound = False
+            with self.log.writing():
+                self._catch_up()
+                count = self.count
+                try:
+                    yield
+                except InputError:  # a refusal, which spares the rebuild if it came in time
+                    self._sound = count == self.count
+                    raise
+            self._sound = True
+
+    def record(self, entries: Sequence[tuple[str, int | None, Any]]) -> None:
+        """Append events, given as (kind, trial, data), and take them in."""
+        now = time.time()
+        events = [Event(kind, trial, now, data) for kind, trial, data in entries]
+        self.log.append(events)
+        for event in events:
+            self._apply(event)
+
+    def record_specification(self, spec: Specification) -> None:
+        logged: Any = spec
+        if not isinstance(self.log, MemoryLog):
+            self.log.require_format(format_of(logged := spec.to_json()))
+        self._adopt(spec)
+        self.record([("spec", None, logged)])
+
+    def _adopt(self, spec: Specification) -> None:
+        """Let the caller's objects stand in for a logged specification that they equal."""
+        self._own, self._strategy = spec, spec.strategy
+        self._region = spec.require if isinstance(spec.require, Region) else self._region
+
+    def _catch_up(self) -> None:
+        for event in self.log.read(self.count):
+            self._apply(event)
+
+    def _apply(self, event: Event) -> None:
+        self.count += 1
+        if event.kind == "command":
+            self.command = event.data
+            return
+        if event.kind != "spec":
+            self.ledger.apply(event)
+            if event.kind in ("correct", "retry"):
+                self._feed = None
+            return
+        spec = self._restore(event.data)
+        if self.revisions:
+            before, after = self.ledger.spec.criteria, spec.criteria
+            changed = (before.conditions, before.ranges) != (after.conditions, after.ranges)
+            changed |= before.tolerance != after.tolerance
+            changed |= before.region._description() != after.region._description()
+            self.revised_after_results |= changed and any(self.ledger.outcomes)
+            self.ledger.spec = spec
+        else:
+            self.ledger = Ledger(spec)
+        self.revisions.append(event.data)
+        self._feed = None
+
+    def _restore(self, data: Any) -> Specification:
+        if isinstance(data, Specification):  # a log in memory holds the object itself
+            return data
+        spec = from_json(data, self._strategy, self._region)
+        if self._own is None:
+            return spec
+        # JSON turns tuples into lists and keys into text, and a measurement expects the originals.
+        arms = {name: self._own.arms.get(name, params) for name, params in spec.arms.items()}
+        return dataclasses.replace(spec, arms=arms, items=self._own.items)
