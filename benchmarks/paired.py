@@ -44,7 +44,7 @@ def _play(state, evidence, table, truth, first, runs, aids):
                 size = np.uint64(table.starts[arm + 1] - table.starts[arm])
                 row = table.starts[arm] + np.int64((_mix(_mix(key)) >> 32) * size >> 32)
                 transitions.commit(state, arm, items.next_item(state, arm))
-                transitions.observe(state, arm, table.values[row], 0.0, arm >= 0)
+                transitions.observe(state, arm, table.values[row], 0.0, True)
             errors[at] += _is_wrong(state, truth, unused, 0.0)
 
 

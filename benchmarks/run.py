@@ -15,6 +15,7 @@ import savings
 import settling
 import simulator
 import studies
+import traps
 import tuning
 import validity
 
@@ -23,6 +24,7 @@ BENCHMARKS = {
     "savings": savings.measure,
     "settling": settling.measure,
     "validity": validity.measure,
+    "traps": traps.measure,
     "planning": planning.measure,
     "simulator": simulator.measure,
     "studies": studies.measure,

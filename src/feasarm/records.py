@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+Stop = Literal["decided", "budget", "items", "interrupted"]
+
 
 @dataclass(frozen=True, slots=True)
 class Trial:
@@ -26,9 +28,13 @@ class Verdict:
 
     Attributes:
         feasible: the best answer, settled or not; None without data.
-        guarantee: of a settled verdict. "approximate" if it rests on a metric with no known range.
+        guarantee: of a settled verdict. "approximate" if it rests on a metric with no known range,
+            or would not hold with the failed, blank, retried and released trials at their worst.
         n: results, blanks included. `failures` and `pending` count the arm's other trials.
         blanks: for each required metric that has any, the number of results without a value.
+        retried, released: the trials that were, whatever became of them afterwards.
+        doubtful: its failures or blanks, at their worst, would put the sample on the other side
+            of a bound. A gate takes such an arm as unsettled.
         spent: on this arm, in the budget's unit.
         means: by metric, and by each percentile, ratio or sum that is required; None without data.
         intervals: (low, high) for each required one. An end may be infinite.
@@ -53,6 +59,9 @@ class Verdict:
     limiting: str | None
     needed: int | None
     settled_at: float | None
+    retried: int = 0
+    released: int = 0
+    doubtful: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +104,8 @@ class Findings:
         confidence: None if nothing was to be settled.
         strategy, seed: None for data that was collected beforehand.
         errors: each distinct message of a failed trial and its count, the commonest first.
+        approximate_for: what keeps some settled verdict from being exact, each as a phrase.
+        measured: the trials that this call ran.
         comparisons: the first, if any, is the reference that the answer should match.
     """
 
@@ -113,3 +124,6 @@ class Findings:
     warnings: tuple[str, ...] = ()
     errors: tuple[tuple[str, int], ...] = ()
     comparisons: tuple[Comparison, ...] = ()
+    approximate_for: tuple[str, ...] = ()
+    stopped: Stop | None = None
+    measured: int = 0

@@ -85,8 +85,10 @@ def deliver(
 
 
 def _gate_status(result: "Result", gate: str) -> int:
+    from feasarm.report.summary import is_firm
+
     combine, opposite = (all, any) if gate == "all" else (any, all)
-    if combine(arm.settled and arm.feasible for arm in result):
+    if combine(is_firm(arm) and arm.feasible for arm in result):
         return 0
-    failed = opposite(arm.settled and not arm.feasible for arm in result)
+    failed = opposite(is_firm(arm) and not arm.feasible for arm in result)
     return GATE_FAILED if failed else GATE_UNSETTLED

@@ -119,8 +119,11 @@ def _register(function: Any) -> None:
     `register_jitable` would do that too, but compiles a copy for each kind of caller.
     """
     options = _OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    _routines[function] = numba.njit(forceinline=kernels.ROUTINES[function], **options)(function)
-    infer_global(function, types.Dispatcher(_routines[function]))
+    compiled = numba.njit(forceinline=kernels.ROUTINES[function], **options)(function)
+    template = compiled.get_call_template  # it would compile a copy for each constant, too
+    compiled.get_call_template = lambda given, named: template(_plain(given), named)
+    _routines[function] = compiled
+    infer_global(function, types.Dispatcher(compiled))
 
 
 def _compile_kernel(function: Any, signature: tuple[Any, ...]) -> None:
@@ -151,8 +154,12 @@ def _types(values: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple(_POINTER if each is ctypes.c_void_p else numba.typeof(each) for each in values)
 
 
+def _plain(signature: Sequence[Any]) -> tuple[Any, ...]:
+    return tuple(types.unliteral(each) for each in signature)
+
+
 def _digest(signature: Sequence[Any]) -> int:
-    return zlib.crc32(repr([types.unliteral(each) for each in signature]).encode())
+    return zlib.crc32(repr(_plain(signature)).encode())
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -25,6 +25,7 @@ class Design:
     priced: bool = False  # whether the budget is a cost, and not a count
     confidence: float | None = None
     orders: Orders = field(default_factory=Orders.endless)
+    booleans: frozenset[str] = frozenset()  # the metrics that are sure to be 0/1, so far
     gaps: Floats | None = field(default=None, repr=False)  # the true ones, in the simulator
 
     @property

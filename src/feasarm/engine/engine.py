@@ -1,6 +1,6 @@
 """The engine as Python drives it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from feasarm.engine.snapshot import Snapshot, take_snapshot
 from feasarm.engine.state import link, new_state
 from feasarm.engine.steps import STEP
 from feasarm.errors import InputError
+from feasarm.evidence.weighing import DRAWN, KNOWN, NUMBERS, UNSURE
 from feasarm.goals.goal import OPEN
 
 _NONE = np.empty((0, 2), np.int64)
@@ -35,19 +36,34 @@ class Engine:
         self.effort = 3e-5 * (1 + len(design.criteria.faces))
         self._compiled: Any = None
         self._row = np.zeros(design.criteria.width)
-        self._steps = [(steps.RESET, -1, -1)]
+        self._steps = [(steps.RESET, -1, -1, 0)]
         self._rows: list[float] = []
         self._shelf_room = 0
 
     def asked(self, arm: int, item: int) -> None:
         """Take a trial that was handed out before, or by another process."""
-        self._steps.append((steps.ASK, arm, item))
+        self._steps.append((steps.ASK, arm, item, 0))
 
-    def tell(self, arm: int, item: int, row: Sequence[float], imported: bool = False) -> None:
-        self._steps.append((steps.IMPORT if imported else steps.RESULT, arm, item))
+    def tell(
+        self,
+        arm: int,
+        item: int,
+        row: Sequence[float],
+        imported: bool = False,
+        unsure: bool = False,
+    ) -> None:
+        """A result is `unsure` if another might have stood in its place, as after a retry."""
+        known = imported and not self.design.orders.is_endless
+        way = KNOWN if known else UNSURE if unsure else DRAWN
+        self._steps.append((steps.IMPORT if imported else steps.RESULT, arm, item, way))
         self._rows += row
         if len(self._steps) >= _MOST_QUEUED:
             self._flush(_NONE)
+
+    def saw_numbers(self, metrics: Collection[str]) -> None:
+        """These metrics, which the design has as booleans, have had a value that is not one."""
+        self._steps.append((steps.RETYPE, -1, -1, NUMBERS))
+        self._rows += [*(name in metrics for name in self.design.criteria.metrics), 0.0]
 
     def collect(self, arms: Integers, rows: Floats) -> None:
         """Take results that already exist, and judge them once: their order then cannot matter."""
@@ -56,7 +72,7 @@ class Engine:
         listed["kind"][:-1], listed["arm"][:-1], listed["kind"][-1] = (
             steps.COLLECT,
             arms,
-            steps.JUDGE,
+            steps.CONCLUDE,
         )
         self._apply(listed, np.ascontiguousarray(rows), _NONE)
 
@@ -66,7 +82,7 @@ class Engine:
         return chosen[: self._flush(chosen)].tolist()
 
     def can_choose(self) -> bool:
-        self._steps.append((steps.PEEK, -1, -1))
+        self._steps.append((steps.PEEK, -1, -1, 0))
         return bool(self._flush(_NONE))
 
     @property
@@ -94,11 +110,14 @@ class Engine:
         settled = int((self.state.candidates["standing"] != OPEN).sum())
         return spent, f"{spent:,.6g} spent, {settled:,} of {arms:,} settled"
 
-    def snapshot(self) -> Snapshot:
+    def snapshot(self, done: bool) -> Snapshot:
+        """`done` says that no more results are awaited, nor can be asked for."""
         guesses = np.zeros((self.design.arms, 2), np.int64)
-        self._steps.append((steps.GUESS, -1, -1))
+        if done and not self.decided:
+            self._steps.append((steps.CONCLUDE, -1, -1, 0))
+        self._steps.append((steps.GUESS, -1, -1, 0))
         self._flush(guesses)
-        return take_snapshot(self.design, self.state, self.evidence, guesses[:, 0])
+        return take_snapshot(self.design, self.state, self.evidence, guesses[:, 0], done)
 
     def raise_faults(self) -> None:
         """Raise what went wrong in a user's region or strategy, out of compiled code's reach."""

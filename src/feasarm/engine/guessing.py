@@ -6,7 +6,7 @@ from feasarm.checks import Floats
 from feasarm.compiled import Record, call, inline, pointer, routine
 from feasarm.compiled.arithmetic import sqrt, square
 from feasarm.engine.state import State
-from feasarm.requirements.forms import evaluate, is_sum, magnitude, tie_margin
+from feasarm.requirements.forms import breaks, evaluate, is_sum, magnitude, tie_margin
 
 
 @inline
@@ -55,9 +55,13 @@ def _update_faces(state: State, arm: int, row: Floats) -> None:
             lenient = evaluate(state.forms, len(faces) + index, row)
             band = (evaluate(state.forms, 2 * len(faces) + index, row) - lenient) / 2
             face.tolerance += 0.0 if math.isnan(band) else (band - face.tolerance) / face.count
-        if status.settling:
-            offset = state.forms.heads[index].offset
-            face.violated = face.excess > tie_margin(offset, face.size, face.squares / face.count)
+        if status.weighing:
+            face.violated = _is_violated(state.forms.heads[index], face)
+
+
+@inline
+def _is_violated(head: Record, face: Record) -> bool:
+    return breaks(head, face.excess, tie_margin(head.offset, face.size, face.squares / face.count))
 
 
 @inline
@@ -142,12 +146,11 @@ def guess(state: State, arm: int) -> int:
         if status.curved:
             violated = face.violated
         elif status.keeps_faces:
-            offset = state.forms.heads[index].offset
-            violated = face.excess > tie_margin(offset, face.size, face.squares / face.count)
+            violated = _is_violated(state.forms.heads[index], face)
         else:
-            offset, mean = state.forms.heads[index].offset, state.work[0]
-            margin = tie_margin(offset, magnitude(state.forms, index, mean), 0.0)
-            violated = evaluate(state.forms, index, mean) > margin
+            head, mean = state.forms.heads[index], state.work[0]
+            margin = tie_margin(head.offset, magnitude(state.forms, index, mean), 0.0)
+            violated = breaks(head, evaluate(state.forms, index, mean), margin)
         if violated:
             return -1
     return 1 if complete else 0

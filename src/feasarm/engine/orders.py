@@ -7,6 +7,7 @@ asking. An item's slot is its place in an arm's order.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -55,6 +56,10 @@ class Orders:
             for stop, size in zip(sizes.cumsum().tolist(), sizes.tolist(), strict=True)
         ]
         return cls(ordered, np.array(starts), sizes.astype(float))
+
+    @cached_property
+    def is_endless(self) -> bool:
+        return bool(self.sizes[0] == math.inf)
 
     def slots(self, arms: Integers, items: Integers) -> Integers:
         """The slot of each of these items in its arm's order."""

@@ -13,6 +13,7 @@ from feasarm.compiled import Records, inline, kernel, routine, struct
 ENTRY = struct(
     key="i8",  # 0 if the place is free
     arrived="?",  # the row is in; until then the item is only handed out
+    way="i1",  # how the row reaches the evidence
 )
 _ITEM_BITS = 40
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
@@ -89,9 +90,9 @@ def claim(shelf: Shelf, arm: int, item: int) -> int:
 
 
 @routine
-def put(shelf: Shelf, arm: int, item: int, row: Floats) -> None:
+def put(shelf: Shelf, arm: int, item: int, row: Floats, way: int) -> None:
     place = claim(shelf, arm, item)
-    shelf.entries[place].arrived = True
+    shelf.entries[place].arrived, shelf.entries[place].way = True, way
     for column in range(len(row)):
         shelf.rows[place, column] = row[column]
 

@@ -11,6 +11,8 @@ from feasarm.engine.state import State
 from feasarm.evidence.forecast import more_needed
 from feasarm.evidence.layout import Evidence
 from feasarm.evidence.proofs import Proofs, read_proofs
+from feasarm.goals.goal import OPEN
+from feasarm.records import Stop
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +22,7 @@ class Snapshot:
     design: Design
     total_spent: float
     decided: bool
+    stopped: Stop | None
     chosen: Integers  # the goal's answer
     guesses: Integers  # 1 if the arm looks feasible, -1 if not, 0 for want of data
     grades: Integers  # of a settled verdict's proof; else UNPROVEN
@@ -36,7 +39,9 @@ class Snapshot:
     proofs: Proofs
 
 
-def take_snapshot(design: Design, state: State, evidence: Evidence, guesses: Integers) -> Snapshot:
+def take_snapshot(
+    design: Design, state: State, evidence: Evidence, guesses: Integers, done: bool
+) -> Snapshot:
     arms, books = state.arms.copy(), state.books.copy()
     finished = arms["pulls"] - arms["pending"]
     proofs = read_proofs(evidence, design.criteria, state.faces["violated"], arms["settled"] != 0)
@@ -44,6 +49,7 @@ def take_snapshot(design: Design, state: State, evidence: Evidence, guesses: Int
         design=design,
         total_spent=float(state.status[0].spent),
         decided=bool(state.status[0].decided),
+        stopped=_stopped(state, done),
         chosen=design.goal.chosen(state.candidates, guesses),
         guesses=guesses,
         grades=np.abs(arms["settled"]),
@@ -52,13 +58,21 @@ def take_snapshot(design: Design, state: State, evidence: Evidence, guesses: Int
         weighed=books["weighed"],
         spent=books["spent"],
         settled_at=books["settled_at"],
-        needed=more_needed(evidence, state.faces, design.criteria.curved),
+        needed=more_needed(evidence, state.faces),
         limiting=_limiting(state, proofs),
         exhausted=finished == arms["items"],
         failing=spending.mostly_wasted(arms["wasted"], finished),
         out_of_free_trials=books["free"] >= spending.MOST_FREE,
         proofs=proofs,
     )
+
+
+def _stopped(state: State, done: bool) -> Stop | None:
+    if state.status[0].decided:
+        return "decided"
+    spent = (state.arms["pulls"] >= state.arms["items"])[state.candidates["standing"] == OPEN]
+    out_of_items = spent.all() or (spent.any() and spending.room(state) > 0)
+    return None if not done else "items" if out_of_items else "budget"
 
 
 def _limiting(state: State, proofs: Proofs) -> Integers:
@@ -69,6 +83,7 @@ def _limiting(state: State, proofs: Proofs) -> Integers:
         spread = (squares + excess**2).sum(axis=0) / count.sum(axis=0)
         score = np.arctan(np.nan_to_num(excess * count / np.sqrt(squares + spread)))
     # Before that: a face that is proved to fail, one that looks so, then one with no data.
-    proved = proofs.failed[:, : score.shape[1]] & (excess > 0)
-    score += 4 * (count == 0) + 8 * (excess > 1e-12 * np.sqrt(spread)) + 16 * proved
+    violated = state.faces["violated"]
+    proved = proofs.failed[:, : score.shape[1]] & violated
+    score += 4 * (count == 0) + 8 * violated + 16 * proved
     return score.argmax(axis=1)

@@ -9,7 +9,7 @@ from feasarm.compiled import LINK, Callee, Records, records, struct
 from feasarm.engine.design import Design
 from feasarm.engine.queue import new_queue
 from feasarm.engine.shelf import Shelf, new_shelf
-from feasarm.evidence import curved, weighing
+from feasarm.evidence import curved, polyhedral, weighing
 from feasarm.evidence.error_budget import shares
 from feasarm.evidence.layout import Evidence, new_evidence
 from feasarm.goals.goal import CANDIDATE, DECIDE_EXAMPLES, PROGRESS
@@ -28,9 +28,11 @@ _STATUS = struct(
     keeps_gap="?",  # which estimates anything reads
     keeps_means="?",
     keeps_faces="?",
+    weighing="?",  # the evidence is kept, if only to see which arms are doubtful
     settling="?",  # there is a confidence
     # Changing.
     decided="?",
+    concluding="?",  # no more results will come, so no verdict waits to become exact
     stalled="?",  # nothing has changed since a review that found nothing to measure
     broken="?",  # the strategy gave NaN
     asked="i8",
@@ -64,6 +66,7 @@ _BOOK = struct(
     prices="i8",
     price_total="f8",
     free="i8",  # results that cost next to nothing
+    patience="i8",  # the slot at which an approximate verdict stops waiting to become exact
     settled_at="f8",  # the study's spending when the arm was settled
 )
 _MEAN = struct(count="f8", origin="f8", total="f8", squares="f8")
@@ -111,6 +114,7 @@ def new_state(design: Design, geometry: Geometry, lean: bool) -> tuple[State, Ev
         "keeps_gap": strategy.reads_gap,
         "keeps_means": strategy.reads_gap or criteria.curved or not keeps_faces,
         "keeps_faces": keeps_faces,
+        "weighing": settling or not lean,
         "settling": settling,
     }
     state = State(
@@ -132,7 +136,7 @@ def new_state(design: Design, geometry: Geometry, lean: bool) -> tuple[State, Ev
         progress=np.zeros(1, PROGRESS),
     )
     levels = shares(design.confidence or 0, design.cohorts)
-    return state, new_evidence(criteria, levels, arms["items"])
+    return state, new_evidence(criteria, levels, arms["items"], design.booleans)
 
 
 def link(design: Design, geometry: Geometry, state: State, evidence: Evidence) -> list[Callee]:
@@ -143,11 +147,11 @@ def link(design: Design, geometry: Geometry, state: State, evidence: Evidence) -
         callees.append(Callee(links.review, review, REVIEW_EXAMPLES))
     if design.strategy.reads_gap or design.criteria.curved:
         callees += geometry.callees(links.locate, links.tangent)
-    if design.confidence is not None:
-        judge = curved.judge if design.criteria.curved else weighing.judge
+    if state.status[0].weighing:
+        judge = curved.judge if design.criteria.curved else polyhedral.judge
         region = (links.locate, links.tangent, state.region, 0.0)
         callees += [
-            Callee(links.weigh, weighing.weigh, (evidence, 0, state.work[0])),
+            Callee(links.weigh, weighing.weigh, (evidence, 0, state.work[0], 0)),
             Callee(links.judge, judge, (evidence, 0, state.faces[0], region, state.work)),
             Callee(links.decide, design.goal.decide, DECIDE_EXAMPLES),
         ]

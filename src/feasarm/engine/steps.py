@@ -1,7 +1,7 @@
 """The one call from Python into the engine: a list of steps, and then new choices."""
 
 from feasarm.checks import Floats, Integers
-from feasarm.compiled import Records, kernel, struct
+from feasarm.compiled import Records, call, kernel, struct
 from feasarm.engine import choosing, guessing, items, judging, transitions
 from feasarm.engine.state import State
 from feasarm.evidence.layout import Evidence
@@ -9,13 +9,14 @@ from feasarm.requirements.forms import derive
 
 RESET = 0
 ASK = 1  # a trial that the log says was handed out
-RESULT = 2  # of such a trial. This and the next two each take the next row
+RESULT = 2  # of such a trial. This and the next three each take the next row
 IMPORT = 3  # a result that nobody asked for
-COLLECT = 4  # a row of a table that is judged as a whole
-JUDGE = 5  # after the last of those
-PEEK = 6  # ends the steps, and returns whether an arm could be chosen
-GUESS = 7  # ends the steps, and writes each arm's best guess in place of the choices
-STEP = struct(kind="i8", arm="i8", item="i8")
+COLLECT = 4  # a row of a table that is judged once, as a whole, so that its order cannot matter
+RETYPE = 5  # the row marks the metrics that have had a value which is no boolean
+CONCLUDE = 6
+PEEK = 7  # ends the steps, and returns whether an arm could be chosen
+GUESS = 8  # ends the steps, and writes each arm's best guess in place of the choices
+STEP = struct(kind="i8", arm="i8", item="i8", way="i8")
 
 
 @kernel
@@ -41,20 +42,25 @@ def advance(
                 arm, item = choice, items.next_item(state, choice)
                 chosen[at - len(steps), 0], chosen[at - len(steps), 1] = arm, item
             transitions.commit(state, arm, item)
-        elif kind in (RESULT, IMPORT, COLLECT):
+        elif kind in (RESULT, IMPORT, COLLECT, RETYPE):
             for column in range(rows.shape[1] - 1):
                 row[column] = rows[taken, column]
             derive(state.indicators, row)
             if kind == IMPORT:
                 items.hand_out(state, arm, item)
-            transitions.observe(state, arm, row, rows[taken, -1], kind == RESULT)
-            if state.status[0].settling and kind == COLLECT:
-                judging.weigh_unjudged(state, evidence, arm, row)
-            elif state.status[0].settling:
-                judging.weigh_in_turn(state, evidence, arm, item, row)
+            if kind != RETYPE:
+                transitions.observe(state, arm, row, rows[taken, -1], kind == RESULT)
+            if kind in (RESULT, IMPORT):
+                judging.weigh_in_turn(state, evidence, arm, item, row, steps[at].way)
+            else:
+                call(state.links[0].weigh, (evidence, arm, row, steps[at].way))
+                if kind == COLLECT:
+                    state.books[arm].weighed += 1
+                else:
+                    judging.judge(state, evidence, arm)
             taken += 1
-        elif kind == JUDGE and state.status[0].settling:
-            judging.judge_all(state, evidence)
+        elif kind == CONCLUDE:
+            judging.conclude(state, evidence)
         elif kind == RESET:
             transitions.reset(state, evidence)
         elif kind == GUESS:

@@ -7,11 +7,11 @@ simulator and a study make the same choices from the same results.
 import math
 
 from feasarm.checks import Floats
-from feasarm.compiled import inline, routine
+from feasarm.compiled import call, inline, routine
 from feasarm.engine import choosing, guessing, items, judging, shelf, spending
 from feasarm.engine.state import State
 from feasarm.evidence.layout import Evidence
-from feasarm.evidence.weighing import forget
+from feasarm.evidence.weighing import DRAWN, FORGET
 from feasarm.goals.goal import OPEN
 
 
@@ -25,13 +25,14 @@ def reset(state: State, evidence: Evidence) -> None:
     status.stale, status.next_review = -1, 0
     progress.open, progress.accepted = len(state.arms), 0
     shelf.clear(state.shelf)
-    if status.settling:
-        forget(evidence)
+    if status.weighing:
+        call(state.links[0].weigh, (evidence, 0, state.work[0], FORGET))
     for at in range(state.memory.shape[1]):
         state.memory[0, at] = state.memory[1, at]
     for arm in range(len(state.arms)):
         view, book = state.arms[arm], state.books[arm]
         view.pulls = view.pending = view.wasted = view.settled = book.prices = book.free = 0
+        book.patience = 0
         view.gap = view.note = book.spent = book.price_total = book.settled_at = 0.0
         book.handed, book.weighed, book.shelved, view.cost = 0, 0, False, 1.0
         state.candidates[arm].standing = OPEN
@@ -56,9 +57,9 @@ def receive(
     state: State, evidence: Evidence, arm: int, item: int, row: Floats, cost: float
 ) -> None:
     """Take the result of a trial that is under way."""
-    observe(state, arm, row, cost, arm >= 0)
-    if state.status[0].settling:
-        judging.weigh_in_turn(state, evidence, arm, item, row)
+    observe(state, arm, row, cost, True)
+    if state.status[0].weighing:
+        judging.weigh_in_turn(state, evidence, arm, item, row, DRAWN)
 
 
 @inline

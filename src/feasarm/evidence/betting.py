@@ -50,16 +50,16 @@ def open_account(wealth: Floats, plan: Floats) -> None:
 
 @inline
 def stake(
-    wealth: Floats, plan: Floats, high: float, value: float, total: float, seen: int, items: float
+    wealth: Floats, plan: Floats, high: float, value: float, total: float, left: float, items: float
 ) -> None:
-    """Settle one round. `total` sums the values of the `seen` earlier rounds.
+    """Settle one round. `total` sums the values that are known, and `left` items have none yet.
 
     With finite `items` drawn without replacement, a mean of 0 overall means that the items left
     average -total / left. The game is played against that, and for more as fewer are left.
     """
-    fair = -total / (items - seen)
+    fair, unseen = -total / left, 1.0 if items == math.inf else left / items
     floor = 1e-9 * max(abs(value), abs(fair)) + 1e-300  # bites only when no value can lose
-    boldness = 1 / ((1 - seen / items) * max(high, floor))
+    boldness = 1 / (unseen * max(high, floor))
     most = _BOLDEST / max(high - fair, floor)
     for bet in range(BETS):
         grown = wealth[bet] * (1 + min(plan[0, bet] * boldness, most) * (fair - value))

@@ -1,6 +1,7 @@
-"""What is known of each metric's limits: declared, or presumed from its values being 0 or 1."""
+"""Each metric's limits: declared, shown by its type, or guessed from its values."""
 
 import math
+from collections.abc import Collection
 
 import numpy as np
 
@@ -8,57 +9,59 @@ from feasarm.checks import Floats
 from feasarm.compiled import Record, Records, inline, struct
 from feasarm.requirements.criteria import Criteria
 
-# An undeclared metric counts as 0/1 once this many values, over all arms, have been nothing else.
-BINARY_AFTER = 20
+# A metric's kind. It only ever moves down this list, and DECLARED never moves.
+DECLARED = 0  # it has a range, or half of one, which says that it is not 0/1
+BOOLEAN = 1  # every value is True or False, or its whole population is known to be 0/1
+LOOKS_BINARY = 2  # every value so far is the number 0 or 1
+OPEN = 3
 
 COLUMN = struct(
     low="f8",  # as declared
     high="f8",
-    presumable="?",  # it has no range at all; half of one says that it is not 0/1
-    presumed="?",  # ... and no value has been other than 0 or 1
-    flag="?",  # its name says that it is 0/1
-    sized="?",  # so does that, or a 1. Zeros alone are what any rare event looks like
-    count="i8",  # values over all arms, while presumed
+    first_kind="i8",
+    kind="i8",
+    least="f8",  # of its values in all arms
+    most="f8",
 )
 
 
-def new_columns(criteria: Criteria) -> Records:
+def new_columns(criteria: Criteria, booleans: Collection[str]) -> Records:
     columns, ranges = np.zeros(criteria.width, COLUMN), criteria.column_ranges()
     columns["low"], columns["high"] = ranges.T
-    columns["presumable"] = np.isinf(ranges).all(axis=1)
-    columns["flag"][: len(criteria.metrics)] = [name == "failed" for name in criteria.metrics]
+    typed = [name in booleans or name == criteria.failure_mark for name in criteria.metrics]
+    columns["first_kind"][: len(typed)] = np.where(typed, BOOLEAN, LOOKS_BINARY)
+    columns["first_kind"][~np.isinf(ranges).all(axis=1)] = DECLARED
     return columns
 
 
 @inline
 def forget_values(columns: Records) -> None:
     for column in columns:
-        column.presumed, column.sized, column.count = column.presumable, column.flag, 0
+        column.kind, column.least, column.most = column.first_kind, math.inf, -math.inf
 
 
 @inline
-def notice(columns: Records, row: Floats, counted: bool) -> bool:
-    """Take in a row's values, and say whether a metric's standing has changed."""
+def notice(columns: Records, row: Floats) -> bool:
+    """Take in a row's values, and say whether `may_bet_on` or a kind has changed."""
     changed = False
     for at in range(len(columns)):
         column, value = columns[at], row[at]
-        if not column.presumed or math.isnan(value):
-            continue
-        if value != 0 and value != 1:
-            column.presumed, changed = False, True
-        elif counted:
-            column.count += 1
-            changed |= column.count == BINARY_AFTER or (value == 1 and not column.sized)
-            column.sized |= value == 1
+        if column.kind in (BOOLEAN, LOOKS_BINARY) and not math.isnan(value):
+            before = may_bet_on(column)
+            column.least, column.most = min(column.least, value), max(column.most, value)
+            if value != 0 and value != 1:
+                column.kind, changed = OPEN, True
+            changed |= may_bet_on(column) != before
     return changed
 
 
 @inline
-def is_binary(column: Record) -> bool:
-    return column.presumed and column.sized and column.count >= BINARY_AFTER
+def may_bet_on(column: Record) -> bool:
+    """Whether it is taken to be 0/1. Zeros alone are also what any rare event looks like."""
+    return column.kind == BOOLEAN or (column.kind == LOOKS_BINARY and column.least < column.most)
 
 
-def known_ranges(columns: Records) -> Floats:
+def assumed_ranges(columns: Records) -> Floats:
     """The (low, high) of each column, with (0, 1) for those taken to be 0/1."""
-    binary = columns["presumed"] & (columns["count"] >= BINARY_AFTER)
+    binary = np.array([may_bet_on(column) for column in columns], bool)
     return np.where(binary[:, None], [0.0, 1.0], np.column_stack([columns["low"], columns["high"]]))

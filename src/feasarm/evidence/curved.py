@@ -6,12 +6,11 @@ The arm is feasible when the box lies in the region, and infeasible when a tange
 import math
 
 from feasarm.checks import Floats
-from feasarm.compiled import Records, call, inline, kernel, pointer, routine
-from feasarm.compiled.arithmetic import sqrt, square
-from feasarm.evidence import betting, student
+from feasarm.compiled import Record, Records, call, inline, kernel, pointer, routine
+from feasarm.compiled.arithmetic import log, sqrt, square
+from feasarm.evidence import betting, student, tails
 from feasarm.evidence.layout import CompiledRegion, Evidence
-from feasarm.evidence.tally import APPROXIMATE, EXACT, UNPROVEN, mean
-from feasarm.evidence.weighing import is_bounded, is_trusted
+from feasarm.evidence.tally import APPROXIMATE, EXACT, UNPROVEN, left, mean, pool, total, unseen
 
 _MOST_CORNERS = 8  # dimensions; past 2**8 corners, only the ball around the box is tried
 
@@ -22,24 +21,55 @@ def confidence_box(evidence: Evidence, arm: int, box: Floats) -> int:
     account, grade = evidence.accounts[arm], EXACT
     for index in range(len(evidence.tests)):
         test, tally = evidence.tests[index], evidence.tallies[arm, index]
-        level, limit = account.share * test.portion, math.inf
-        trusted = is_bounded(test) and test.low > -math.inf and is_trusted(test, tally.count, level)
-        if tally.count and account.seen == account.items:
-            limit = mean(tally)
-        elif tally.count and trusted:
-            # Finite items only narrow the spread, but this floor has no proof for them.
-            grade = grade if account.items == math.inf else min(grade, APPROXIMATE)
-            limit = min(mean(tally) + betting.reach(tally, test.high - test.low, level), test.high)
-        elif student.has_enough(tally, level):
-            grade, unseen = min(grade, APPROXIMATE), 1 - account.seen / account.items
-            if student.is_constant(tally, 0.0):
-                limit = mean(tally) + student.constant_reach(tally.count, mean(tally), 0.0, level)
-            else:
-                limit = mean(tally) + student.reach(tally, unseen, level, student.EFFECT_VARIANCE)
+        if tally.count + tally.known and left(tally) == 0:
+            limit = total(tally) / (tally.count + tally.known)
+        else:
+            limit = _limit(test, tally, account.share * test.portion)
+            # Finite items only narrow the spread, but the bet's floor has no proof for them.
+            if test.support != EXACT or tally.items < math.inf:
+                grade = min(grade, APPROXIMATE)
+        if tally.unsure:
+            grade = min(grade, APPROXIMATE)
         if limit == math.inf:
             grade = UNPROVEN
         box[index % 2, index // 2] = -limit if index % 2 else limit
     return grade
+
+
+@inline
+def _limit(test: Record, tally: Record, level: float) -> float:
+    """An upper limit of the mean over all items, from the values that were drawn."""
+    rare = tails.enough_to_meet(level)
+    guarded = tally.count >= student.MINIMUM and test.watched >= tails.drawn_from(tally, rare)
+    if not tally.count or not (guarded or test.support == EXACT):
+        return math.inf
+    if test.support != UNPROVEN and test.low > -math.inf:
+        limit = min(mean(tally) + betting.reach(tally, test.high - test.low, level), test.high)
+    elif tally.count < student.enough_for_skew(tally, level):
+        return math.inf
+    else:
+        if student.is_constant(tally, 0.0):
+            reach = student.constant_reach(tally.count, mean(tally), 0.0, level)
+        else:
+            reach = student.reach(tally, unseen(tally), level, student.EFFECT_VARIANCE)
+        limit = mean(tally) + max(reach, -log(level) * test.tail * unseen(tally) / tally.count)
+    if not tally.known:
+        return limit
+    return (limit * pool(tally) + tally.known_total) / (pool(tally) + tally.known)
+
+
+@routine
+def _worst_box(evidence: Evidence, arm: int, box: Floats) -> bool:
+    """Write how far the missing values could move the sample means; False if there are none."""
+    missing = False
+    for index in range(len(evidence.tests)):
+        test, tally = evidence.tests[index], evidence.tallies[arm, index]
+        if not tally.count + tally.known:
+            return False
+        worst = total(tally) + tally.missing * (test.high if test.limited else test.worst)
+        box[index % 2, index // 2] = (-worst if index % 2 else worst) / (tally.seen - tally.void)
+        missing |= tally.missing > 0
+    return missing
 
 
 @kernel
@@ -51,40 +81,40 @@ def confidence_boxes(evidence: Evidence, boxes: Floats) -> None:
 def judge(
     evidence: Evidence, arm: int, faces: Records, region: CompiledRegion, work: Floats
 ) -> float:
-    """As `weighing.judge`. `work` has four rows."""
-    verdict = _verdict(evidence, arm, faces, region, work)
-    for index in range(len(evidence.tests) if verdict else 0):
-        evidence.tallies[arm, index].limit = work[index % 2, index // 2]
-    return verdict
-
-
-@inline
-def _verdict(
-    evidence: Evidence, arm: int, faces: Records, region: CompiledRegion, work: Floats
-) -> int:
-    locate, tangent, data, tolerance = region
+    """As `polyhedral.judge`. `work` has four rows."""
+    violated, account = faces[0].violated, evidence.accounts[arm]
+    account.doubtful = _worst_box(evidence, arm, work) and not _agrees(violated, region, work)
     grade = confidence_box(evidence, arm, work)
-    if grade == UNPROVEN:
+    if grade == UNPROVEN or not _agrees(violated, region, work):
         return UNPROVEN
+    for index in range(len(evidence.tests)):
+        evidence.tallies[arm, index].limit = work[index % 2, index // 2]
+    return -grade if violated else grade
+
+
+@routine
+def _agrees(violated: bool, region: CompiledRegion, work: Floats) -> bool:
+    """Whether all of the box in work[:2] is outside the region, if `violated`, or else inside."""
+    locate, tangent, data, tolerance = region
     high, low, point, out = work[0], work[1], work[2], work[3]
     arguments, size, squared = (pointer(data), pointer(point), pointer(out)), len(point), 0.0
     for j in range(size):
         point[j] = (high[j] + low[j]) / 2
         squared += square(high[j] - point[j])
-    if faces[0].violated:
+    if violated:
         excess, length = call(tangent, arguments), 0.0
         for j in range(size):
             excess -= abs(out[j]) * (high[j] - point[j])
             length += square(out[j])
-        return -grade if excess > -tolerance * sqrt(length) else UNPROVEN
+        return excess > -tolerance * sqrt(length)
     if squared == 0 or call(locate, arguments) + sqrt(squared) <= tolerance:
-        return grade
+        return True
     if size > _MOST_CORNERS:
-        return UNPROVEN
+        return False
     # Distance to a convex set is convex, so over a box it peaks at a corner.
     for corner in range(2**size):
         for j in range(size):
             point[j] = high[j] if corner >> j & 1 else low[j]
         if not call(locate, arguments) <= tolerance:
-            return UNPROVEN
-    return grade
+            return False
+    return True

@@ -1,56 +1,107 @@
 """About how many more measurements would settle an arm, if its means stay where they are."""
 
+import math
+
 import numpy as np
 
 from feasarm.checks import Floats
-from feasarm.compiled import Records
-from feasarm.evidence import student
+from feasarm.compiled import Record, Records, inline, kernel, routine
+from feasarm.compiled.arithmetic import log, sqrt, square
+from feasarm.evidence import polyhedral, student, tails
 from feasarm.evidence.layout import Evidence
+from feasarm.evidence.tally import EXACT, UNPROVEN, mean, pool, slack
 
 # What a test pays, in log wealth, for not knowing the effect size beforehand.
 _BETTING_PRICE, _STUDENT_PRICE = 1.5, 2.0
 
 
-def more_needed(evidence: Evidence, faces: Records, curved: bool) -> Floats:
+def more_needed(evidence: Evidence, faces: Records) -> Floats:
     """For each arm; infinite or NaN if it sits on a bound or has no data."""
-    tests, tallies, accounts = evidence.tests, evidence.tallies, evidence.accounts
-    seen, items = accounts["seen"][:, None], accounts["items"][:, None]
-    threshold = -np.log(accounts["share"][:, None] * tests["portion"])
-    with np.errstate(all="ignore"):
-        if curved:  # the box must clear the tangent plane, which takes D times the variance
-            count, slack = faces["count"], np.abs(faces["excess"]) + faces["tolerance"]
-            variance = faces["squares"] / count * len(tests) / 2
-            total = _student_count(slack, variance, threshold[:, :1])
-        else:
-            count, slack = tallies["count"], np.maximum(-tallies["origin"] - tallies["shift"], 0)
-            variance = tallies["squares"] / count
-            skew = tallies["cubes"].clip(0) / count / variance**1.5
-            for_skew = np.minimum(25 * skew**2, student.RAREST * threshold)
-            total = np.where(
-                np.where(tests["presumable"], tests["presumed"], tests["high"] < np.inf),
-                (threshold + _BETTING_PRICE) / _growth(slack, variance, tests["high"]),
-                np.fmax(_student_count(slack, variance, threshold), for_skew),
-            )
-        total = total * seen / count  # blanks will go on at the same rate
-        more = np.maximum(1 / (1 / total + 1 / items) - seen, np.ceil(0.05 * seen))
-        more = np.minimum(np.where(count > 1, more, np.nan), items - seen)
-    if curved:
-        return more.ravel()
-    more = np.where(tallies["proof"] > 0, 0.0, more)
-    violated = faces["violated"]
-    failing = np.fmin.reduce(np.where(violated, more[:, 1::2], np.nan), axis=1)
-    return np.where(violated.any(axis=1), failing, more[:, ::2].max(axis=1))
+    needed = np.empty(len(faces))
+    _more_needed(evidence, faces, needed, effort=2e-5 * faces.size)
+    return needed
 
 
-def _student_count(slack: Floats, variance: Floats, threshold: Floats) -> Floats:
-    varied = 2 * (threshold + _STUDENT_PRICE) * (variance / slack**2 + 0.5)
-    return np.maximum(
-        np.where((variance > 0) | (slack == 0), varied, 20 * threshold), student.MINIMUM
-    )
+@kernel
+def _more_needed(evidence: Evidence, faces: Records, needed: Floats) -> None:
+    for arm in range(len(needed)):
+        if evidence.rules[0].curved:
+            needed[arm] = _more(evidence.tallies[arm, 0], _for_a_box(evidence, arm, faces[arm, 0]))
+            continue
+        to_pass, to_fail, violated = 0.0, math.inf, False
+        for face in range(faces.shape[1]):
+            index = 2 * face + int(faces[arm, face].violated)
+            tally = evidence.tallies[arm, index]
+            more = 0.0 if tally.proof else _more(tally, _count_needed(evidence, arm, index))
+            if faces[arm, face].violated:
+                to_fail, violated = min(to_fail, more), True
+            else:
+                to_pass = max(to_pass, more)
+        more = to_fail if violated else to_pass
+        needed[arm] = more or math.ceil(0.05 * evidence.tallies[arm, 0].seen)
 
 
-def _growth(slack: Floats, variance: Floats, high: Floats) -> Floats:
-    """The log wealth gained a round by the best bet, to second order."""
-    square = variance + slack**2
-    bet = np.minimum(slack / square, 1 / high)
-    return np.where(slack > 0, np.maximum(bet * slack - bet**2 * square / 2, 0), 0.0)
+@inline
+def _more(tally: Record, count: float) -> float:
+    """In trials, from the count of values that it takes. Blanks will go on at the same rate."""
+    if tally.count < 2 or math.isnan(count) or tally.seen == tally.items:
+        return math.inf
+    more = (count - tally.count) * (tally.seen - tally.known) / tally.count
+    return min(max(more, math.ceil(0.05 * tally.seen)), tally.items - tally.seen)
+
+
+@routine
+def _count_needed(evidence: Evidence, arm: int, index: int) -> float:
+    test, tally = evidence.tests[index], evidence.tallies[arm, index]
+    level, room = evidence.accounts[arm].share * test.portion, slack(tally)
+    if not room > 0 or tally.count < 2:
+        return math.inf
+    variance = tally.squares / tally.count
+    if test.support != UNPROVEN:
+        count = (_BETTING_PRICE - log(level)) / tails.growth(room, variance, test.high)
+    else:
+        plain = _student_count(room, variance, level)
+        # A term that never varied takes a part of the slack that shrinks as 1 / count.
+        flat = polyhedral.hidden(evidence, arm, index, level) * tally.count / room
+        count = square(sqrt(plain / 4) + sqrt(plain / 4 + flat))
+    return max(_from_pool(tally, count), fewest_allowed(evidence, arm, index))
+
+
+@routine
+def fewest_allowed(evidence: Evidence, arm: int, index: int) -> float:
+    """The least count that the guards allow a test to win with, however clear its mean is."""
+    test, tally = evidence.tests[index], evidence.tallies[arm, index]
+    level, offset = evidence.accounts[arm].share * test.portion, evidence.forms.heads[index].offset
+    if test.support == EXACT:
+        return 0.0
+    least = polyhedral.fewest_guarded(evidence, arm, index, level)
+    if test.support != UNPROVEN:
+        return least
+    if not student.is_constant(tally, offset):
+        return max(least, student.enough_for_skew(tally, level))
+    return max(least, student.constant_reach(1, offset + mean(tally), offset, level) / slack(tally))
+
+
+@inline
+def _for_a_box(evidence: Evidence, arm: int, face: Record) -> float:
+    """The box must clear the tangent plane, which takes D times the variance."""
+    tally, room = evidence.tallies[arm, 0], abs(face.excess) + face.tolerance
+    level = evidence.accounts[arm].share * evidence.tests[0].portion
+    count = _student_count(room, face.squares / face.count * len(evidence.columns), level)
+    for index in range(len(evidence.tests)):
+        test, each = evidence.tests[index], evidence.tallies[arm, index]
+        if test.support != EXACT:
+            count = max(count, each.count + tails.enough_to_meet(level) - test.watched)
+        if test.support == UNPROVEN and student.is_constant(each, 0.0):
+            count = max(count, student.constant_reach(1, mean(each), 0.0, level) / room)
+    return _from_pool(tally, max(count, student.MINIMUM))
+
+
+@inline
+def _student_count(room: float, variance: float, level: float) -> float:
+    return 2 * (_STUDENT_PRICE - log(level)) * (variance / square(room) + 0.5)
+
+
+@inline
+def _from_pool(tally: Record, count: float) -> float:
+    return 1 / (1 / count + 1 / pool(tally))

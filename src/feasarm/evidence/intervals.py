@@ -9,19 +9,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from feasarm.checks import Floats, Integers
-from feasarm.compiled import Record, Records, kernel, routine
+from feasarm.checks import Flags, Floats, Integers
+from feasarm.compiled import Record, Records, kernel, routine, struct
 from feasarm.compiled.arithmetic import sqrt
 from feasarm.evidence import betting, student
-from feasarm.evidence.tally import TALLY, add, clear, mean
+from feasarm.evidence.tally import MOMENTS, add, clear, left, mean, slack, total, unseen
 
+_TALLY = struct(**MOMENTS)
 MEAN, RATIO, PERCENTILE = range(3)
 _EARLY_PRIOR = 4.0  # below the minimum count nothing settles, and a wide prior shows more
 _MOST_REPLAYED = 5_000  # past this, a closed form is all but as tight
 
 
 class Sample(NamedTuple):
-    """One quantity's results, arm after arm and in ask order. NaN is a blank."""
+    """One quantity's results, arm after arm and in order. NaN uses up an item for nothing."""
 
     kind: int
     values: Floats
@@ -33,6 +34,7 @@ class Sample(NamedTuple):
     aid_low: float = 1.0  # the range of a denominator
     aid_high: float = 1.0
     share: float = 0.0  # of values that may lie above a percentile
+    known: Flags = np.zeros(0, np.bool_)  # the values that were not drawn; empty if all were
 
 
 def upper_ends(sample: Sample, levels: Floats, items: Floats) -> Floats:
@@ -40,7 +42,7 @@ def upper_ends(sample: Sample, levels: Floats, items: Floats) -> Floats:
     ends = np.empty(len(levels))
     replays = 0 if sample.kind == MEAN and sample.high == math.inf else 11
     effort = len(sample.values) * (5e-6 + replays * 2e-5)
-    scratch = np.zeros((3, betting.BETS)), np.zeros(1, TALLY)
+    scratch = np.zeros((3, betting.BETS)), np.zeros(1, _TALLY)
     _upper_ends(sample, levels, items, *scratch, ends, effort=effort)
     return ends
 
@@ -59,6 +61,7 @@ def _passes(
         betting.plan_bets(low, high, work)
         betting.open_account(work[2], work)
     clear(tally)
+    tally.items = items
     start, seen = sample.starts[arm], sample.starts[arm + 1] - sample.starts[arm]
     for at in range(seen):
         value = sample.values[start + at]
@@ -66,27 +69,32 @@ def _passes(
             value -= bound * sample.aid[start + at] if sample.kind == RATIO else bound
         elif value == value:
             value = high if value > bound else low
-        if 0 < high < math.inf:
-            played = value if value == value else 0.0
-            betting.stake(work[2], work, high, played, tally.count * mean(tally), at, items)
-        if value == value:
+        is_known = len(sample.known) > 0 and sample.known[start + at]
+        if 0 < high < math.inf and not is_known:
+            played, drawn = value if value == value else 0.0, items - tally.known
+            betting.stake(work[2], work, high, played, total(tally), left(tally), drawn)
+        if value != value:
+            tally.void += 1
+        elif is_known:
+            tally.known, tally.known_total = tally.known + 1, tally.known_total + value
+        else:
             add(tally, value)
     if seen == items:
-        return mean(tally) <= 1e-15
+        return total(tally) <= 1e-15 * seen
     if high < math.inf:
-        certain = high <= 0 or tally.count * mean(tally) + (items - seen) * high < 0
+        certain = high <= 0 or total(tally) + left(tally) * high < 0
         return certain or betting.has_won(work[2], level)
-    slack = -mean(tally) - sample.hidden[0, arm] - abs(bound) * sample.hidden[1, arm]
-    return tally.count > 1 and slack > _reach(tally, bound, 1 - seen / items, level)
+    room = slack(tally) - sample.hidden[0, arm] - abs(bound) * sample.hidden[1, arm]
+    return tally.count > 1 and room > _reach(tally, bound, unseen(tally), level)
 
 
 @routine
-def _reach(tally: Record, offset: float, unseen: float, level: float) -> float:
+def _reach(tally: Record, offset: float, share_left: float, level: float) -> float:
     if student.is_constant(tally, offset):
         value = mean(tally) + offset
         return student.constant_reach(tally.count, value, 0.0, level)
     prior = student.EFFECT_VARIANCE if tally.count >= student.MINIMUM else _EARLY_PRIOR
-    return student.reach(tally, unseen, level, prior)
+    return student.reach(tally, share_left, level, prior)
 
 
 @kernel
@@ -110,11 +118,11 @@ def _upper_ends(
         elif stop - start == items[arm]:
             ends[arm] = low
             continue
-        elif sample.kind == MEAN and sample.high == math.inf:
+        elif sample.kind == MEAN and sample.high == math.inf and not len(sample.known):
             reach = _reach(tally, 0.0, 1 - (stop - start) / items[arm], level)
             ends[arm] = low + reach + sample.hidden[0, arm]
             continue
-        elif sample.kind == MEAN:
+        elif sample.kind == MEAN and sample.high < math.inf:
             width = sample.high - sample.low
             if count > _MOST_REPLAYED and items[arm] == math.inf and width < math.inf:
                 ends[arm] = min(low + betting.reach(tally, width, level), sample.high)

@@ -1,6 +1,7 @@
 """The arrays that hold all evidence, and how they follow from the criteria."""
 
 import math
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,31 +9,48 @@ import numpy as np
 from feasarm.checks import Floats
 from feasarm.compiled import Record, Records, records, struct
 from feasarm.evidence.betting import BETS, plan_bets
-from feasarm.evidence.columns import new_columns
+from feasarm.evidence.columns import DECLARED, new_columns
+from feasarm.evidence.tails import FIRSTS
 from feasarm.evidence.tally import TALLY
 from feasarm.requirements.criteria import Criteria
 from feasarm.requirements.forms import Form, Forms, pack
 
 TEST = struct(
-    low="f8",  # the limits of the form's values; it bets if `high` is finite
+    low="f8",  # the limits of the form's values
     high="f8",
+    binary="?",  # those limits take each metric with no range to be 0/1
+    plausible="?",  # some 0/1 values would meet the bound, and some would not
     portion="f8",  # of an arm's share of the error
-    passes="?",  # a mean of exactly 0 passes a face, and does not fail it
-    presumable="?",  # the limits come from taking undeclared metrics for 0/1
-    presumed="?",  # ... and no value has yet said otherwise
-    early="?",  # too few values have been seen to rest on that
-    unsized="?",  # one of those metrics has been 0 alone
+    takes_ties="?",  # a mean of exactly 0 counts as a win
+    # Changing, with the values of all arms.
+    support="i1",  # the best grade that a bet on these limits can earn; UNPROVEN if it cannot bet
+    limited="?",  # no value so far belies those limits
+    has_missing="?",
+    worst="f8",  # the highest value
+    watched="i8",  # the number of values that were watched for a tail
+    tail="f8",  # how far the longest of those reached
 )
 RUN = struct(value="f8", begun="?", broken="?")
-ACCOUNT = struct(share="f8", items="f8", seen="i8")
+ACCOUNT = struct(
+    share="f8",  # of the chance of error
+    doubtful="?",  # its missing values, at their worst, would overturn the sample's answer
+    improvable="?",  # its verdict is approximate for unsure trials alone, and more may mend that
+)
+RULES = struct(
+    excusing="i8",  # the column of `failed`, if a requirement allows for failures; else -1
+    curved="?",
+)
+AS_SEEN, AT_WORST = range(2)
 
 
 class Evidence(NamedTuple):
     """Test 2f passes face f and test 2f + 1 fails it.
 
-    For a curved region, they bound metric f from above and from below.
+    For a curved region, they bound metric f from above and from below. Memory in the last two
+    arrays is touched only by the tests that use it.
     """
 
+    rules: Records  # (1,)
     tests: Records  # (tests,)
     forms: Forms  # (tests,)
     plans: Floats  # (tests, 2, BETS)
@@ -40,61 +58,54 @@ class Evidence(NamedTuple):
     runs: Records  # (arms, row): whether a metric has had one value alone; empty if none is summed
     accounts: Records  # (arms,)
     tallies: Records  # (arms, tests)
-    wealth: Floats  # (arms, tests, BETS); memory is touched only by tests that bet
+    wealth: Floats  # (AS_SEEN or AT_WORST, arms, tests, BETS)
+    firsts: Floats  # (arms, tests, FIRSTS), sorted
 
 
 # A curved region as (locate, tangent, data, tolerance): see `Geometry`.
 CompiledRegion = tuple[Record, Record, Floats, float]
 
 
-def new_evidence(criteria: Criteria, shares: Floats, items: Floats) -> Evidence:
+def new_evidence(
+    criteria: Criteria, shares: Floats, items: Floats, booleans: Collection[str]
+) -> Evidence:
     """Empty evidence, for arms with these shares of the error and numbers of items."""
-    declared = criteria.column_ranges()
-    columns = new_columns(criteria)
-    as_binary = np.where(columns["presumable"][:, None], [0.0, 1.0], declared)
-    tests, forms = [], []
+    declared, columns = criteria.column_ranges(), new_columns(criteria, booleans)
+    as_binary = np.where((columns["first_kind"] != DECLARED)[:, None], [0.0, 1.0], declared)
+    tests, forms = list[dict[str, Any]](), list[Form]()
+
+    def add(form: Form, **fields: Any) -> None:
+        binary = form.span(as_binary)[1] < form.span(declared)[1] == math.inf
+        low, high = form.span(as_binary if binary else declared)
+        tests.append({"low": low, "high": high, "binary": binary, **fields})
+        forms.append(form)
+
     for face in criteria.faces:
-        # A bound that every 0/1 value meets, or none does, shows that the metric is not 0/1.
         low, high = face.nominal.span(as_binary)
-        for form, passes in ((face.lenient, True), (face.strict.negated(), False)):
-            portion = 1.0 if passes else 1 / len(criteria.faces)
-            presumed = (
-                low <= 0 < high and form.span(as_binary)[1] < form.span(declared)[1] == math.inf
-            )
-            limits = form.span(as_binary if presumed else declared)
-            tests.append(_test(limits, portion, passes, presumed))
-            forms.append(form)
+        plausible, ties_pass = low < 0 < high, not face.nominal.open
+        add(face.lenient, plausible=plausible, portion=1.0, takes_ties=ties_pass)
+        portion = 1 / len(criteria.faces)
+        add(face.strict.negated(), plausible=plausible, portion=portion, takes_ties=not ties_pass)
     for column in range(criteria.width if criteria.curved else 0):
         for sign in (1.0, -1.0):
-            forms.append(Form(((column, sign),), 0.0))
-            presumed, portion = columns["presumable"][column], 1 / (2 * criteria.width)
-            limits = forms[-1].span(as_binary)
-            tests.append(_test(limits, portion, False, presumed))
+            add(Form(((column, sign),), 0.0), plausible=True, portion=1 / (2 * criteria.width))
 
     plans = np.empty((len(tests), 2, BETS))
     for test, plan in zip(tests, plans, strict=True):
         plan_bets(test["low"], test["high"], plan)
-    accounts = np.zeros(len(shares), ACCOUNT)
-    accounts["share"], accounts["items"] = shares, items
     shape, summed = (len(shares), len(tests)), any(len(form.terms) > 1 for form in forms)
+    accounts, tallies = np.zeros(len(shares), ACCOUNT), np.zeros(shape, TALLY)
+    accounts["share"], tallies["items"] = shares, items[:, None]
+    excusing = criteria.metrics.index("failed") if criteria.allows_failures else -1
     return Evidence(
+        rules=records(RULES, [{"excusing": excusing, "curved": criteria.curved}]),
         tests=records(TEST, tests),
         forms=pack(forms),
         plans=plans,
         columns=columns,
         runs=np.zeros((len(shares), criteria.width if summed else 0), RUN),
         accounts=accounts,
-        tallies=np.zeros(shape, TALLY),
-        wealth=np.zeros((*shape, BETS)),
+        tallies=tallies,
+        wealth=np.zeros((2, *shape, BETS)),
+        firsts=np.zeros((*shape, FIRSTS)),
     )
-
-
-def _test(limits: tuple[float, float], portion: float, passes: bool, presumable: bool) -> Any:
-    low, high = limits
-    return {
-        "low": low,
-        "high": high,
-        "portion": portion,
-        "passes": passes,
-        "presumable": presumable,
-    }

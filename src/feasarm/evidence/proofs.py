@@ -6,8 +6,9 @@ import numpy as np
 
 from feasarm.checks import Flags, Floats
 from feasarm.evidence import curved
-from feasarm.evidence.columns import known_ranges
+from feasarm.evidence.columns import DECLARED, LOOKS_BINARY, assumed_ranges
 from feasarm.evidence.layout import Evidence
+from feasarm.evidence.tally import EXACT, UNPROVEN
 from feasarm.requirements.criteria import Criteria, Ranges
 
 
@@ -15,47 +16,53 @@ from feasarm.requirements.criteria import Criteria, Ranges
 class Proofs:
     passed: Flags  # (arms, faces): the test that passes the face has won
     failed: Flags
+    doubtful: Flags  # (arms,)
+    unsure: Flags  # (arms,): a test that could have been exact is not, for its unsure trials
     passing_levels: Floats  # (arms,): the chance of error that a passing test is allowed
     failing_levels: Floats  # (arms, faces): the same for a face that looks broken, else the above
-    items: Floats  # (arms,): the size of the population that the tests sample
+    items: Floats  # (arms, faces): the size of the population that the tests sample
     ranges: Ranges  # declared, or (0, 1) for a metric that is taken to be 0/1
-    presumed: Flags  # (faces,): its tests take some metric to be 0/1
-    unbounded: list[str]  # the metrics behind a test that is not exact
-    only_zeros: list[str]  # taken to be 0/1, though they have been nothing but 0
+    bets: Flags  # (faces,): one of its tests is a bet
+    unbounded: list[str]  # the metrics behind a test that cannot be exact
+    look_binary: list[str]  # those of them whose values have all been the number 0 or 1
     constants: Floats  # (arms, metrics): the one value that a term of a sum has had, else NaN
     boxes: Floats | None  # for a curved region: (arms, upper and lower, metrics)
 
 
 def read_proofs(evidence: Evidence, criteria: Criteria, violated: Flags, settled: Flags) -> Proofs:
-    tests, columns, won = evidence.tests, evidence.columns, evidence.tallies["proof"] > 0
-    shares = evidence.accounts["share"].copy()
-    failing = tests["portion"][1::2][: violated.shape[1]]
-    zeros = columns["presumed"] & ~columns["sized"]
+    tests, columns, tallies = evidence.tests, evidence.columns, evidence.tallies
+    shares, won = evidence.accounts["share"].copy(), tallies["proof"] > 0
+    failing, loose = tests["portion"][1::2][: violated.shape[1]], _unbounded(evidence)
+    could_be_exact = (tests["support"] == EXACT) | (tallies["seen"] == tallies["items"])
+    unsure = could_be_exact & (tallies["unsure"] > 0) & (tallies["proof"] != EXACT)
+    binary = (columns["kind"] == LOOKS_BINARY) & (columns["least"] <= columns["most"])
     return Proofs(
         passed=won[:, ::2],
         failed=won[:, 1::2],
+        doubtful=evidence.accounts["doubtful"].copy(),
+        unsure=(unsure & (won | criteria.curved)).any(axis=1),
         passing_levels=shares,
         failing_levels=shares[:, None] * np.where(violated, failing, 1.0),
-        items=evidence.accounts["items"].copy(),
-        ranges=dict(zip(criteria.metrics, map(tuple, known_ranges(columns)), strict=False)),
-        presumed=tests["presumed"].reshape(-1, 2).any(axis=1),
-        unbounded=[criteria.metrics[column] for column in _unbounded(evidence)],
-        only_zeros=[criteria.metrics[column] for column in np.flatnonzero(zeros)],
+        items=tallies["items"][:, ::2].copy(),
+        ranges=dict(zip(criteria.metrics, map(tuple, assumed_ranges(columns)), strict=False)),
+        bets=(tests["support"] != UNPROVEN).reshape(-1, 2).any(axis=1),
+        unbounded=[criteria.metrics[column] for column in loose],
+        look_binary=[criteria.metrics[column] for column in loose if binary[column]],
         constants=np.where(evidence.runs["broken"], np.nan, evidence.runs["value"]),
         boxes=_boxes(evidence, settled) if criteria.curved else None,
     )
 
 
 def _unbounded(evidence: Evidence) -> list[int]:
-    tests = evidence.tests
-    loose = np.where(tests["presumable"], ~tests["presumed"], np.isinf(tests["high"]))
-    columns = {
+    columns, loose = evidence.columns, evidence.forms.heads[evidence.tests["support"] != EXACT]
+    used = {
         column
-        for head in evidence.forms.heads[loose]
+        for head in loose
         for column in evidence.forms.terms["column"][head["start"] : head["stop"]].tolist()
     }
-    width = evidence.columns["high"] - evidence.columns["low"]
-    return [column for column in sorted(columns) if width[column] == np.inf]
+    half_declared = (columns["kind"] == DECLARED) & (columns["high"] - columns["low"] == np.inf)
+    lacking = half_declared | (columns["kind"] >= LOOKS_BINARY)
+    return [column for column in sorted(used) if lacking[column]]
 
 
 def _boxes(evidence: Evidence, settled: Flags) -> Floats:

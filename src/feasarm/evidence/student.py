@@ -2,9 +2,9 @@
 
 It is the t-mixture: the likelihood ratio of the t statistic, averaged over a normal prior on the
 effect size (Wang and Ramdas, "Anytime-valid t-tests and confidence sequences for Gaussian means
-with unknown variance"). That is exact for normal values. For others there are three guards: a
-count that grows with the skew, a variance that grows toward a long tail, and a rule for constant
-runs.
+with unknown variance"). That is exact for normal values. For others an arm's own values give three
+guards: a count that grows with the skew, a variance that grows toward a long tail, and a rule for
+constant runs. tails.py has the guard that other arms give.
 """
 
 import math
@@ -19,16 +19,16 @@ RAREST = 20  # a kind of value that comes up once in this many is not to be miss
 
 
 @inline
-def has_enough(tally: Record, level: float) -> bool:
-    """Whether there are enough values to have shown the upper tail.
+def enough_for_skew(tally: Record, level: float) -> float:
+    """How many values show the upper tail.
 
     Cochran's rule asks for 25·skew². One spike would make that endless, so it stops at the count
     that misses a one-in-20 kind of value with a chance of at most `level`.
     """
-    if tally.count < MINIMUM:
-        return False
-    mild = tally.cubes <= 0.2 * tally.squares * sqrt(tally.squares)
-    return mild or tally.count >= -RAREST * log(level)
+    if tally.cubes <= 0:
+        return MINIMUM
+    skewed = 25 * tally.count * square(tally.cubes / tally.squares) / tally.squares
+    return max(min(skewed, -RAREST * log(level)), MINIMUM)
 
 
 @routine
@@ -72,13 +72,16 @@ def is_constant(tally: Record, offset: float) -> bool:
 
 
 @inline
-def has_won(tally: Record, offset: float, hidden: float, unseen: float, level: float) -> bool:
-    """`offset` is the bound that the form took off the values. `hidden` may add to their mean."""
-    slack = -mean(tally) - hidden
-    if slack <= 0:
+def has_won(tally: Record, offset: float, slack: float, unseen: float, level: float) -> bool:
+    """Whether the mean is surely less than `slack` above the values' own.
+
+    `offset` is the bound that the form took off the values.
+    """
+    if slack <= 0 or tally.count < MINIMUM:
         return False
     if is_constant(tally, offset):
-        return -mean(tally) > constant_reach(tally.count, offset + mean(tally), offset, level)
+        return slack > constant_reach(tally.count, offset + mean(tally), offset, level)
     if square(slack * tally.count) < unseen * tally.squares:
         return False  # within one standard error: spare the logarithms
-    return has_enough(tally, level) and slack > reach(tally, unseen, level, EFFECT_VARIANCE)
+    enough = tally.count >= enough_for_skew(tally, level)
+    return enough and slack > reach(tally, unseen, level, EFFECT_VARIANCE)

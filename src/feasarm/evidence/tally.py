@@ -2,24 +2,40 @@
 
 from feasarm.compiled import Record, inline, struct
 
-UNPROVEN, APPROXIMATE, EXACT = 0, 1, 2
+UNPROVEN, APPROXIMATE, EXACT = 0, 1, 2  # grades
 
+MOMENTS = {
+    "count": "i8",  # of the values that were drawn at random
+    "origin": "f8",  # the first value; measuring from it keeps 1e9 ± 1e-3 precise
+    "shift": "f8",  # the mean, less the origin
+    "squares": "f8",  # sums of powers of the deviations from the mean
+    "cubes": "f8",
+    "size": "f8",  # of the largest terms that were summed, which sets the rounding
+    "items": "f8",  # in the population; infinite unless they are finite
+    "void": "i8",  # items that are used up, and add nothing to the total
+    "known": "i8",  # items whose values were imported, and not drawn
+    "known_total": "f8",
+}
 TALLY = struct(
-    count="i8",
-    origin="f8",  # the first value; measuring from it keeps 1e9 ± 1e-3 precise
-    shift="f8",  # the mean, less the origin
-    squares="f8",  # sums of powers of the deviations from the mean
-    cubes="f8",
-    size="f8",  # of the largest terms that were summed, which sets the rounding
-    proof="i8",
+    **MOMENTS,
+    seen="i4",  # trials of every kind
+    missing="i4",  # failures and blanks, whose values are unknown
+    unsure="i4",  # those, and the trials that were retried or released
+    watched="i4",  # values that were watched for a tail
+    worst_total="f8",  # of all values, with each unsure one at the test's limit
+    median="f8",  # of the first values
+    fence="f8",  # a value above this one belongs to a tail
+    guarded="f8",  # the test's tail when the guards last let a proof stand, or -1
     limit="f8",  # for a curved region: this side of the box that last settled the arm
+    won="?",  # the test has won on the values as they were seen
+    proof="i1",  # its grade
 )
 
 
 @inline
 def clear(tally: Record) -> None:
-    tally.count = tally.proof = 0
-    tally.origin = tally.shift = tally.squares = tally.cubes = tally.size = 0.0
+    tally.count = tally.void = tally.known = 0
+    tally.origin = tally.shift = tally.squares = tally.cubes = tally.size = tally.known_total = 0.0
 
 
 @inline
@@ -38,4 +54,35 @@ def add(tally: Record, value: float) -> None:
 
 @inline
 def mean(tally: Record) -> float:
+    """Of the values that were drawn."""
     return tally.origin + tally.shift
+
+
+@inline
+def total(tally: Record) -> float:
+    """Of all values."""
+    return tally.count * mean(tally) + tally.known_total
+
+
+@inline
+def pool(tally: Record) -> float:
+    """The number of items that the values were drawn from."""
+    return tally.items - tally.known - tally.void
+
+
+@inline
+def left(tally: Record) -> float:
+    """The number of items whose values are unknown. A failed or blank one is among them."""
+    return pool(tally) - tally.count
+
+
+@inline
+def unseen(tally: Record) -> float:
+    """The share of the pool that is left."""
+    return 1 - tally.count / pool(tally)
+
+
+@inline
+def slack(tally: Record) -> float:
+    """How far the drawn values' mean is below that which would bring all items' mean to 0."""
+    return -mean(tally) - tally.known_total / pool(tally)

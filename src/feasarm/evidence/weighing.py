@@ -1,153 +1,152 @@
-"""Taking results into the evidence, and what the evidence then proves about a polyhedron."""
+"""Taking results into the evidence."""
 
 import math
 
 from feasarm.checks import Floats
-from feasarm.compiled import Record, Records, inline, routine
-from feasarm.compiled.arithmetic import log
-from feasarm.evidence import betting, student
-from feasarm.evidence.columns import BINARY_AFTER, forget_values, is_binary, notice
-from feasarm.evidence.layout import CompiledRegion, Evidence
-from feasarm.evidence.tally import APPROXIMATE, EXACT, UNPROVEN, add, clear, mean
-from feasarm.requirements.forms import evaluate, is_sum, magnitude, tie_margin
+from feasarm.compiled import Record, inline, routine
+from feasarm.evidence import betting, tails
+from feasarm.evidence.columns import (
+    BOOLEAN,
+    LOOKS_BINARY,
+    OPEN,
+    forget_values,
+    may_bet_on,
+    notice,
+)
+from feasarm.evidence.layout import AS_SEEN, AT_WORST, Evidence
+from feasarm.evidence.tally import APPROXIMATE, EXACT, UNPROVEN, add, clear, left, total
+from feasarm.requirements.forms import evaluate, is_sum, magnitude
+
+# How a row reaches the evidence.
+DRAWN = 0  # as its arm's next
+UNSURE = 1  # likewise, but its trial was retried or released, or its time was cut off
+KNOWN = 2  # as a known part of finite items, whatever its turn
+EARLY = 3  # ahead of its turn, when it can only show that a metric is not 0/1
+NUMBERS = 4  # not as values: it is 1 for each metric that has had a value which is no boolean
+FORGET = 5  # not at all: the game starts again
+
+
+def weigh(evidence: Evidence, arm: int, row: Floats, way: int) -> float:
+    """Take in a row. Returns 1 if every arm needs a fresh look."""
+    if way == FORGET:
+        _forget(evidence)
+        changed = True
+    elif way == NUMBERS:
+        for at in range(len(row)):
+            if row[at] and evidence.columns[at].kind == BOOLEAN:
+                evidence.columns[at].kind = LOOKS_BINARY
+        changed = True
+    else:
+        changed = notice(evidence.columns, row)
+    if changed:
+        _set_support(evidence)
+    if way in (DRAWN, UNSURE, KNOWN):
+        _follow_runs(evidence, arm, row)
+        for index in range(len(evidence.tests)):
+            changed |= _take(evidence, arm, index, row, way)
+    return 1.0 if changed else 0.0
 
 
 @routine
-def forget(evidence: Evidence) -> None:
+def _forget(evidence: Evidence) -> None:
     forget_values(evidence.columns)
-    _presume(evidence)
+    for test in evidence.tests:
+        test.has_missing, test.worst, test.watched, test.tail = False, -math.inf, 0, 0.0
+        test.support = UNPROVEN
     for arm in range(len(evidence.accounts)):
-        evidence.accounts[arm].seen = 0
+        evidence.accounts[arm].doubtful = False
         for run in evidence.runs[arm]:
             run.begun = run.broken = False
-        for index in range(len(evidence.tests)):
-            clear(evidence.tallies[arm, index])
-
-
-@inline
-def is_bounded(test: Record) -> bool:
-    return test.presumed if test.presumable else test.high < math.inf
-
-
-@inline
-def is_trusted(test: Record, count: int, level: float) -> bool:
-    """Whether a bounded test's limits can bear a verdict, for an arm with `count` values."""
-    return not test.early and not (test.unsized and count < -student.RAREST * log(level))
+        for tally in evidence.tallies[arm]:
+            clear(tally)
+            tally.seen = tally.missing = tally.unsure = tally.watched = 0
+            tally.worst_total, tally.guarded, tally.won, tally.proof = 0.0, -1.0, False, UNPROVEN
 
 
 @routine
-def _presume(evidence: Evidence) -> None:
-    """Bring the tests in line with their metrics. A presumption that falls takes its proofs."""
+def _set_support(evidence: Evidence) -> None:
+    """Bring the tests in line with their metrics. A change takes the proofs that went before."""
     for index in range(len(evidence.tests)):
         test, head = evidence.tests[index], evidence.forms.heads[index]
-        presumed, early, unsized = test.presumable, False, False
-        for at in range(head.start, head.stop):
+        test.limited = test.high < math.inf
+        support = EXACT if test.limited else UNPROVEN
+        for at in range(head.start, head.stop if test.binary else head.start):
             column = evidence.columns[evidence.forms.terms[at].column]
-            if column.presumable:
-                presumed &= column.presumed
-                early |= column.count < BINARY_AFTER
-                unsized |= not column.sized
-        for arm in range(len(evidence.accounts) if test.presumed and not presumed else 0):
-            evidence.tallies[arm, index].proof = UNPROVEN
-        test.presumed, test.early, test.unsized = presumed, presumed and early, presumed and unsized
+            if column.kind == OPEN:
+                support, test.limited = UNPROVEN, False
+            elif column.kind == LOOKS_BINARY:
+                usable = test.plausible and may_bet_on(column)
+                support = min(support, APPROXIMATE if usable else UNPROVEN)
+        for arm in range(len(evidence.accounts) if support != test.support else 0):
+            tally = evidence.tallies[arm, index]
+            tally.won, tally.proof, tally.guarded = False, UNPROVEN, -1.0
+        test.support = support
 
 
-def weigh(evidence: Evidence, arm: int, row: Floats) -> float:
-    """Take in an arm's next result, in ask order. 1 if every arm needs a fresh look."""
-    changed = notice(evidence.columns, row, arm >= 0)
-    if changed:
-        _presume(evidence)
-    if arm < 0:
-        return 1.0 if changed else 0.0
-    account = evidence.accounts[arm]
+@inline
+def _follow_runs(evidence: Evidence, arm: int, row: Floats) -> None:
     for column in range(evidence.runs.shape[1]):
         run = evidence.runs[arm, column]
         if not math.isnan(row[column]):
             run.broken |= run.begun and run.value != row[column]
             run.value, run.begun = row[column], True
-    for index in range(len(evidence.tests)):
-        test, tally = evidence.tests[index], evidence.tallies[arm, index]
-        value = evaluate(evidence.forms, index, row)
-        blank = math.isnan(value)
-        if is_bounded(test):
-            wealth, plan = evidence.wealth[arm, index], evidence.plans[index]
-            if account.seen == 0:
-                betting.open_account(wealth, plan)
-            # A blank plays as a 0, which leaves the sign of the total over all items as it is.
-            played, total = 0.0 if blank else value, tally.count * mean(tally)
-            betting.stake(
-                wealth, plan, max(test.high, 0.0), played, total, account.seen, account.items
-            )
-        if not blank:
-            add(tally, value)
-            if is_sum(evidence.forms, index):
-                tally.size = max(tally.size, magnitude(evidence.forms, index, row))
-    account.seen += 1
-    return 1.0 if changed else 0.0
-
-
-@routine
-def _hidden(evidence: Evidence, arm: int, index: int, level: float) -> float:
-    """How much the terms that have never varied could yet add to a sum's mean.
-
-    The other terms' spread says nothing of them, so each is allowed for as a constant run.
-    """
-    head, tally, total = evidence.forms.heads[index], evidence.tallies[arm, index], 0.0
-    for at in range(head.start, head.stop):
-        term = evidence.forms.terms[at]
-        run, column = evidence.runs[arm, term.column], evidence.columns[term.column]
-        if not run.broken:
-            low, high = (0.0, 1.0) if is_binary(column) else (column.low, column.high)
-            value = term.weight * run.value
-            room = max(term.weight * low, term.weight * high) - value
-            guess = student.constant_reach(tally.count, value, value - mean(tally), level)
-            total += room * student.unseen_share(tally.count, level) if room < math.inf else guess
-    return total
 
 
 @inline
-def _proof(evidence: Evidence, arm: int, index: int) -> int:
-    """What one test has shown. A proof stands until the sample mean turns against it."""
-    test, tally, account = (
-        evidence.tests[index],
-        evidence.tallies[arm, index],
-        evidence.accounts[arm],
-    )
-    if tally.count == 0:
-        return UNPROVEN
-    offset, left = evidence.forms.heads[index].offset, account.items - account.seen
-    margin = tie_margin(offset, tally.size, tally.squares / tally.count) * (
-        1 if test.passes else -1
-    )
-    if mean(tally) > margin or (mean(tally) == margin and not test.passes):
-        return UNPROVEN
-    if left == 0:
-        return EXACT
-    level = account.share * test.portion
-    if not is_bounded(test):
-        if tally.proof or tally.count < student.MINIMUM:
-            return APPROXIMATE if tally.proof else UNPROVEN
-        hidden = _hidden(evidence, arm, index, level) if is_sum(evidence.forms, index) else 0.0
-        proven = student.has_won(tally, offset, hidden, 1 - account.seen / account.items, level)
-        return APPROXIMATE if proven else UNPROVEN
-    if (test.early or test.unsized) and not is_trusted(test, tally.count, level):
-        return UNPROVEN
-    beyond_reach = test.high <= 0 or mean(tally) + left * test.high / tally.count < margin
-    proven = tally.proof or beyond_reach or betting.has_won(evidence.wealth[arm, index], level)
-    return EXACT if proven else UNPROVEN
+def _take(evidence: Evidence, arm: int, index: int, row: Floats, way: int) -> bool:
+    """One test's part of a row, and whether that changes what it makes of other arms."""
+    test, tally, rules = evidence.tests[index], evidence.tallies[arm, index], evidence.rules[0]
+    value, missing = evaluate(evidence.forms, index, row), False
+    if math.isnan(value):  # which may also be a ratio's 0 over 0, or a failure that is allowed for
+        excused = rules.excusing >= 0 and row[rules.excusing] == 1
+        missing = not excused and math.isnan(magnitude(evidence.forms, index, row))
+    if test.limited:
+        _bet(evidence, arm, index, 0.0 if math.isnan(value) else value, missing, way)
+    tally.seen += 1
+    tally.unsure += missing or way == UNSURE
+    if math.isnan(value):
+        tally.missing += missing
+        tally.void += not missing
+        test.has_missing |= missing
+        return False
+    changed = value > test.worst and test.has_missing and not test.limited
+    test.worst = max(test.worst, value)
+    if way == KNOWN:
+        tally.known, tally.known_total = tally.known + 1, tally.known_total + value
+    else:
+        add(tally, value)
+    if is_sum(evidence.forms, index):
+        tally.size = max(tally.size, magnitude(evidence.forms, index, row))
+    if test.support != EXACT:
+        before = test.watched
+        changed |= tails.watch(test, tally, evidence.firsts[arm, index], value, rules.curved)
+        changed |= _has_just_enough(test, before, evidence.accounts[0].share)
+    return changed
 
 
-def judge(evidence: Evidence, arm: int, faces: Records, _: CompiledRegion, work: Floats) -> float:
-    """The arm's verdict: its grade of proof, positive for feasible and negative for infeasible.
+@inline
+def _has_just_enough(test: Record, before: int, share: float) -> bool:
+    return before < 1000 and before < tails.enough_to_meet(share * test.portion) <= test.watched
 
-    Under a tolerance a face can both pass and fail, so its `violated` picks the one that counts.
-    """
-    passed, failed = EXACT, UNPROVEN
-    for face in range(len(faces)):
-        for index in range(2 * face, 2 * face + 2):
-            evidence.tallies[arm, index].proof = _proof(evidence, arm, index)
-        if faces[face].violated:
-            passed, failed = UNPROVEN, max(failed, evidence.tallies[arm, 2 * face + 1].proof)
-        else:
-            passed = min(passed, evidence.tallies[arm, 2 * face].proof)
-    return passed - failed
+
+@inline
+def _bet(evidence: Evidence, arm: int, index: int, value: float, missing: bool, way: int) -> None:
+    """Play the values as they were seen and, once a trial is unsure, with those at their worst."""
+    test, tally, plan = evidence.tests[index], evidence.tallies[arm, index], evidence.plans[index]
+    as_seen, at_worst = evidence.wealth[AS_SEEN, arm, index], evidence.wealth[AT_WORST, arm, index]
+    high, unsure = max(test.high, 0.0), missing or way == UNSURE
+    if tally.seen == 0:
+        betting.open_account(as_seen, plan)
+    if unsure and not tally.unsure:
+        tally.worst_total = total(tally)
+        for bet in range(betting.BETS):
+            at_worst[bet] = as_seen[bet]
+    drawn = tally.items - tally.known
+    if unsure or tally.unsure:
+        worst = test.high if unsure else value
+        if way != KNOWN:
+            rest = tally.items - tally.seen
+            betting.stake(at_worst, plan, high, worst, tally.worst_total, rest, drawn)
+        tally.worst_total += worst
+    if way != KNOWN and not missing:
+        betting.stake(as_seen, plan, high, value, total(tally), left(tally), drawn)

@@ -55,6 +55,9 @@ def assess(
             limiting=texts[snapshot.limiting[at]] if finished.item(at) else None,
             needed=_round_up(needed[at]) if guess and not proof else None,
             settled_at=settled_at.item(at) if proof and seed is not None else None,
+            retried=history.retried.get(at, 0),
+            released=history.released.get(at, 0),
+            doubtful=snapshot.proofs.doubtful.item(at),
         )
 
     bounds = tuple(
@@ -83,7 +86,18 @@ def assess(
         region=criteria.region if criteria.curved else None,
         warnings=(*notes, *cautions(snapshot, list(arms), good, failures)),
         errors=history.errors,
+        approximate_for=_approximate_for(snapshot),
+        stopped=snapshot.stopped,
     )
+
+
+def _approximate_for(snapshot: Snapshot) -> tuple[str, ...]:
+    approximate, unsure = snapshot.grades == APPROXIMATE, snapshot.proofs.unsure
+    reasons = {
+        "a metric with no declared range": (approximate & ~unsure).any(),
+        "missing results being like the others": (approximate & unsure).any(),
+    }
+    return tuple(reason for reason, holds in reasons.items() if holds)
 
 
 def _numbers(

@@ -7,8 +7,9 @@ import numpy as np
 from feasarm.checks import Flags, Integers
 from feasarm.engine.snapshot import Snapshot
 from feasarm.engine.spending import MOST_FREE
+from feasarm.evidence.tally import APPROXIMATE, EXACT
 from feasarm.findings.history import History
-from feasarm.text import listing, plural, quote
+from feasarm.text import listing, plural, printable, quote
 
 _STRONG_SKEW = 2.0
 _FEWEST_REPEATS = 5
@@ -23,11 +24,41 @@ def cautions(
     def which(flags: Flags) -> str:
         return listing((names[at] for at in np.flatnonzero(flags).tolist()), 4)
 
+    yield from _on_doubts(snapshot, rows, which)
     if failures.any():
         yield from _on_failures(snapshot, failures, which)
     yield from _on_missing_data(snapshot, rows, which)
     yield from _on_scales(snapshot, rows)
     yield from _on_distributions(snapshot, rows, which)
+
+
+def _on_doubts(snapshot: Snapshot, rows: History, which: Which) -> Iterator[str]:
+    """What missing results do to the verdicts."""
+    proofs, settled = snapshot.proofs, snapshot.grades > 0
+    if proofs.doubtful.any():
+        yield (
+            f"Doubtful: {which(proofs.doubtful)}. Failed or blank trials, at their worst, would "
+            "put the sample on the other side of a bound, so a gate takes such an arm as "
+            "unsettled. Mend their cause and use retry, or allow for failures, as in "
+            "'failed <= 0.05'."
+        )
+    stuck = snapshot.exhausted & ~settled & (snapshot.guesses != 0)
+    if snapshot.design.confidence and stuck.any():
+        yield (
+            f"No items are left for {which(stuck)}, and those that failed or were blank could "
+            "overturn the verdict. Use retry for the failed ones, and correct for the blanks."
+        )
+    if (unsure := proofs.unsure & (snapshot.grades == APPROXIMATE) & ~proofs.doubtful).any():
+        yield (
+            f"The verdict on {which(unsure)} is approximate: it is not proved with every failed, "
+            "blank, retried or released trial at its worst."
+        )
+    if rows.retried:
+        arms = np.isin(np.arange(rows.count), list(rows.retried))
+        yield (
+            f"Retried {plural(sum(rows.retried.values()), 'failed trial')}, on {which(arms)}. "
+            "They no longer count as failures, which is right only if the arms were not at fault."
+        )
 
 
 def _on_failures(snapshot: Snapshot, failures: Integers, which: Which) -> Iterator[str]:
@@ -36,11 +67,6 @@ def _on_failures(snapshot: Snapshot, failures: Integers, which: Which) -> Iterat
         f"{plural(failures.sum(), 'trial')} failed, on {which(failures)}. Means leave failures out"
         + ("." if "failed" in metrics else "; to bound them, require 'failed <= 0.05'.")
     )
-    if (partial := snapshot.exhausted & (failures > 0) & (failures < snapshot.finished)).any():
-        yield (
-            f"No items are left for {which(partial)}, so the verdict is of those that did not "
-            "fail. To measure the others again, use retry."
-        )
     failing = snapshot.failing & (2 * failures > snapshot.finished) & (snapshot.grades == 0)
     if failing.any():
         yield f"Most trials of {which(failing)} failed. Such an arm gets an equal share at most."
@@ -83,16 +109,20 @@ def _on_scales(snapshot: Snapshot, rows: History) -> Iterator[str]:
                 f"{quote(name)} has never been above 1, so no arm meets {quote(each.text)}. "
                 "If the bound is in percent, add a % sign."
             )
-    for name in snapshot.proofs.only_zeros if snapshot.grades.any() else ():
+    could_be_firmer = snapshot.design.confidence and (snapshot.grades != EXACT).any()
+    for name in snapshot.proofs.look_binary if could_be_firmer else ():
         yield (
-            f"{quote(name)} has been 0 every time, and is taken to be 0 or 1. "
-            "If it can be larger, declare its range."
+            f"{quote(name)} has only been 0 or 1 so far, which proves nothing of its range. For "
+            f"exact verdicts, report True and False, or declare its range, as with "
+            f"--range {printable(name)}=0:1."
         )
 
 
 def _on_distributions(snapshot: Snapshot, rows: History, which: Which) -> Iterator[str]:
     sampled = ~snapshot.exhausted
     for metric in snapshot.proofs.unbounded:
+        if metric in snapshot.proofs.look_binary:
+            continue
         values = rows.columns[metric]
         counts, deviations = rows.tally(~np.isnan(values)), values - rows.means(values)[rows.arms]
         with np.errstate(all="ignore"):

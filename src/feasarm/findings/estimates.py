@@ -32,8 +32,10 @@ def interval(
     """Around `value`, from the weighed rows. Each end is as sure as the test that it would win."""
     criteria, proofs = snapshot.design.criteria, snapshot.proofs
     own = [(face, c) for face, c in enumerate(criteria.conditions) if c.quantity == quantity]
-    presumed = not own or proofs.presumed[[face for face, _ in own]].any()
-    ranges = proofs.ranges if presumed else criteria.ranges
+    faces = [face for face, _ in own]
+    ranges = proofs.ranges if not own or proofs.bets[faces].any() else criteria.ranges
+    rows = rows.where(~rows.missing(quantity, criteria.allows_failures))
+    items = np.ascontiguousarray(proofs.items[:, faces[0] if faces else 0])
     (values, aid), limits = rows.combine(quantity), span(quantity.weights, ranges)
     least, most = span(quantity.denominator, ranges) if quantity.denominator else (1.0, 1.0)
     kind = {"mean": intervals.MEAN, "ratio": intervals.RATIO}.get(
@@ -51,6 +53,7 @@ def interval(
             high=max(sign * limit for limit in limits),
             aid_low=max(float(least), 0.0),
             aid_high=float(most),
+            known=rows.known if rows.known is not None and rows.known.any() else np.zeros(0, bool),
             share=quantity.share_past(sign) if quantity.percent else 0.0,
         )
         levels, proven = proofs.passing_levels, np.full(rows.count, np.inf)
@@ -62,7 +65,7 @@ def interval(
             bound = sign * (each.lenient_bound if passes else each.strict_bound)
             won = (proofs.passed if passes else proofs.failed)[:, face]
             proven = np.where(won, np.minimum(proven, bound), proven)
-        end = intervals.upper_ends(sample, levels, proofs.items)
+        end = intervals.upper_ends(sample, levels, items)
         ends.append(sign * np.minimum(np.fmax(end, sign * value), proven))
     return ends[0], ends[1]
 
@@ -77,7 +80,7 @@ def _hidden(quantity: Quantity, rows: History, snapshot: Snapshot) -> Floats:
         for name, weight in weights:
             value = proofs.constants[:, snapshot.design.criteria.metrics.index(name)]
             low, high = proofs.ranges[name]
-            limited = high - low < np.inf and name not in proofs.only_zeros
+            limited = high - low < np.inf
             size = high - low if limited else np.where(value == 0, np.inf, np.abs(value))
             total += np.where(np.isnan(value), 0.0, abs(weight) * size * share)
     return hidden

@@ -1,6 +1,8 @@
 """The results behind a snapshot, arm after arm."""
 
-from dataclasses import dataclass
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -17,21 +19,34 @@ class History:
     arms: Integers
     columns: dict[str, Floats]
     failed: Flags | None = None  # by default, none did
+    known: Flags | None = None  # imported as a part of finite items; by default, none is
     slots: Integers | None = None  # by default, they have no gaps
     errors: tuple[tuple[str, int], ...] = ()
+    retried: Mapping[int, int] = field(default_factory=dict)  # trials, by arm
+    released: Mapping[int, int] = field(default_factory=dict)
 
     def where(self, mask: Flags) -> "History":
         if mask.all():
             return self
         columns = {name: values[mask] for name, values in self.columns.items()}
-        return History(count=self.count, arms=self.arms[mask], columns=columns)
+        flags = {name: getattr(self, name) for name in ("failed", "known", "slots")}
+        kept = {name: each[mask] for name, each in flags.items() if each is not None}
+        return dataclasses.replace(self, arms=self.arms[mask], columns=columns, **kept)
+
+    def missing(self, quantity: Quantity, failures_allowed: bool) -> Flags:
+        """The outcomes whose value of this quantity is unknown."""
+        blank = np.isnan(np.sum([self.columns[name] for name in quantity.metrics], axis=0))
+        return blank & ~self.failed if failures_allowed and self.failed is not None else blank
 
     def without_failures(self) -> "History":
         return self if self.failed is None else self.where(~self.failed)
 
     def before(self, slots: Integers) -> "History":
-        """Of each arm, the outcomes before its slot."""
-        return self if self.slots is None else self.where(self.slots < slots[self.arms])
+        """Of each arm, the outcomes before its slot, and those that are known wherever they are."""
+        if self.slots is None:
+            return self
+        in_turn = self.slots < slots[self.arms]
+        return self.where(in_turn if self.known is None else in_turn | self.known)
 
     @property
     def starts(self) -> Integers:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from feasarm.errors import UnknownArmError, missing_extra
-from feasarm.records import Findings, Verdict
+from feasarm.records import Findings, Stop, Verdict
 from feasarm.text import quote, suggest
 
 if TYPE_CHECKING:
@@ -39,6 +39,16 @@ class Result:
     def spent(self) -> float:
         """On finished trials, in the budget's unit."""
         return self._findings.spent
+
+    @property
+    def stopped(self) -> Stop | None:
+        """Why it ended: "decided", "budget", "items" or "interrupted"; None while it can go on."""
+        return self._findings.stopped
+
+    @property
+    def measured(self) -> int:
+        """How many trials the call that gave this result ran, as against those found in storage."""
+        return self._findings.measured
 
     @property
     def warnings(self) -> list[str]:

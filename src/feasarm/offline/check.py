@@ -15,6 +15,7 @@ from feasarm.findings.history import History
 from feasarm.findings.result import Result
 from feasarm.randomness import scramble
 from feasarm.requirements.criteria import Require, compile_criteria
+from feasarm.requirements.rows import table_rows
 from feasarm.strategies.uniform import Uniform
 from feasarm.tables.measurements import read_measurements
 
@@ -44,16 +45,20 @@ def check(
     criteria = compile_criteria(require, metrics, tolerance, ranges)
     confidence = checks.probability("confidence", confidence)
     read = read_measurements(table, arm, criteria, item=item, reading=reading)
-    order = _canonical_order(read.arm_index, read.values, len(read.arms))
-    arms, size = read.arm_index[order], len(criteria.metrics)
-    rows = np.ones((len(arms), size + 1))
-    rows[:, :size] = read.values[order, :size]
-    count = len(read.arms)
-    design = Design(criteria=criteria, cohorts=(count,), strategy=Uniform(), confidence=confidence)
+    count, rows = len(read.arms), table_rows(criteria, read.values, read.failed, ~read.failed)
+    order = _canonical_order(read.arm_index, rows, count)
+    arms, rows = read.arm_index[order], rows[order]
+    design = Design(
+        criteria=criteria,
+        cohorts=(count,),
+        strategy=Uniform(),
+        confidence=confidence,
+        booleans=read.booleans,
+    )
     (engine := Engine(design)).collect(arms, rows)
     columns = dict(zip(criteria.metrics, rows.T, strict=False))
-    history = History(count=count, arms=arms, columns=columns)
-    snapshot = engine.snapshot()
+    history = History(count=count, arms=arms, columns=columns, failed=read.failed[order])
+    snapshot = engine.snapshot(done=False)
     snapshot = dataclasses.replace(snapshot, spent=snapshot.finished, total_spent=len(arms))
     findings = assess(
         snapshot, {name: {} for name in read.arms}, history, None, None, read.warnings

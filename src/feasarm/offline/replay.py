@@ -19,10 +19,11 @@ from feasarm.limits import within_limit
 from feasarm.records import Comparison
 from feasarm.report.progress import Update, progress_bar
 from feasarm.requirements.criteria import Require, compile_criteria
+from feasarm.requirements.rows import table_rows
 from feasarm.strategies.lookup import resolve
 from feasarm.strategies.strategy import Strategy
 from feasarm.strategies.uniform import Uniform
-from feasarm.tables.measurements import read_measurements
+from feasarm.tables.measurements import binary_columns, read_measurements
 
 
 def replay(
@@ -54,7 +55,7 @@ def replay(
     within_limit("trials in one ask", batch)
     confidence = None if confidence is None else checks.probability("confidence", confidence)
     read = read_measurements(table, arm, criteria, item=item, cost=cost, reading=reading)
-    count, size = len(read.arms), len(criteria.metrics)
+    count = len(read.arms)
     limit = math.inf if budget is None else checked_budget(budget, cost, count)
     items = np.arange(len(read.arm_index)) if read.item_index is None else read.item_index
     orders = Orders.of_table(read.arm_index, items, seed)
@@ -62,7 +63,8 @@ def replay(
     order = np.lexsort((slots, read.arm_index))
     arms, values = read.arm_index[order], read.values[order]
     costs = values[:, read.columns.index(cost)] if cost else np.ones(len(arms))
-    rows = np.column_stack([values[:, :size], costs])
+    failed = read.failed[order]
+    rows = table_rows(criteria, values, failed, costs)
     design = Design(
         criteria=criteria,
         cohorts=(count,),
@@ -71,21 +73,25 @@ def replay(
         priced=cost is not None,
         confidence=confidence,
         orders=orders,
+        booleans=binary_columns(read.columns, values),
     )
 
     engine, whole = Engine(design), float(np.nansum(costs)) if cost else len(rows)
     with progress_bar(progress, min(limit, whole)) as update:
         used = _play(engine, arms << 31 | items[order], rows, batch, update)
     columns = dict(zip(read.columns, values[used].T, strict=True))
-    history = History(count=count, arms=arms[used], columns=columns)
+    columns |= zip(criteria.metrics, rows[used].T, strict=False)
+    history = History(count=count, arms=arms[used], columns=columns, failed=failed[used])
     names: dict[str, Any] = {name: {} for name in read.arms}
-    findings = assess(engine.snapshot(), names, history, cost, seed, read.warnings)
+    findings = assess(engine.snapshot(done=True), names, history, cost, seed, read.warnings)
 
     full = Engine(Design(criteria=criteria, cohorts=(count,), strategy=Uniform()))
     full.collect(arms, rows)
-    feasible = tuple(read.arms[at] for at in full.snapshot().chosen)
+    feasible = tuple(read.arms[at] for at in full.snapshot(done=False).chosen)
     comparison = Comparison("the full table", feasible, whole)
-    return Result(dataclasses.replace(findings, comparisons=(comparison,)))
+    return Result(
+        dataclasses.replace(findings, comparisons=(comparison,), measured=int(used.sum()))
+    )
 
 
 def _play(engine: Engine, keys: Integers, rows: Floats, batch: int, update: Update) -> Flags:

@@ -11,6 +11,7 @@ from feasarm.report.summary import standing
 _FIELDS = [field.name for field in dataclasses.fields(Verdict)]
 _COLUMNS = ["feasible", "settled", "guarantee", "n", "failures", "pending", "spent"]
 _COLUMNS += ["limiting", "needed"]
+_LAST_COLUMNS = ["retried", "released", "doubtful"]
 
 
 def as_dict(findings: Findings) -> dict[str, Any]:
@@ -21,6 +22,8 @@ def as_dict(findings: Findings) -> dict[str, Any]:
         "infeasible": [arm.name for arm in arms if arm.feasible is False],
         "unsettled": [arm.name for arm in arms if not arm.settled],
         "spent": findings.spent,
+        "stopped": findings.stopped,
+        "measured": findings.measured,
         "budget": findings.budget,
         "cost": findings.unit,
         "require": list(findings.requirements),
@@ -55,8 +58,10 @@ def as_rows(findings: Findings) -> tuple[list[str], list[list[Any]]]:
     """A row for each arm. A quantity has its estimate and, if required, its interval's two ends."""
     means, intervals = list(findings.verdicts[0].means), list(findings.verdicts[0].intervals)
     header = ["name", "verdict", *_COLUMNS, "blanks"]
-    header += [f"mean({label})" if label in header else label for label in means]
+    own = [*header, *_LAST_COLUMNS]
+    header += [f"mean({label})" if label in own else label for label in means]
     header += [f"{label} {end}" for label in intervals for end in ("low", "high")]
+    header += _LAST_COLUMNS
     rows = [
         [
             arm.name,
@@ -65,6 +70,7 @@ def as_rows(findings: Findings) -> tuple[list[str], list[list[Any]]]:
             max(arm.blanks.values(), default=0),
             *(arm.means[label] for label in means),
             *(strict(end) for label in intervals for end in arm.intervals[label]),
+            *(getattr(arm, name) for name in _LAST_COLUMNS),
         ]
         for arm in findings.verdicts
     ]

@@ -1,9 +1,9 @@
-"""Findings as JUnit XML: a settled arm passes or fails, and any other is skipped."""
+"""Findings as JUnit XML: a settled arm passes or fails, and a doubtful or other one is skipped."""
 
 from xml.etree import ElementTree
 
 from feasarm.records import Findings
-from feasarm.report.summary import standing
+from feasarm.report.summary import is_firm, standing
 from feasarm.report.table import quantities
 from feasarm.text import number, printable
 
@@ -13,9 +13,9 @@ def junit(findings: Findings) -> bytes:
     counts = {
         "name": "feasarm",
         "tests": str(len(arms)),
-        "failures": str(sum(arm.settled and not arm.feasible for arm in arms)),
+        "failures": str(sum(is_firm(arm) and not arm.feasible for arm in arms)),
         "errors": "0",
-        "skipped": str(sum(not arm.settled for arm in arms)),
+        "skipped": str(sum(not is_firm(arm) for arm in arms)),
     }
     root = ElementTree.Element("testsuites", counts)
     suite = ElementTree.SubElement(root, "testsuite", counts)
@@ -23,9 +23,10 @@ def junit(findings: Findings) -> bytes:
         case = ElementTree.SubElement(
             suite, "testcase", classname="feasarm", name=printable(arm.name)
         )
-        if not (arm.settled and arm.feasible):
-            message = f"{standing(arm).words}: {printable(arm.limiting or 'not measured')}"
-            ElementTree.SubElement(case, "failure" if arm.settled else "skipped", message=message)
+        if not (is_firm(arm) and arm.feasible):
+            words = standing(arm).words + " (doubtful)" * arm.doubtful
+            message = f"{words}: {printable(arm.limiting or 'not measured')}"
+            ElementTree.SubElement(case, "failure" if is_firm(arm) else "skipped", message=message)
         means = (f"{printable(label)} = {number(arm.means[label], 6)}" for label in labels)
         ElementTree.SubElement(case, "system-out").text = ", ".join([f"n = {arm.n}", *means])
     ElementTree.SubElement(suite, "system-err").text = "\n".join(map(printable, findings.warnings))

@@ -30,6 +30,11 @@ def standing(arm: Verdict) -> Standing:
     return Standing.LEANS_FEASIBLE if arm.feasible else Standing.LEANS_INFEASIBLE
 
 
+def is_firm(arm: Verdict) -> bool:
+    """Whether a gate may rest on its verdict."""
+    return arm.settled and not arm.doubtful
+
+
 def in_report_order(findings: Findings) -> list[Verdict]:
     ranks = {each: rank for rank, each in enumerate(Standing)}
     return sorted(findings.verdicts, key=lambda arm: ranks[standing(arm)])
@@ -47,6 +52,8 @@ def answer(findings: Findings) -> str:
     verb = f"{'appears' if one else 'appear'} to meet" if guessed else "meets" if one else "meet"
     names = f": {listing(feasible, 7)}" if feasible else ""
     first = f"{share} {verb} every requirement{names}."
+    if doubtful := [arm.name for arm in arms if arm.doubtful and arm.settled]:
+        first += f" Missing results could overturn the verdict on {listing(doubtful, 4)}."
     if findings.confidence is None or unsettled == len(arms):
         return f"{first} No verdict is settled, so this is only a best guess."
     level = f"at {percent(findings.confidence)} confidence"
@@ -110,8 +117,9 @@ def guarantee(findings: Findings) -> str:
     )
     if grades["approximate"]:
         text += (
-            f" For {plural(grades['approximate'], 'verdict')} that figure is approximate: a metric "
-            "has no declared range, so an outlier that has not come up could overturn it."
+            f" For {plural(grades['approximate'], 'verdict')} that figure is approximate: it "
+            f"rests on {', or on '.join(findings.approximate_for)}, so a value that has not been "
+            "seen could overturn it."
         )
     if findings.tolerance or any(bound.tolerance for bound in findings.bounds):
         text += " Within the tolerance of a bound, either verdict counts as right."

@@ -58,6 +58,8 @@ def arms_table(findings: Findings, most: int, narrow: bool = False) -> Table:
         ("n", True, [Cell(f"{arm.n:,}", arm.n) for arm in arms]),
         ("failures", True, [_count(arm.failures) for arm in arms]),
         ("blanks", True, [_count(max(arm.blanks.values(), default=0)) for arm in arms]),
+        ("retried", True, [_count(arm.retried) for arm in arms]),
+        ("released", True, [_count(arm.released) for arm in arms]),
         ("pending", True, [_count(arm.pending) for arm in arms]),
     ]
     if findings.unit:
@@ -82,7 +84,7 @@ def arms_table(findings: Findings, most: int, narrow: bool = False) -> Table:
     if narrow and findings.bounds:
         notes.append(f"[ ] marks the limiting one of: {listing(findings.requirements)}.")
     if any(arm.guarantee == "approximate" for arm in arms):
-        notes.append("* approximate: it rests on a metric with no declared range.")
+        notes.append(f"* approximate: it rests on {', or on '.join(findings.approximate_for)}.")
     if any(arm.needed for arm in arms):
         notes.append("needs: about how many more measurements would settle the arm.")
     left = [(len(findings.verdicts) - most, "arm"), (len(labels) - _MOST_QUANTITIES, "requirement")]
@@ -94,6 +96,7 @@ def arms_table(findings: Findings, most: int, narrow: bool = False) -> Table:
 
 def _verdict(arm: Verdict) -> Cell:
     mark = "*" if arm.guarantee == "approximate" else ""
+    mark += " (doubtful)" * arm.doubtful
     return Cell(standing(arm).value + mark, list(Standing).index(standing(arm)))
 
 

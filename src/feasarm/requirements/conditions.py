@@ -57,6 +57,7 @@ class Condition:
     bound: float
     tolerance: float = 0.0
     grace: float = 0.0
+    open: bool = False  # written with < or >, so that a tie breaks it
 
     @property
     def sign(self) -> float:

@@ -6,6 +6,7 @@ import itertools
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -63,6 +64,19 @@ class Criteria:
     @property
     def width(self) -> int:
         return len(self.metrics) + len(self.indicators)
+
+    @cached_property
+    def failure_mark(self) -> str | None:
+        """The metric whose 1 marks a failed trial, unless a bound or a range shows it a count."""
+        bounds = [each.bound for each in self.conditions if each.quantity.metrics == ["failed"]]
+        return "failed" if max([self.ranges.get("failed", (0, 1))[1], *bounds]) <= 1 else None
+
+    @cached_property
+    def allows_failures(self) -> bool:
+        """Whether `failed` is bounded, so that the other requirements ask about the rest."""
+        rate = Quantity((("failed", 1.0),))
+        bounded = any(each.upper and each.quantity == rate for each in self.conditions)
+        return bounded and self.failure_mark is not None
 
     def allowed(self, cost: str | None) -> dict[str, tuple[float, float, str]]:
         """For each metric that a result is checked for: its limits, and why another is refused."""
@@ -274,7 +288,9 @@ def _form(
     """The condition's form at this bound. Registers any indicator that it needs."""
     quantity, sign = condition.quantity, condition.sign
     if quantity.percent is not None:
-        key = (names.index(quantity.metrics[0]), sign, bound)
+        # Under < and >, a value that equals the bound counts as past it.
+        threshold = math.nextafter(bound, -sign * math.inf) if condition.open else bound
+        key = (names.index(quantity.metrics[0]), sign, threshold)
         column = indicators.setdefault(key, len(names) + len(indicators))
         return Form(((column, 1.0),), quantity.share_past(sign))
     weights = dict(quantity.weights)
@@ -284,5 +300,5 @@ def _form(
     if not terms:
         raise RequirementError(f"{quote(condition.text)} does not depend on any metric.")
     if quantity.denominator:
-        return Form(terms, 0.0, ratio=all(weights.values()))
-    return Form(terms, sign * bound)
+        return Form(terms, 0.0, ratio=all(weights.values()), open=condition.open)
+    return Form(terms, sign * bound, open=condition.open)

@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from feasarm.checks import Floats
-from feasarm.compiled import Records, inline, records, routine, struct
+from feasarm.compiled import Record, Records, inline, records, routine, struct
 from feasarm.compiled.arithmetic import sqrt
 from feasarm.regions.region import ROUNDING
 
-HEAD = struct(start="u4", stop="u4", offset="f8", length="f8", ratio="?")
+HEAD = struct(start="u4", stop="u4", offset="f8", length="f8", ratio="?", open="?")
 TERM = struct(column="u8", weight="f8")
 INDICATOR = struct(source="u8", sign="f8", threshold="f8")
 # One arm's estimates for one face.
@@ -39,6 +39,7 @@ class Form:
     terms: tuple[tuple[int, float], ...]
     offset: float
     ratio: bool = False
+    open: bool = False  # the mean must be below 0, as for `<` and `>`
 
     def negated(self) -> "Form":
         terms = tuple((column, -weight) for column, weight in self.terms)
@@ -62,7 +63,10 @@ def pack(forms: Sequence[Form]) -> Forms:
     for form in forms:
         place = {"start": len(terms), "stop": len(terms) + len(form.terms)}
         length = math.hypot(*(weight for _, weight in form.terms))
-        heads.append(place | {"offset": form.offset, "length": length, "ratio": form.ratio})
+        heads.append(
+            place
+            | {"offset": form.offset, "length": length, "ratio": form.ratio, "open": form.open}
+        )
         terms += form.terms
     return Forms(records(HEAD, heads), np.array(terms, TERM))
 
@@ -110,6 +114,12 @@ def derive(indicators: Records, row: Floats) -> None:
     for at in range(len(indicators)):
         past = indicators[at].sign * (row[indicators[at].source] - indicators[at].threshold)
         row[len(row) - len(indicators) + at] = past if math.isnan(past) else past > 0
+
+
+@inline
+def breaks(head: Record, excess: float, margin: float) -> bool:
+    """Whether a form with this mean is on the wrong side. Within `margin` of 0 is a tie."""
+    return excess >= -margin if head.open else excess > margin
 
 
 @inline

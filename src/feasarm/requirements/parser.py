@@ -1,6 +1,6 @@
 """The grammar of requirements, by recursive descent.
 
-requirement = side (("<=" | ">=") side)+
+requirement = side (("<=" | "<" | ">=" | ">") side)+
 side        = sum ["±" number]
 sum         = product (("+" | "-") product)*
 product     = factor (("*" | "/") factor)*
@@ -106,7 +106,9 @@ class _Parser:
         if not all(size == 0 or 1e-100 <= abs(size) <= 1e100 for size in sizes):
             raise self.error("Keep numbers between 1e-100 and 1e100 in size.", comparison)
         upper = (comparison.kind == "<=") == (scale > 0)
-        return Condition(self.source, quantity, upper, bound, tolerance, tolerance)
+        return Condition(
+            self.source, quantity, upper, bound, tolerance, tolerance, comparison.text in "<>"
+        )
 
     def side(self) -> tuple[_Sum, float]:
         value = self.sum()

@@ -8,6 +8,7 @@ from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
+from feasarm.checks import Flags, Floats
 from feasarm.errors import InputError
 from feasarm.requirements.criteria import Criteria
 from feasarm.text import quote, suggest
@@ -47,13 +48,12 @@ class Rules:
         self._expected = [name for name in self._allowed if name != "failed"]
         self._built_in = not {*self._required, cost}.isdisjoint(BUILT_IN_METRICS)
         self._columns = [*self._required, cost or ""]
-        bounds = [
-            each.lenient_bound
+        self._too_slow, self._mark = _too_slow(criteria), criteria.failure_mark
+        # A time that was cut off is past every percentile's bound, but too small for a mean.
+        self._cut_off_matters = not criteria.allows_failures and any(
+            "seconds" in each.quantity.metrics and each.quantity.kind != "percentile"
             for each in criteria.conditions
-            if each.upper and each.quantity.metrics == ["seconds"]
-        ]
-        longest = criteria.ranges.get("seconds", (0, math.inf))[1]
-        self._too_slow = min(max(bounds, default=0.0), longest) * _CLEAR_OF_A_TIE
+        )
 
     def outcome(self, given: Any, where: str, **details: Any) -> Outcome:
         """Check a result. `details` are the other keys of an `Outcome`, None if absent."""
@@ -89,12 +89,19 @@ class Rules:
         """The required metrics and then the cost, with NaN for a blank."""
         values = self._with_built_ins(outcome) if self._built_in else outcome["values"]
         row = [math.nan if (value := values.get(name)) is None else value for name in self._columns]
-        if "error" in outcome:
+        if self.has_failed(outcome):
             # A timeout does say that the trial was slow; a quick crash must not count as fast.
             seconds = self.cut_off(outcome) if outcome.get("timed_out") else math.nan
             known = {"failed": 1.0, "seconds": seconds}
             row[:-1] = [known.get(name, math.nan) for name in self._required]
         return row
+
+    def has_failed(self, outcome: Outcome) -> bool:
+        return "error" in outcome or outcome["values"].get(self._mark or "") == 1
+
+    def is_unsure(self, outcome: Outcome) -> bool:
+        """Whether its row holds a value that may be too good."""
+        return self._cut_off_matters and "timed_out" in outcome
 
     def cut_off(self, outcome: Outcome) -> float:
         """What a timeout counts as in `seconds`: its limit, yet past every bound on them."""
@@ -128,6 +135,31 @@ class Rules:
         if len(vector) != len(self._vector):
             raise InputError(f"{where} has {len(vector)} values, for {len(self._vector)} metrics.")
         return dict(zip(self._vector, vector, strict=True))
+
+
+def table_rows(criteria: Criteria, values: Floats, failed: Flags, costs: Floats) -> Floats:
+    """As `Rules.row`, for a table whose first columns are the required metrics.
+
+    A table does not say which failures timed out, so a time is kept if it is past every bound.
+    """
+    rows = np.column_stack([values[:, : len(criteria.metrics)], costs])
+    for name, column in zip(criteria.metrics, rows.T, strict=False):
+        if name == "seconds":
+            column[failed & ~(column >= (_too_slow(criteria) or math.inf))] = np.nan
+        else:
+            column[failed] = 1.0 if name == "failed" else np.nan
+    return rows
+
+
+def _too_slow(criteria: Criteria) -> float:
+    """Just past every upper bound on `seconds`, or 0 if there is none."""
+    bounds = [
+        each.lenient_bound
+        for each in criteria.conditions
+        if each.upper and each.quantity.metrics == ["seconds"]
+    ]
+    longest = criteria.ranges.get("seconds", (0, math.inf))[1]
+    return min(max(bounds, default=0.0), longest) * _CLEAR_OF_A_TIE
 
 
 def _flatten(given: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:

@@ -22,6 +22,10 @@ from feasarm.study.study import Arms, PathLike, Study, specification_of
 from feasarm.text import plural, quote
 
 INTERRUPTED = "Interrupted: this is the result so far."
+NOTHING_MEASURED = (
+    "Nothing was measured: the stored study had already ended, so this is its earlier answer. To "
+    "measure afresh, name a new file."
+)
 
 
 def identify(
@@ -69,14 +73,14 @@ def identify(
         tolerance=tolerance, ranges=ranges, items=items, metrics=metrics, seed=seed,
         storage=storage,
     ) as study:  # fmt: skip
-        spec, notes = specification_of(study), []
+        spec, shift, notes = specification_of(study), Shift(study), []
         total = spec.budget or (None if spec.cost else len(spec.arms) * len(spec.items or ()))
         try:
             with (
                 progress_bar(progress, total) as update,
                 runner(measure, workers, pool, timeout) as start,
             ):
-                (run := Run(Shift(study), start, workers, update)).go()
+                (run := Run(shift, start, workers, update)).go()
             notes += [STOPPED] if run.in_outage and not study.done else []
         except KeyboardInterrupt:
             notes.append(INTERRUPTED)
@@ -87,8 +91,17 @@ def identify(
         if not notes and not study.done:
             waiting = plural(len(study.pending), "trial")
             notes.append(f"Still pending: {waiting} asked for by hand. Tell or release them.")
+        if not notes and not shift.measured:
+            notes.append(NOTHING_MEASURED)
         findings = study.result()._findings
-    result = Result(dataclasses.replace(findings, warnings=(*notes, *findings.warnings)))
+    result = Result(
+        dataclasses.replace(
+            findings,
+            warnings=(*notes, *findings.warnings),
+            stopped="interrupted" if INTERRUPTED in notes else findings.stopped,
+            measured=shift.measured,
+        )
+    )
     for note in result.warnings:
         warnings.warn(note, FeasarmWarning, stacklevel=2)
     return result

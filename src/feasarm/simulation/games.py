@@ -8,7 +8,7 @@ import numpy as np
 
 from feasarm.checks import Floats, Integers
 from feasarm.compiled import kernel, routine
-from feasarm.engine import choosing, guessing, items, transitions
+from feasarm.engine import choosing, guessing, items, judging, transitions
 from feasarm.engine.design import Design
 from feasarm.engine.engine import Engine
 from feasarm.engine.state import State
@@ -111,6 +111,8 @@ def _play(
             while status.spent >= checkpoints[reached]:
                 totals.errors[reached] += _is_wrong(state, truth, totals.arm_errors, 0.0)
                 reached += 1
+        if status.settling:
+            judging.conclude(state, evidence)
         wrong, misjudged = _is_wrong(state, truth, totals.arm_errors, 1.0), False
         for later in range(reached, len(checkpoints)):
             totals.errors[later] += wrong

@@ -16,7 +16,7 @@ from feasarm.regions.region import ROUNDING
 from feasarm.requirements.criteria import Criteria, Require, compile_criteria
 from feasarm.requirements.forms import dense
 from feasarm.simulation.populations import Bernoulli, Gaussian, Population, Resampled
-from feasarm.tables.measurements import Measurements, read_measurements
+from feasarm.tables.measurements import Measurements, binary_columns, read_measurements
 from feasarm.text import listing, plural, quote, suggest
 
 
@@ -115,6 +115,8 @@ class Problem:
     def _from_rows(cls, read: Measurements, criteria: Criteria, cost: str | None) -> "Problem":
         needed = [name in criteria.metrics or name == cost for name in read.columns]
         whole = ~np.isnan(read.values[:, needed]).any(axis=1)
+        if "failed" not in criteria.metrics:
+            whole &= ~read.failed
         counts = np.bincount(read.arm_index[whole], minlength=len(read.arms))
         notes = list(read.warnings)
         if not whole.any():
@@ -122,7 +124,7 @@ class Problem:
         if not whole.all():
             gone = [name for name, count in zip(read.arms, counts, strict=True) if not count]
             notes.append(
-                f"Left out {plural((~whole).sum(), 'row')} with a required metric blank"
+                f"Left out {plural((~whole).sum(), 'row')} with a failure or a required blank"
                 + (f", and with them all of {listing(gone)}." if gone else ".")
             )
         for note in notes:
@@ -168,6 +170,13 @@ class Problem:
         return [self._columns.index(name) for name in self._criteria.metrics]
 
     @cached_property
+    def _booleans(self) -> frozenset[str]:
+        """The metrics whose whole population is known to be 0/1."""
+        if not isinstance(self._population, Resampled):
+            return frozenset()
+        return binary_columns(self._columns, self._population.values)
+
+    @cached_property
     def _points(self) -> Floats:
         """Each arm's mean row, indicators included."""
         shares = [
@@ -200,8 +209,9 @@ class Problem:
             reject = ~inside
         else:
             (strict, strict_margin), (lenient, margin) = self._excesses(2), self._excesses(1)
-            inside = (strict <= strict_margin).all(axis=1)
-            reject = (lenient > margin).any(axis=1)
+            open_ = [face.nominal.open for face in criteria.faces]
+            inside = np.where(open_, strict < -strict_margin, strict <= strict_margin).all(axis=1)
+            reject = np.where(open_, lenient >= -margin, lenient > margin).any(axis=1)
         if criteria.tolerance:  # some benchmark arms sit exactly at the tolerance
             clear = np.abs(self._distances) >= criteria.tolerance * (1 - 1e-9)
             return -np.sign(self._distances).astype(np.int64) * clear

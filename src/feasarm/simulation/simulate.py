@@ -155,6 +155,7 @@ def new_game(
         priced=cost is not None,
         confidence=None if confidence is None else checks.probability("confidence", confidence),
         orders=Orders.counting(np.diff(sampler.starts)) if finite else Orders.endless(),
+        booleans=problem._booleans,
         gaps=problem._gaps,
     )
     marks: Any = np.unique(checks.array("checkpoints", checkpoints, 1)) if len(checkpoints) else []

@@ -61,7 +61,7 @@ def _retire(arms: Records, schedule: Floats, heap: Floats) -> None:
         arms[int(heap[0])].note = 1.0
         phase, size = phase + 1, size - 1
         heap[0] = heap[size]
-        _sink(arms, heap, np.int64(0), size)  # type: ignore[arg-type]
+        _sink(arms, heap, 0, size)
     schedule[0] = phase
 
 

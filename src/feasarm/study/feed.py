@@ -21,6 +21,10 @@ class Feed:
         self._followed = 0
         self._rows = array("d")  # of all outcomes, in order of arrival
         self._backlog = Backlog(ledger)
+        criteria = ledger.spec.criteria
+        self._booleans = {  # the metrics that have been nothing else, and their columns
+            name: at for at, name in enumerate(criteria.metrics) if name != criteria.failure_mark
+        }
 
     def follow(self) -> Engine:
         """Bring the engine up to the end of the ledger."""
@@ -32,9 +36,20 @@ class Feed:
             outcome = ledger.outcomes[trial := ~entry]
             assert outcome is not None
             self._rows.extend(row := rules.row(outcome))
-            engine.tell(ledger.arms[trial], ledger.items[trial], row, trial in ledger.imported)
+            if self._booleans:
+                self._check_types(row)
+            unsure = trial in ledger.unsure or rules.is_unsure(outcome)
+            engine.tell(
+                ledger.arms[trial], ledger.items[trial], row, trial in ledger.imported, unsure
+            )
         self._followed = len(ledger.order)
         return engine
+
+    def _check_types(self, row: list[float]) -> None:
+        values = ((name, row[at]) for name, at in self._booleans.items())
+        if numbers := [name for name, x in values if type(x) is not bool and x == x]:
+            self._engine.saw_numbers(numbers)
+            self._booleans = {n: at for n, at in self._booleans.items() if n not in numbers}
 
     def again(self, count: int) -> list[int]:
         """Up to `count` released trials that are worth handing out again."""
@@ -56,7 +71,8 @@ class Feed:
         columns = dict(zip(required, rows.T, strict=False))
         if ledger.spec.cost:
             columns.setdefault(ledger.spec.cost, rows[:, -1])
-        good = [{} if "error" in outcome else outcome["values"] for outcome in outcomes]
+        failed = list(map(ledger.spec.rules.has_failed, outcomes))
+        good = [{} if bad else each["values"] for each, bad in zip(outcomes, failed, strict=True)]
         others = dict.fromkeys(name for names in dict.fromkeys(map(tuple, good)) for name in names)
         for name in [name for name in others if name not in columns][:_MOST_OTHERS]:
             values = [each.get(name) for each in good]
@@ -70,7 +86,10 @@ class Feed:
             count=len(ledger.spec.arms),
             arms=arms[order],
             columns={name: values[order] for name, values in columns.items()},
-            failed=np.array(["error" in outcome for outcome in outcomes], bool)[order],
+            failed=np.array(failed, bool)[order],
+            known=np.isin(trials, list(ledger.imported))[order] if ledger.spec.items else None,
+            retried=Counter(ledger.arms[trial] for trial in ledger.retried),
+            released=Counter(ledger.arms[trial] for trial in ledger.taken_back),
             slots=slots[order],
             errors=tuple(errors.most_common()),
         )

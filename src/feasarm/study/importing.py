@@ -42,7 +42,11 @@ def import_results(
         arms = _indexes("arm", table.arms, ledger.spec.names)[table.arm_index].tolist()
         items = _items(table, arms, ledger)
         rows = [
-            {name: x for name, x in zip(table.columns, row, strict=True) if not math.isnan(x)}
+            {
+                name: bool(x) if name in table.booleans else x
+                for name, x in zip(table.columns, row, strict=True)
+                if not math.isnan(x)
+            }
             for row in table.values.tolist()
         ]
         exported = {"trial", "seed", "failed"} <= set(table.columns)  # pending trials lack `failed`
@@ -51,7 +55,8 @@ def import_results(
             refuse_own(ledger, [(arms[at], rows[at]) for at in kept])
         rows = [{name: x for name, x in row.items() if name not in OWN_COLUMNS} for row in rows]
         if kept and not allow_repeats and not items:
-            refuse_imported(ledger, [(arms[at], rows[at]) for at in kept])
+            for note in refuse_imported(ledger, [(arms[at], rows[at]) for at in kept]):
+                warnings.warn(note, FeasarmWarning, stacklevel=3)
         entries: list[tuple[str, int, Any]] = []
         # A file may be sorted by value, and the evidence must not meet it in that order.
         for at in np.take(kept, shuffled(len(kept), spec.seed + len(ledger.arms) + 1)).tolist():

@@ -28,6 +28,9 @@ class Ledger:
         self.pending: dict[int, Event] = {}  # the ask of each trial that is out
         self.released: set[int] = set()  # trials that wait to be handed out again
         self.releases: list[int] = []  # every trial that ever did, in order
+        self.taken_back: set[int] = set()  # trials that were ever released
+        self.retried: set[int] = set()
+        self.unsure: set[int] = set()  # those of both whose first try might have counted
         self._void = Counter[int]()  # entries of `order` for failures that were retried
         self._counts = Counter[int]()  # trials, by arm
 
@@ -44,8 +47,12 @@ class Ledger:
             self.pending[trial] = event
             self.released.discard(trial)
         elif kind == "release":
-            del self.pending[trial]
+            # Format 1 has no reason, but only a run's own trials were released without a person.
+            owner = self.pending.pop(trial).data.get("owner")
+            if not (data["exempt"] if data else owner):
+                self.unsure.add(trial)
             self._release(trial)
+            self.taken_back.add(trial)
         elif kind in ("correct", "retry"):
             old = self.outcomes[trial]
             assert old is not None
@@ -54,6 +61,8 @@ class Ledger:
             if kind == "retry":
                 self._release(trial)
                 self._void[~trial] += 1
+                self.retried.add(trial)
+                self.unsure.add(trial)
         else:
             if kind == "import":
                 self.imported[trial] = (event.time, data["row"])

@@ -10,8 +10,8 @@ from feasarm.study.ledger import Ledger
 
 Row = tuple[int, dict[str, float]]  # an arm and its values
 Grouped = dict[int, list[tuple[float | None, ...]]]
-_FEWEST_IN_ORDER, _FEWEST_DISTINCT = 10, 3  # fewer rows than these often match by chance
-_CHANCE = 1e-3
+_TELLING_DIGITS = 3  # decimals in a row; so many seldom recur by chance
+_CHANCE = 1e-4
 _REMEDY = (
     "Import only new rows, as these would count twice. If they are new after all, pass "
     "allow_repeats (--allow-repeats)."
@@ -30,8 +30,11 @@ def refuse_own(ledger: Ledger, rows: Sequence[Row]) -> None:
             raise InputError(f"Trial {trial} is among this study's own results. {_REMEDY}")
 
 
-def refuse_imported(ledger: Ledger, rows: Sequence[Row]) -> None:
-    """Refuse rows that share more with the earlier tables than new results would."""
+def refuse_imported(ledger: Ledger, rows: Sequence[Row]) -> list[str]:
+    """Refuse rows that share more with the earlier tables than new results would.
+
+    Returns a warning if they are the same as an earlier table, but chance could explain that.
+    """
     tables: dict[float, list[Row]] = {}
     for trial in sorted(ledger.imported, key=ledger.imported.__getitem__):
         outcome = ledger.replaced.get(trial, ledger.outcomes[trial : trial + 1])[0]
@@ -39,32 +42,47 @@ def refuse_imported(ledger: Ledger, rows: Sequence[Row]) -> None:
         row = (ledger.arms[trial], outcome["values"])
         tables.setdefault(ledger.imported[trial][0], []).append(row)
     if not (everything := [row for table in tables.values() for row in table]):
-        return
-    shared = _metrics(rows)
+        return []
+    shared, notes = _metrics(rows), []
     for earlier in [*tables.values(), *[everything] * (len(tables) > 1)]:
         names = sorted(shared & _metrics(earlier))
         few, many = sorted((_by_arm(earlier, names), _by_arm(rows, names)), key=_size)
-        if _is_copied(few, many):
+        if (chance := _chance_of_copy(few, many)) < _CHANCE:
             raise InputError(f"{_size(few):,} of these rows have been imported already. {_REMEDY}")
+        if chance <= 1 and _size(few) == _size(many):
+            notes = ["These rows equal an earlier import. If they are not new, they count twice."]
     required = ledger.spec.criteria.metrics  # other columns, such as a row number, recur by design
     if count := _overlap(_by_arm(everything, required), _by_arm(rows, required)):
         raise InputError(f"About {count:,} of these rows have been imported already. {_REMEDY}")
+    return notes
 
 
-def _is_copied(few: Grouped, many: Grouped) -> bool:
-    """Whether one table is the other, its start, its end, or a pick of its distinct rows."""
-    counts, size = {arm: Counter(many[arm]) for arm in few}, _size(few)
+def _chance_of_copy(few: Grouped, many: Grouped) -> float:
+    """How likely new results are to look so like a copy; infinite if they do not look like one.
+
+    A copy is the other table, its start, its end, or a pick of its distinct rows.
+    """
+    counts = {arm: Counter(many[arm]) for arm in few}
     if not all(Counter(few[arm]) <= counts[arm] for arm in few):
-        return False
+        return math.inf
     opening = all(many[arm][: len(few[arm])] == few[arm] for arm in few)
     closing = all(many[arm][-len(few[arm]) :] == few[arm] for arm in few if few[arm])
-    distinct = all(counts[arm][row] == 1 for arm in few for row in few[arm])
-    fractional = any(x and x % 1 for each in few.values() for row in each for x in row)
-    return (
-        size == _size(many)
-        or (size >= _FEWEST_IN_ORDER and (opening or closing))
-        or (size >= _FEWEST_DISTINCT and distinct and fractional)
-    )
+    if all(counts[arm][row] == 1 for arm in few for row in few[arm]):
+        digits = sum(len(f"{x % 1:.6f}".rstrip("0")) - 2 for x in _cells(few))
+        if digits >= _TELLING_DIGITS * _size(few) and digits >= 2 * _TELLING_DIGITS:
+            return 0.0
+    if not (opening or closing or _size(few) == _size(many)):
+        return math.inf
+    # Each row is drawn from those of its arm; out of order, any arrangement would have done.
+    surprise = sum(math.log(len(many[arm]) / counts[arm][row]) for arm in few for row in few[arm])
+    for each in () if opening or closing else few.values():
+        surprise -= math.lgamma(len(each) + 1)
+        surprise += sum(math.lgamma(count + 1) for count in Counter(each).values())
+    return math.exp(-max(surprise, 0.0))
+
+
+def _cells(grouped: Grouped) -> list[float]:
+    return [x for rows in grouped.values() for row in rows for x in row if x is not None]
 
 
 def _overlap(old: Grouped, new: Grouped) -> int:

@@ -80,6 +80,7 @@ def tell_sheet(study: Study, source: Source, options: ReadOptions) -> Told:
     unread = {"item", "status", *_settings(spec).values()}
     names = {column: column for column in table.numbers if column not in unread}
     names |= {column: name for name, column in metrics.items() if column in table.numbers}
+    booleans = {name for column, name in names.items() if column in table.booleans}
     rows = list[FilledRow]()
     for row in range(len(table)):
         texts = {name: column.values[column.codes[row]] for name, column in table.texts.items()}
@@ -101,6 +102,7 @@ def tell_sheet(study: Study, source: Source, options: ReadOptions) -> Told:
             raise TableError(
                 f"{place}, column 'seed': trial {trial.id} has another. Check the study."
             )
+        values |= {n: x == 1 for n, x in values.items() if n in booleans and not math.isnan(x)}
         kept = {
             n: x for n, x in values.items() if not math.isnan(x) or (n in metrics and n != "failed")
         }

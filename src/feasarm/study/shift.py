@@ -15,6 +15,7 @@ from feasarm.study.study import Study, specification_of
 class Shift:
     def __init__(self, study: Study) -> None:
         self._store, self._owner = study._store, _owner(os.getpid())
+        self.measured = 0
         self.arms = len(specification_of(study).arms)
 
     def ask(self, count: int) -> list[Trial]:
@@ -22,10 +23,13 @@ class Shift:
 
     def report(self, trial: Trial, values: Any, **details: Any) -> None:
         trials.report(self._store, trial, values, **details)
+        self.measured += 1
 
     def end(self) -> None:
         """Give back the trials that it has not finished."""
-        trials.release(self._store, None, lambda ask: ask.data.get("owner") == self._owner)
+        trials.release(
+            self._store, None, lambda ask: ask.data.get("owner") == self._owner, exempt=True
+        )
 
     def release_orphans(self) -> bool:
         """Take back the trials of processes that have died, and say whether there were any."""
@@ -34,7 +38,7 @@ class Shift:
             owner = ask.data.get("owner")
             return owner is not None and _owner(int(owner.partition(":")[0])) != owner
 
-        return bool(trials.release(self._store, None, is_orphan))
+        return bool(trials.release(self._store, None, is_orphan, exempt=True))
 
     @property
     def done(self) -> bool:

@@ -61,6 +61,7 @@ class Specification:
             budget=self.budget or math.inf,
             priced=self.cost is not None,
             confidence=self.confidence,
+            booleans=frozenset(self.criteria.metrics),
             orders=Orders.of_test_set(size, self.cohorts, self.seed) if size else Orders.endless(),
         )
 

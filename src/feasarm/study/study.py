@@ -148,28 +148,27 @@ class Study:
             spec, history = store.ledger.spec, store.feed.history()
             notes = [changes.REVISED] if store.revised_after_results else []
             notes += spec.rules.on_timeouts(store.ledger.outcomes)
-            return Result(
-                assess(
-                    store.feed.follow().snapshot(), spec.arms, history, spec.cost, spec.seed, notes
-                )
-            )
+            done = trials.has_ended(store)
+            snapshot = store.feed.follow().snapshot(done)
+            return Result(assess(snapshot, spec.arms, history, spec.cost, spec.seed, notes))
 
     def release(
         self, which: Iterable[Trial | int] | None = None, *, older_than: float = 0.0
     ) -> list[Trial]:
         """Take back pending trials (by default all) asked at least `older_than` seconds ago.
 
-        `ask` hands each out again with the same id, item and seed, at no further charge.
+        `ask` hands each out again with the same id, item and seed, at no further charge. An
+        exact verdict must hold with it at its worst, since slow trials may be the bad ones.
         """
         age = checks.real("older_than", older_than, 0)
         latest = time.time() - age if age else float("inf")
-        return trials.release(self._store, which, lambda asked: asked.time <= latest)
+        return trials.release(self._store, which, lambda asked: asked.time <= latest, exempt=False)
 
     def retry(self, which: Iterable[Trial | int] | None = None) -> list[Trial]:
         """Hand out failed trials (by default all) again, as after an outage.
 
         They stop counting, as failures and in the budget. So retry only those that were no fault
-        of their arm.
+        of their arm. An exact verdict must still hold with them at their worst.
         """
         return trials.retry(self._store, which)
 
@@ -250,7 +249,11 @@ def results_of(study: Study) -> Measurements:
         names, history = study._store.ledger.spec.names, study._store.feed.history()
     values = np.column_stack(list(history.columns.values()))
     return Measurements(
-        arms=names, arm_index=history.arms, columns=tuple(history.columns), values=values
+        arms=names,
+        arm_index=history.arms,
+        columns=tuple(history.columns),
+        values=values,
+        failed=np.zeros(len(values), bool),
     )
 
 

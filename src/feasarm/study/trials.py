@@ -37,10 +37,15 @@ def ask(store: Store, count: int, owner: str | None) -> list[Trial]:
 
 def is_done(store: Store) -> bool:
     with store.reading():
-        engine = store.feed.follow()
-        if store.ledger.pending or store.feed.again(1):
-            return engine.decided
-        return not engine.can_choose()
+        return has_ended(store)
+
+
+def has_ended(store: Store) -> bool:
+    """The same, for a caller that is reading."""
+    engine = store.feed.follow()
+    if store.ledger.pending or store.feed.again(1):
+        return engine.decided
+    return not engine.can_choose()
 
 
 def report(store: Store, given: Any, values: Any, **details: Any) -> None:
@@ -74,13 +79,16 @@ def correct(store: Store, given: Any, values: Any, error: str | None) -> None:
         store.record([entry(ledger, trial, outcome)])
 
 
-def release(store: Store, given: Any, wanted: Callable[[Event], bool]) -> list[Trial]:
-    """Take back those of the given pending trials (None for all) whose ask is `wanted`."""
+def release(store: Store, given: Any, wanted: Callable[[Event], bool], exempt: bool) -> list[Trial]:
+    """Take back those of the given pending trials (None for all) whose ask is `wanted`.
+
+    They are `exempt` if their results had no part in it, as when their process has died.
+    """
     with store.writing():
         ledger = store.ledger
         named = _named(ledger, ledger.pending if given is None else given)
         chosen = [t for t in named if t in ledger.pending and wanted(ledger.pending[t])]
-        store.record([("release", trial, None) for trial in chosen])
+        store.record([("release", trial, {"exempt": exempt}) for trial in chosen])
         return [ledger.trial(trial) for trial in chosen]
 
 

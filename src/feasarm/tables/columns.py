@@ -4,6 +4,7 @@ import bisect
 import itertools
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from hashlib import sha256
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from feasarm.tables.numbers import NumberColumn
 from feasarm.tables.source import Chunk, EvenRows, Grid, ReadOptions, Source, cells_at
 from feasarm.text import quote
 
+_SURPRISE = 14  # nats: new results match so exactly about once in a million times
 _TOTALS = {"total", "totals", "grand total", "subtotal", "sum", "average", "avg", "mean", "overall"}
 _TOTALS |= {"summe", "gesamt", "gesamtergebnis", "mittelwert", "total général", "moyenne"}
 
@@ -39,6 +41,7 @@ class Columns:
 
     texts: dict[str, Texts] = field(default_factory=dict)
     numbers: dict[str, Floats] = field(default_factory=dict)
+    booleans: set[str] = field(default_factory=set)  # of those, the ones written as true and false
     warnings: list[str] = field(default_factory=list)
     files: list[Grid] = field(default_factory=list)
     starts: list[int] = field(default_factory=list)  # each file's first row
@@ -74,17 +77,19 @@ def read_columns(
     texts: Sequence[str],
     numbers: Sequence[str],
     optional: Collection[str] = (),
+    if_numbers: Collection[str] = (),
     other_numbers: bool = False,
     options: ReadOptions,
 ) -> Columns:
     """The first of `texts` is one that every row must fill.
 
-    With `other_numbers`, every other column that holds only numbers is read too.
+    A column in `if_numbers` is passed over if it holds text. With `other_numbers`, every other
+    column is read in that way.
     """
     wanted = [name for name in dict.fromkeys([*texts, *numbers]) if name not in optional]
     table, gathered = Columns(), {name: _TextColumn() for name in texts}
     found: list[dict[str, Floats]] = []
-    present: set[str] = set()
+    present, numeric = set[str](), set[str]()
     for grid in grids(source, wanted, options):
         places = {
             name: header.position(grid.name, grid.header, name) for name in [*texts, *numbers]
@@ -101,7 +106,17 @@ def read_columns(
         readers = {name: NumberColumn(grid, name, options.decimal) for name in [*chosen, *others]}
         table.files.append(grid)
         table.starts.append(len(table))
-        found.append(_read_grid(grid, known, gathered, readers, chosen, table))
+        found.append(
+            _read_grid(
+                grid,
+                known,
+                gathered,
+                readers,
+                [name for name in chosen if name not in if_numbers],
+                table,
+            )
+        )
+        numeric |= {name for name, reader in readers.items() if not reader.is_boolean}
     if not len(table):
         raise TableError(f"{table.files[0].name} has a header but no rows.")
     for name in filter(present.__contains__, texts):
@@ -113,7 +128,29 @@ def read_columns(
         ]
         if name in numbers or not np.isnan(np.concatenate(parts)).all():
             table.numbers[name] = np.concatenate(parts)
+    table.booleans = table.numbers.keys() - numeric
+    _refuse_copies(table)
     return table
+
+
+def _refuse_copies(table: Columns) -> None:
+    """Two tables with the same rows would count twice. If chance could explain it, only warn."""
+    seen: dict[bytes, Grid] = {}
+    columns = [*(each.codes for each in table.texts.values()), *table.numbers.values()]
+    spans = itertools.pairwise([*table.starts, len(table)])
+    for grid, (start, stop) in zip(table.files, spans, strict=True) if table.files[1:] else ():
+        rows = np.column_stack([column[start:stop] for column in columns])
+        if (
+            start == stop
+            or (first := seen.setdefault(sha256(rows.tobytes()).digest(), grid)) is grid
+        ):
+            continue
+        message = f"{grid.name} has the same rows as {first.name}"
+        values = rows[:, len(table.texts) :]
+        counts = np.unique(np.nan_to_num(values), axis=0, return_counts=True)[1]
+        if counts @ np.log(len(rows) / counts) > _SURPRISE or (values % 1 > 0).any():
+            raise TableError(f"{message}, and they would count twice. Give only one.")
+        table.warnings.append(f"{message}. If they are the same results, they count twice.")
 
 
 def _read_grid(

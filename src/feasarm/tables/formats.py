@@ -20,17 +20,19 @@ def grids(source: Source, wanted: Sequence[str], options: ReadOptions) -> Iterat
     several = isinstance(source, list | tuple) and source and not isinstance(source[0], Mapping)
     seen = set()
     for each in source if several else [source]:
+        is_path = isinstance(each, str | os.PathLike)
+        if (key := os.path.realpath(each) if is_path else id(each)) in seen:
+            name = printable(str(each)) if is_path else "One table"
+            raise TableError(f"{name} is given twice, and would count twice.")
+        seen.add(key)
         if is_frame(each):
             yield read_frame(each)
         elif isinstance(each, list | tuple):
             yield read_records("the list", enumerate(each, 1), "record")
-        elif not isinstance(each, str | os.PathLike):
+        elif not is_path:
             raise TableError(f"A table is a path, a frame or a list of dicts, not {quote(each)}.")
         else:
             yield _read_file(Path(each), wanted, options)
-            if (path := Path(each).resolve()) in seen:
-                raise TableError(f"{printable(str(each))} is given twice, and would count twice.")
-            seen.add(path)
 
 
 def _read_file(path: Path, wanted: Sequence[str], options: ReadOptions) -> Grid:

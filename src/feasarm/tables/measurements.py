@@ -1,12 +1,13 @@
 """A results table as the engine takes it: one checked row of numbers for each measurement."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from feasarm.checks import Floats, Integers
+from feasarm.checks import Flags, Floats, Integers
 from feasarm.errors import InputError, TableError
 from feasarm.requirements.criteria import Criteria
 from feasarm.tables.results import read_results
@@ -24,7 +25,15 @@ class Measurements:
     item_index: Integers | None = None
     columns: tuple[str, ...]
     values: Floats
+    failed: Flags
+    booleans: frozenset[str] = frozenset()  # the columns that were written as true and false
     warnings: tuple[str, ...] = ()
+
+
+def binary_columns(columns: Sequence[str], values: Floats) -> frozenset[str]:
+    """Those that hold nothing but 0, 1 and blanks."""
+    binary = ((values == 0) | (values == 1) | np.isnan(values)).all(axis=0)
+    return frozenset(itertools.compress(columns, binary))
 
 
 def read_options(reading: dict[str, str | None]) -> ReadOptions:
@@ -49,9 +58,10 @@ def read_measurements(
     table = read_results(
         source,
         arm=arm,
-        metrics=wanted,
+        metrics=list(dict.fromkeys([*wanted, "failed"])),
         item=item,
-        optional=["failed"] if others and "failed" in wanted else [],
+        optional=["failed"] if others else [],
+        if_numbers={"failed"}.difference(wanted),
         other_numbers=every_number,
         options=read_options(reading),
     )
@@ -68,6 +78,8 @@ def read_measurements(
             raise TableError(
                 f"{table.place(row)}, column {quote(name)}: {numbers[name][row]:.12g} {why}"
             )
+    marks = numbers.get(criteria.failure_mark or "", np.zeros(len(table.arm_index)))
+    failed = (marks == 1) & np.isin(marks[~np.isnan(marks)], (0, 1)).all()  # else it is a count
     columns = tuple(dict.fromkeys([*wanted, *numbers]))
     values = np.column_stack([numbers[name] for name in columns])
     return Measurements(
@@ -77,5 +89,7 @@ def read_measurements(
         item_index=table.item_index,
         columns=columns,
         values=values,
+        failed=failed,
+        booleans=table.booleans,
         warnings=notes,
     )

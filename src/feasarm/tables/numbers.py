@@ -18,10 +18,12 @@ from feasarm.tables.source import Grid
 from feasarm.text import quote
 
 _BLANKS = ["na", "n/a", "n.a.", "#n/a", "#nv", "<na>", "nan", "null", "none", "nil", "missing"]
+_TRUE = ["true", "yes", "y", "pass", "wahr", "vrai", "verdadero"]
+_FALSE = ["false", "no", "n", "fail", "falsch", "faux", "falso"]
 _WORDS = {
     **dict.fromkeys([*_BLANKS, "", "-", "--", "–", "—", "?"], "nan"),
-    **dict.fromkeys(["true", "yes", "y", "pass", "wahr", "vrai", "verdadero"], "1"),
-    **dict.fromkeys(["false", "no", "n", "fail", "falsch", "faux", "falso"], "0"),
+    **dict.fromkeys(_TRUE, "1"),
+    **dict.fromkeys(_FALSE, "0"),
 }
 _COMMON = {case(word): x for word, x in _WORDS.items() for case in (str, str.upper, str.title)}
 _DRESSED = re.compile(
@@ -78,6 +80,12 @@ def read_cell(cell: Any) -> Reading:
     return Reading(values[0], values[1], clue, unit)
 
 
+def _is_boolean_or_blank(cell: Any) -> bool:
+    if isinstance(cell, str):
+        return cell.translate(NARROW).strip().lower() in _WORDS
+    return cell is None or isinstance(cell, bool | np.bool_) or cell != cell
+
+
 class NumberColumn:
     """One column of one file. Its decimal mark is decided once the whole file has been seen."""
 
@@ -85,9 +93,13 @@ class NumberColumn:
         self._grid, self._name, self._decimal = grid, name, decimal
         self._parts: list[tuple[Floats, Floats]] = []
         self._unit = ""
+        self.is_boolean = True  # no cell has been a number
         self.clues: dict[str, tuple[int, Any]] = {}  # where each first stands, and that cell
 
     def add(self, lines: Sequence[int], cells: Sequence[Any]) -> None:
+        if self.is_boolean:
+            distinct = set(cells) if self._grid.separator else cells
+            self.is_boolean = all(map(_is_boolean_or_blank, distinct))
         if (plain := self._plain(lines, cells)) is not None:
             self._parts.append((plain, plain))
             return

@@ -25,6 +25,7 @@ class Results:
     items: tuple[str, ...] | None
     item_index: Integers | None
     numbers: dict[str, Floats]
+    booleans: frozenset[str]
     warnings: tuple[str, ...]
     place: Place
 
@@ -36,6 +37,7 @@ def read_results(
     metrics: Sequence[str],
     item: str | None = None,
     optional: Collection[str] = (),
+    if_numbers: Collection[str] = (),
     other_numbers: bool = False,
     options: ReadOptions | None = None,
 ) -> Results:
@@ -46,6 +48,7 @@ def read_results(
         texts=keys if item is None else [*keys, str(item)],
         numbers=metrics,
         optional=optional,
+        if_numbers=if_numbers,
         other_numbers=other_numbers,
         options=options or ReadOptions(),
     )
@@ -66,7 +69,16 @@ def read_results(
         _refuse_repeats(arms, items, str(item), place)
     numbers = {name: values[kept] for name, values in table.numbers.items()}
     item_names, item_index = items or (None, None)
-    return Results(*arms, item_names, item_index, numbers, tuple(table.warnings), place)
+    return Results(
+        arms=arms.values,
+        arm_index=arms.codes,
+        items=item_names,
+        item_index=item_index,
+        numbers=numbers,
+        booleans=frozenset(table.booleans),
+        warnings=tuple(table.warnings),
+        place=place,
+    )
 
 
 def _are_measurements(table: Columns, arms: Texts) -> Flags:

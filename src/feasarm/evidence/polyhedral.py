@@ -1,0 +1,147 @@
+"""What the evidence proves about a polyhedron."""
+
+import math
+
+from feasarm.checks import Floats
+from feasarm.compiled import Record, Records, inline, routine
+from feasarm.evidence import betting, student, tails
+from feasarm.evidence.columns import may_bet_on
+from feasarm.evidence.layout import AS_SEEN, AT_WORST, CompiledRegion, Evidence
+from feasarm.evidence.tally import APPROXIMATE, EXACT, UNPROVEN, left, mean, slack, total, unseen
+from feasarm.requirements.forms import is_sum, tie_margin
+
+
+def judge(evidence: Evidence, arm: int, faces: Records, _: CompiledRegion, work: Floats) -> float:
+    """The arm's verdict: its grade of proof, positive for feasible and negative for infeasible.
+
+    Under a tolerance a face can both pass and fail, so its `violated` picks the one that counts.
+    A feasible arm is as firm as its weakest face, and an infeasible one as its firmest.
+    """
+    passed, failed, violated = EXACT, UNPROVEN, False
+    pass_in_doubt, fail_in_doubt, pass_can_improve, fail_can_improve = False, True, True, False
+    for face in range(len(faces)):
+        for index in range(2 * face, 2 * face + 2):
+            evidence.tallies[arm, index].proof = _proof(evidence, arm, index)
+        index = 2 * face + int(faces[face].violated)
+        test, tally = evidence.tests[index], evidence.tallies[arm, index]
+        if faces[face].violated:
+            violated, failed = True, max(failed, tally.proof)
+            fail_in_doubt &= _is_in_doubt(evidence, arm, index)
+            fail_can_improve |= tally.proof == APPROXIMATE and _may_become_exact(test, tally)
+        else:
+            passed = min(passed, tally.proof)
+            pass_in_doubt |= _is_in_doubt(evidence, arm, index)
+            pass_can_improve &= tally.proof == EXACT or _may_become_exact(test, tally)
+    account, verdict = evidence.accounts[arm], -failed if violated else passed
+    account.doubtful = fail_in_doubt if violated else pass_in_doubt
+    can_improve = fail_can_improve if violated else pass_can_improve
+    account.improvable = abs(verdict) == APPROXIMATE and can_improve
+    return verdict
+
+
+@inline
+def _may_become_exact(test: Record, tally: Record) -> bool:
+    return test.support == EXACT and tally.worst_total < 0
+
+
+@inline
+def _is_in_doubt(evidence: Evidence, arm: int, index: int) -> bool:
+    """Whether the missing values, at their worst, would turn the sample against the test."""
+    test, tally = evidence.tests[index], evidence.tallies[arm, index]
+    if not tally.missing or not tally.count + tally.known:
+        return False
+    worst = total(tally) + tally.missing * (test.high if test.limited else test.worst)
+    return not _is_below(evidence, arm, index, worst / (tally.seen - tally.void))
+
+
+@inline
+def _is_below(evidence: Evidence, arm: int, index: int, value: float) -> bool:
+    """Whether a mean is on the test's side of 0, with rounding taken for a tie."""
+    tally, offset = evidence.tallies[arm, index], evidence.forms.heads[index].offset
+    size = tally.size + abs(tally.known_total) / 8  # a plain sum rounds more than the moments do
+    margin = tie_margin(offset, size, tally.squares / max(tally.count, 1))
+    return value <= margin if evidence.tests[index].takes_ties else value < -margin
+
+
+@inline
+def _proof(evidence: Evidence, arm: int, index: int) -> int:
+    """What one test has shown. A proof stands until the sample mean turns against it."""
+    test, tally = evidence.tests[index], evidence.tallies[arm, index]
+    values, level = tally.count + tally.known, evidence.accounts[arm].share * test.portion
+    average = total(tally) / values if tally.known else mean(tally)
+    if not values or not _is_below(evidence, arm, index, average):
+        tally.won, tally.guarded = False, -1.0
+        return UNPROVEN
+    if left(tally) == 0 and not tally.unsure:
+        return EXACT
+    if test.support == EXACT and tally.unsure and _wins_at_worst(evidence, arm, index, level):
+        return EXACT
+    if tally.seen == tally.items and not _is_in_doubt(evidence, arm, index):
+        return APPROXIMATE
+    if not tally.won:
+        tally.won = _wins_as_seen(evidence, arm, index, average, level)
+    if not tally.won:
+        return UNPROVEN
+    if test.support == EXACT:
+        return APPROXIMATE if tally.unsure else EXACT
+    if tally.guarded < test.tail and tally.count >= fewest_guarded(evidence, arm, index, level):
+        tally.guarded = test.tail
+    return APPROXIMATE if tally.guarded == test.tail else UNPROVEN
+
+
+@routine
+def _wins_as_seen(evidence: Evidence, arm: int, index: int, average: float, level: float) -> bool:
+    test, tally = evidence.tests[index], evidence.tallies[arm, index]
+    if test.support == UNPROVEN:
+        if tally.count < student.MINIMUM:
+            return False
+        room = slack(tally) - hidden(evidence, arm, index, level)
+        return student.has_won(
+            tally, evidence.forms.heads[index].offset, room, unseen(tally), level
+        )
+    utmost = average + left(tally) * test.high / (tally.count + tally.known)
+    if test.high <= 0 or _is_below(evidence, arm, index, utmost):
+        return True
+    return betting.has_won(evidence.wealth[AS_SEEN, arm, index], level)
+
+
+@routine
+def _wins_at_worst(evidence: Evidence, arm: int, index: int, level: float) -> bool:
+    test, tally = evidence.tests[index], evidence.tallies[arm, index]
+    if not _is_below(evidence, arm, index, tally.worst_total / tally.seen):
+        return False
+    utmost = (tally.worst_total + (tally.items - tally.seen) * test.high) / tally.seen
+    if tally.proof == EXACT or test.high <= 0 or _is_below(evidence, arm, index, utmost):
+        return True
+    return betting.has_won(evidence.wealth[AT_WORST, arm, index], level)
+
+
+@routine
+def fewest_guarded(evidence: Evidence, arm: int, index: int, level: float) -> float:
+    """The least count at which the guards of an approximate test let its win stand."""
+    test, tally = evidence.tests[index], evidence.tallies[arm, index]
+    if not tally.count or not slack(tally) > 0:
+        return math.inf
+    least = tails.fewest(test, tally, evidence.forms.heads[index].offset, slack(tally), level)
+    return max(least, student.MINIMUM)
+
+
+@routine
+def hidden(evidence: Evidence, arm: int, index: int, level: float) -> float:
+    """How much the terms that have never varied could yet add to a sum's mean.
+
+    The other terms' spread says nothing of them, so each is allowed for as a constant run.
+    """
+    head, tally, reach = evidence.forms.heads[index], evidence.tallies[arm, index], 0.0
+    if not is_sum(evidence.forms, index) or student.is_constant(tally, head.offset):
+        return reach
+    for at in range(head.start, head.stop):
+        term = evidence.forms.terms[at]
+        run, column = evidence.runs[arm, term.column], evidence.columns[term.column]
+        if not run.broken:
+            low, high = (0.0, 1.0) if may_bet_on(column) else (column.low, column.high)
+            value = term.weight * run.value
+            room = max(term.weight * low, term.weight * high) - value
+            guess = student.constant_reach(tally.count, value, value - mean(tally), level)
+            reach += room * student.unseen_share(tally.count, level) if room < math.inf else guess
+    return reach

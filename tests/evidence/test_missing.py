@@ -1,0 +1,191 @@
+"""Failed, blank, retried, released and imported trials; and what only looks like a proof."""
+
+import numpy as np
+import pytest
+import traps
+from helpers import at_most, check, drive, records
+
+import feasarm as fa
+
+pytestmark = pytest.mark.filterwarnings("ignore::feasarm.FeasarmWarning")
+
+
+@pytest.mark.parametrize("case", traps.NEVER_EXACT)
+def test_a_wrong_verdict_is_seldom_exact(case):
+    assert traps.rates(traps.NEVER_EXACT[case], 25)[0] <= 0.08
+
+
+@pytest.mark.parametrize("case", traps.TAILS)
+def test_a_tail_seldom_gives_a_wrong_verdict(case):
+    assert traps.rates(traps.TAILS[case], 20)[2] <= 0.1
+
+
+@pytest.mark.parametrize("require", ["ttft_s <= 0.9", "ttft_s >= 0.9"])
+def test_the_outliers_of_llmperf(require, reference):
+    assert traps.llmperf(reference, require, 100) <= at_most(0.05, 100)
+
+
+def test_a_tail_in_one_arm_withdraws_the_pass_of_another():
+    rng, study = np.random.default_rng(0), fa.Study(["a", "b"], "x <= 1", 400, strategy="uniform")
+    drive(study, lambda trial: rng.normal(0.5 if trial.arm == "a" else 1, 0.05), most=90)
+    assert study.result()["a"].settled
+    drive(study, lambda trial: 0.5 if trial.arm == "a" else 50, most=2)
+    assert not study.result()["a"].settled
+
+
+@pytest.mark.parametrize(
+    ("kind", "guarantee"), [(bool, "exact"), (np.bool_, "exact"), (int, "approximate")]
+)
+def test_only_booleans_are_known_to_be_0_or_1(kind, guarantee, tmp_path):
+    study = fa.Study(["a"], "x >= 0.5", 200, storage=tmp_path / "study.db")
+    drive(study, lambda trial: {"x": kind(trial.id % 9 > 0)})
+    study.export(path := tmp_path / "export.csv")
+    (other := fa.Study(["a"], "x >= 0.5", 200)).import_results(path)
+    reopened = fa.Study.open(tmp_path / "study.db")
+    checked = fa.check(path, arm="arm", require="x >= 0.5")
+    for result in (study.result(), reopened.result(), checked, other.result()):
+        assert result["a"].guarantee == guarantee
+        assert any("--range x=0:1" in each for each in result.warnings) == (kind is int)
+
+
+def test_a_replayed_column_of_0_and_1_is_known_whole():
+    table = records(a=[1, 1, 1, 0] * 100)
+    assert fa.replay(table, arm="arm", require="x >= 0.5")["a"].guarantee == "exact"
+
+
+@pytest.mark.parametrize(("sign", "feasible"), [(">=", True), (">", False), ("<", False)])
+def test_a_tie_when_the_items_run_out(sign, feasible):
+    drive(study := fa.Study(["a"], f"x {sign} 0.8", items=10), lambda trial: trial.item < 8)
+    assert (study.result()["a"].feasible, study.result()["a"].guarantee) == (feasible, "exact")
+
+
+@pytest.mark.parametrize(("sign", "feasible"), [(">=", True), (">", False), ("<", False)])
+def test_a_tie_in_a_percentile(sign, feasible):
+    arm = check(f"median(x) {sign} 3", a=[2, 3, 3, 3, 4] * 20)["a"]
+    assert (arm.feasible, arm.guarantee) == (feasible, "exact")
+
+
+def test_items_that_run_out_settle_only_what_the_missing_ones_cannot_overturn():
+    def ended(passing):
+        study = fa.Study(["a"], "x >= 0.75", items=20)
+        for trial in study.ask(20):
+            study.fail(trial) if trial.item > 17 else study.tell(trial, trial.item < passing)
+        return study.result()
+
+    assert (ended(15)["a"].guarantee, ended(15)["a"].doubtful) == ("exact", False)
+    assert (ended(14)["a"].settled, ended(14)["a"].doubtful) == (False, True)
+    assert ended(14).stopped == "items"
+    assert any("Use retry" in warning for warning in ended(14).warnings)
+    assert (ended(12)["a"].feasible, ended(12)["a"].guarantee) == (False, "exact")
+
+
+def test_a_few_failures_do_not_mark_a_clear_arm():
+    result = fa.identify(lambda t: 1 / (t.id % 40 != 9) > 0, ["a"], "x >= 0.8", 500)
+    assert (result["a"].guarantee, result["a"].doubtful) == ("exact", False)
+
+
+@pytest.mark.parametrize("value", [True, 1])
+def test_a_measurement_that_mostly_raises_passes_no_gate(value, cli):
+    def asserting(trial):
+        assert trial.id == 0 or trial.seed % 5 < 2
+        return {"passed": value}
+
+    result = fa.identify(asserting, ["a"], "passed >= 80%", 600, storage="study.db")
+    assert (result["a"].guarantee, result["a"].doubtful) == ("approximate", True)
+    assert "Doubtful: a" in cli("status", "study.db", "--gate", "all", status=4).stderr
+
+
+def test_failures_that_a_requirement_allows_are_exempt():
+    require = ["x >= 0.9", "failed <= 0.5"]
+    result = fa.identify(lambda t: 1 / (t.id % 5 != 4) > 0, ["a"], require, 500)
+    assert (result["a"].guarantee, result["a"].doubtful) == ("exact", False)
+
+
+def test_an_outage_that_is_retried_passes_its_gate_and_shows(cli):
+    study = fa.Study(["a"], "x >= 0.8", 500, storage="study.db")
+    for trial in study.ask(50):
+        study.fail(trial, "outage")
+    study.retry()
+    drive(study, lambda trial: True)
+    assert (study.result()["a"].retried, study.result()["a"].doubtful) == (50, False)
+    assert "retried" in cli("status", "study.db", "--gate", "all").stdout
+
+
+def test_an_arm_has_at_most_half_as_much_again_to_become_exact():
+    def spent(released):
+        study = fa.Study(["a"], "x >= 0.8", 500)
+        study.ask(released)
+        study.release()
+        drive(study, lambda trial: True)
+        return study.result()["a"]
+
+    assert (spent(0).guarantee, spent(2).guarantee) == ("exact", "approximate")
+    assert (spent(2).released, spent(2).n) == (2, int(1.5 * spent(0).n))
+
+
+def test_a_budget_that_ends_the_wait_leaves_the_verdict_approximate():
+    enough = fa.identify(lambda trial: True, ["a"], "x >= 0.8", 500).spent
+    study = fa.Study(["a"], "x >= 0.8", enough + 1)
+    study.release(study.ask(2))
+    drive(study, lambda trial: True)
+    assert (study.result()["a"].guarantee, study.result().stopped) == ("approximate", "decided")
+
+
+@pytest.mark.parametrize("judge", [fa.check, fa.replay])
+def test_a_tables_failed_column_counts_though_it_is_not_required(judge):
+    rows = [
+        {"arm": "a", "failed": n % 8 > 0, "x": (n % 8 == 0) * (1 + n / 999)} for n in range(800)
+    ]
+    result = judge([*rows, {"arm": "b", "x": 50}], arm="arm", require="x <= 2")
+    assert result["a"].failures > 5 * result["a"].n
+    assert (result["a"].means["x"] > 1, result["a"].doubtful) == (True, True)
+
+
+def test_imported_items_are_a_known_part_and_only_the_rest_is_sampled():
+    def imported(rate):
+        study = fa.Study(["a"], "x >= 0.75", items=1000)
+        study.import_results([{"arm": "a", "item": n, "x": n < 500 * rate} for n in range(500)])
+        return study
+
+    assert imported(0.1).result()["a"].guarantee == "exact"
+    # The best half was imported: the arm is at 0.7, which the rest must show.
+    drive(study := imported(1.0), lambda trial: trial.item % 5 < 2)
+    assert not study.result()["a"].feasible
+    drive(study := imported(0.9), lambda trial: trial.item % 10 > 0)
+    assert (study.result()["a"].guarantee, study.result().spent < 60) == ("exact", True)
+
+
+def test_small_fresh_imports_of_0_and_1_are_not_refused():
+    rng = np.random.default_rng(0)
+    for _ in range(100):
+        study = fa.Study(["a"], "x <= 0.5", 10)
+        for _ in range(3):
+            assert study.import_results(records(a=(rng.random(12) < 0.9).tolist())) == 12
+
+
+def test_the_same_table_twice_is_not_counted_twice(tmp_path):
+    table = records(a=np.linspace(0, 1, 9).tolist())
+    for twice in ([table, table], [table, list(table)]):
+        with pytest.raises(fa.TableError, match="count twice"):
+            fa.check(twice, arm="arm", require="x <= 1")
+    passes = [records(a=[True] * 5), records(a=[True] * 5)]
+    assert "they count twice" in fa.check(passes, arm="arm", require="x >= 0.5").warnings[0]
+
+
+@pytest.mark.parametrize(("value", "bound"), [(2.5, 2.55), (0, 0.1), (0.1, 5), (100, 99.7)])
+def test_what_is_needed_after_a_constant_run(value, bound):
+    require = f"x {'<=' if bound > value else '>='} {bound}"
+    total = 40 + check(require, a=[value] * 40)["a"].needed
+    assert check(require, a=[value] * total)["a"].settled
+    assert not check(require, a=[value] * int(0.85 * total))["a"].settled
+
+
+def test_a_finished_study_says_that_it_measured_nothing(tmp_path):
+    first, again = (
+        fa.identify(lambda t: True, ["a"], "x >= 0.5", 99, storage=tmp_path / "s.db") for _ in "12"
+    )
+    assert (first.measured, first.stopped, first.warnings) == (first.spent, "decided", [])
+    assert (again.measured, again.stopped) == (0, "decided")
+    assert "Nothing was measured" in again.warnings[0]
+    assert fa.identify(lambda t: t.id % 2 > 0, ["a"], "x >= 0.5", 20).stopped == "budget"
+    assert fa.Study(["a"], "x >= 0.5", 20).result().stopped is None
