@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from feasarm.errors import InputError
+from feasarm.limits import listed_within_limit
 from feasarm.text import quote
 
 # float64, int64 and bool. numpy's own annotations lose track of a dtype in ordinary arithmetic.
@@ -70,11 +71,12 @@ def array(name: str, value: Any, *dimensions: int) -> Floats:
 
 
 def names(what: str, given: Any) -> tuple[str, ...]:
-    """Distinct, non-empty names. Numbers are taken as their text."""
+    """Distinct, non-empty names, no more than there may be arms. A number is taken as text."""
     if isinstance(given, str | bytes) or not isinstance(given, Iterable):
         raise InputError(f"Give the {what} as a list of names, not {quote(given)}.")
     # A set has no order of its own, and the order decides ties.
-    listed = sorted(given, key=str) if isinstance(given, set | frozenset) else list(given)
+    listed = listed_within_limit("arms", given)
+    listed = sorted(listed, key=str) if isinstance(given, set | frozenset) else listed
     for name in listed:
         if not isinstance(name, str | numbers.Real) or not str(name).strip():
             raise InputError(f"{quote(name)} cannot name one of the {what}. Use non-empty text.")

@@ -1,5 +1,10 @@
 """The largest inputs that feasarm takes. Past one, it refuses before doing any work."""
 
+import itertools
+import math
+from collections.abc import Iterable, Sized
+from typing import Any
+
 from feasarm.errors import InputError
 
 LIMITS = {
@@ -15,6 +20,7 @@ LIMITS = {
     "workers": 1_000,
     "measurements in a budget": 2_000_000_000,
     "runs": 100_000_000,
+    "empty cells in a workbook": 10_000_000,
 }
 
 
@@ -24,3 +30,14 @@ def within_limit(what: str, count: float, remedy: str = "") -> None:
         shown = f"{int(count):,}" if count < 1e18 else "far more"
         message = f"The limit is {LIMITS[what]:,} {what}, and this has {shown}. {remedy}"
         raise InputError(message.strip())
+
+
+def listed_within_limit(what: str, things: Iterable[Any]) -> list[Any]:
+    """As a list, without reading an endless or a huge iterable to its end."""
+    try:
+        within_limit(what, len(things) if isinstance(things, Sized) else 0)
+    except OverflowError:
+        within_limit(what, math.inf)
+    if len(listed := list(itertools.islice(things, LIMITS[what] + 1))) > LIMITS[what]:
+        within_limit(what, math.inf)
+    return listed

@@ -3,17 +3,26 @@
 import difflib
 import math
 import re
+import sys
 from collections.abc import Iterable
 
 # Control characters, line separators, direction overrides, and what UTF-8 or XML cannot hold.
 _UNSAFE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+_PLAIN_SIGNS = {"✓": "+", "✗": "x", "─": "-", "–": "-", "…": "~", "∞": "inf", "±": "+-"}
 
 
 def printable(text: str) -> str:
     """The text on one line, with whatever a terminal would obey spelt out as an escape."""
     return _UNSAFE.sub(lambda match: ascii(match.group())[1:-1], text)
+
+
+def for_stdout(text: str) -> str:
+    """With plain signs for any that standard output cannot encode, as in Windows' cp1252."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    lacking = {ord(a): b for a, b in _PLAIN_SIGNS.items() if not a.encode(encoding, "ignore")}
+    return text.translate(lacking).encode(encoding, "backslashreplace").decode(encoding)
 
 
 def shorten(text: str, width: int) -> str:

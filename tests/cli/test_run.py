@@ -1,11 +1,18 @@
 """Measuring with a command."""
 
 import json
+import os
+import signal
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
 import pytest
+
+import feasarm as fa
+from feasarm.running.command import split_words
 
 
 @pytest.fixture
@@ -87,3 +94,43 @@ def test_resuming_with_another_command_draws_a_warning(run, cli):
     assert "another command" not in cli("run", "spec.toml", "--study", "s.db").stderr
     Path("spec.toml").write_text(Path("spec.toml").read_text().replace("{trial}", "--fast"))
     assert "another command" in cli("run", "spec.toml", "--study", "s.db").stderr
+
+
+def test_a_detached_helper_does_not_cost_the_result(run):
+    script = """subprocess.Popen(["sleep", "8"], start_new_session=True); print('{"x": 1}')"""
+    assert run(script, budget=1)["arms"][0]["n"] == 1
+
+
+def test_braces_and_quotes_in_the_results_text(run):
+    script = r"""print("{ log", json.dumps({"x": 1, "text": '{"\\' * 300 + "}"}))"""
+    assert run(script, budget=1)["arms"][0]["n"] == 1
+
+
+def test_a_windows_command_keeps_its_backslashes():
+    words = split_words(r'C:\bin\sim.exe "D:\my data\a.csv" #1', is_windows=True)
+    assert words == [r"C:\bin\sim.exe", r"D:\my data\a.csv", "#1"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends signals")
+@pytest.mark.parametrize(
+    ("name", "whole_job"), [("SIGHUP", False), ("SIGQUIT", False), ("SIGTERM", True)]
+)
+def test_a_signal_ends_the_commands_and_releases_their_trials(name, whole_job, tmp_path):
+    command = ["sh", "-c", """[ {trial} = 0 ] && echo '{{"x": 1}}' || exec sleep 100"""]
+    keys = {"arms": ["a"], "require": "x <= 2", "budget": 9, "command": command, "workers": 2}
+    spec, number = tmp_path / "spec.toml", getattr(signal, name)
+    spec.write_text("".join(f"{key} = {json.dumps(value)}\n" for key, value in keys.items()))
+    arguments = [sys.executable, "-m", "feasarm", "run", spec, "--study", tmp_path / "s.db"]
+    process = psutil.Popen(arguments, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
+    commands = []
+    while len(commands) < 2:
+        time.sleep(0.05)
+        with suppress(psutil.Error):
+            commands = [each for each in process.children() if each.name() == "sleep"]
+    for each in [*commands * whole_job, process]:
+        each.send_signal(number)
+        time.sleep(0.2)
+    assert process.wait(60) == 130
+    assert not any(each.is_running() for each in commands)
+    rows = fa.Study.open(tmp_path / "s.db").export()
+    assert [row["status"] for row in rows] == ["done", "released", "released"]

@@ -8,10 +8,11 @@ import sys
 import time
 from pathlib import Path
 
+import numba
 import numpy as np
 import pytest
 
-from feasarm.compiled import LINK, Callee, Kernel, backend, call, kernels
+from feasarm.compiled import LINK, Callee, Kernel, backend, call
 
 GAMES = Path(__file__).with_name("games.py")
 
@@ -105,6 +106,6 @@ def allocating(size):
 
 def test_numba_still_leaves_out_its_runtime_when_asked():
     """`_nrt` is private to numba. Were it ignored, the engine would be several times slower."""
-    assert not kernels.is_disabled()
-    with pytest.raises(Exception, match="NRT required"):
+    assert numba.njit(allocating)(3) == 0
+    with pytest.raises(backend.REFUSALS):
         backend.build(allocating, (3,), (), True)

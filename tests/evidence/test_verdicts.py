@@ -63,7 +63,8 @@ def test_forty_equal_values_are_not_certainty():
 @pytest.mark.parametrize(
     ("require", "values", "ranges", "guarantee"),
     [
-        ("x <= 0.5", [0, 0, 0, 1] * 30, None, "exact"),
+        ("x <= 0.5", [False, False, False, True] * 30, None, "exact"),
+        ("x <= 0.5", [0, 0, 0, 1] * 30, None, "approximate"),
         ("x <= 0.5", [0.1, 0.3] * 30, UNIT, "exact"),
         ("x <= 0.5", [0.1, 0.3] * 30, None, "approximate"),
         ("x <= 0.5", [0.1, 0.3] * 14, None, None),
@@ -191,12 +192,10 @@ def test_values_near_zero_with_a_hint_of_a_tail_settle_nothing_early():
 
 @pytest.mark.parametrize("require", ["x >= 1", "x >= 0.5", "x <= 0.5"])
 def test_zeros_alone_do_not_soon_show_that_a_metric_is_0_or_1(require):
-    """As with revenue, where one visitor in 20 spends 40."""
-    assert check(require, a=[0] * 50, b=[0] * 50).unsettled == ["a", "b"]
-    assert check(require, a=[0] * 50, b=[0, 1] * 5)["a"].guarantee == "exact"
-    long = check(require, a=[0] * 100)
-    assert long["a"].guarantee == "exact"
-    assert "'x' has been 0 every time" in long.warnings[0]
+    """As with revenue, where one visitor in 100 spends 200."""
+    assert check(require, a=[0] * 300, b=[0] * 300).unsettled == ["a", "b"]
+    assert check(require, a=[0] * 900)["a"].guarantee == "approximate"
+    assert check(require, a=[False] * 50)["a"].guarantee == "exact"
 
 
 def test_failed_is_known_to_be_0_or_1():

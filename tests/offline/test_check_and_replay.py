@@ -70,4 +70,4 @@ def test_llmperf_failures(reference):
 
     leptons = ["lepton_13b", "lepton_70b", "lepton_7b"]
     assert set(leptons) <= set(judge("failed <= 0.1").infeasible)
-    assert [judge("latency_s <= 5")[name].blanks for name in leptons] == [{"latency_s": 130}] * 3
+    assert [judge("latency_s <= 5")[name].failures for name in leptons] == [130] * 3

@@ -1,8 +1,10 @@
 import os
 import signal
+import threading
+import time
 
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, Future, LocalCluster, get_worker
 
 import feasarm as fa
 
@@ -36,3 +38,29 @@ def test_identify_survives_a_worker_killed_in_mid_run(client, tmp_path):
     rows = fa.Study.open(path).export()
     assert [row["x"] for row in rows] == [row["seed"] for row in rows]
     assert result.spent == len(rows) == 50
+
+
+def test_a_cluster_that_starts_empty_is_used_as_it_grows():
+    local = {"host": "127.0.0.1", "dashboard_address": None, "processes": False}
+    with LocalCluster(**local, n_workers=0, threads_per_worker=4) as cluster, Client(cluster) as c:
+        threading.Timer(0.3, cluster.scale, [1]).start()
+
+        def measure(_):
+            time.sleep(0.1)
+            return {"busy": len(get_worker().state.executing)}
+
+        result = fa.identify(measure, ["a"], "busy >= 0", 30, executor=c, confidence=None)
+    assert result["a"].means["busy"] > 1.5
+
+
+def test_a_cancelled_trial_is_released_and_not_blamed_on_its_arm(client):
+    def measure(trial):
+        time.sleep(1.5 * (trial.id == 0))
+        return {"x": trial.seed}
+
+    def cancel():
+        client.cancel([Future(key, client) for key in list(client.futures)])
+
+    threading.Timer(0.7, cancel).start()
+    arm = fa.identify(measure, ["a"], "x <= 0", 3, executor=client, workers=1)["a"]
+    assert (arm.n, arm.failures, arm.released) == (3, 0, 1)

@@ -1,15 +1,19 @@
 import asyncio
 import os
 import signal
+import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 
+import psutil
 import pytest
 from helpers import MEANS, REQUIRE, drive, measure
 
 import feasarm as fa
+from feasarm.study.shift import Shift
 
 pytestmark = pytest.mark.filterwarnings("ignore::feasarm.FeasarmWarning")
 
@@ -106,7 +110,7 @@ def test_ctrl_c_returns_the_result_so_far_and_the_study_resumes(workers, tmp_pat
     settings = {"arms": list(MEANS), "require": REQUIRE, "budget": 60, "storage": tmp_path / "s.db"}
     result = fa.identify(interrupted, **settings, workers=workers)
     assert 20 - workers < result.spent < 30
-    assert "Interrupted" in result.warnings[0]
+    assert ("Interrupted" in result.warnings[0], result.stopped) == (True, "interrupted")
     assert fa.identify(measure, **settings).spent == 60
 
 
@@ -213,3 +217,46 @@ def test_an_arm_with_nothing_but_0_over_0_gets_no_more_than_its_share():
 
     result = fa.identify(rare, ["idle", "even"], "mean(hit) / mean(tried) >= 0.5", 400)
     assert (result["idle"].feasible, result["idle"].n <= 200) == (None, True)
+
+
+def test_a_lambda_around_a_coroutine_keeps_one_loop_and_is_stopped_by_its_timeout():
+    loops, stopped = set(), []
+
+    async def waiting(trial):
+        loops.add(asyncio.get_running_loop())
+        try:
+            return await asyncio.sleep(60 * (trial.id == 2), 1.5)
+        except asyncio.CancelledError:
+            stopped.append(trial.id)
+            raise
+
+    result = fa.identify(lambda trial: waiting(trial), ["a"], "x <= 2", 6, timeout=0.5, workers=2)
+    assert (result["a"].failures, len(loops), stopped) == (1, 1, [2])
+
+
+@pytest.mark.parametrize("wrapped", [False, True])
+def test_sys_exit_in_a_task_is_a_failure(wrapped):
+    async def inner(trial):
+        return sys.exit(3) if trial.id == 1 else 1.5
+
+    async def outer(trial):
+        return await asyncio.create_task(inner(trial))
+
+    result = fa.identify((lambda trial: outer(trial)) if wrapped else outer, ["a"], "x <= 2", 4)
+    assert (result["a"].n, result.to_dict()["errors"][0]["error"]) == (3, "SystemExit: 3")
+
+
+def test_a_step_of_the_clock_does_not_make_a_live_run_look_dead(tmp_path, monkeypatch):
+    study = fa.Study(["a"], "x <= 0", 5, storage=(path := tmp_path / "study.db"))
+    script = "import sys, feasarm as fa; fa.identify(lambda t: print(flush=True) or input(), "
+    script += "['a'], 'x <= 0', 5, storage=sys.argv[1])"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script, path], **pipes) as other:
+        other.stdout.readline()
+        if sys.platform == "linux":
+            monkeypatch.setattr(psutil.Process, "create_time", lambda _: time.time() + 3600)
+        taken_while_alive = Shift(study).release_orphans()
+        other.kill()
+    assert (taken_while_alive, Shift(study).release_orphans()) == (False, True)
+    drive(study, lambda trial: 1.5)
+    assert study.result()["a"].released == 1

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import sqlite3
 import zlib
@@ -123,3 +124,21 @@ def test_a_keyword_that_a_file_lacks_has_its_default(tmp_path):
     drive(fa.Study(list(MEANS), REQUIRE, 9, storage=(path := tmp_path / "study.db")))
     rewrite(path, 1, lambda event: [event[3].pop(key) for key in ("strategy", "cost", "seed")])
     assert fa.Study(list(MEANS), REQUIRE, 9, storage=path).result().spent == 9
+
+
+def test_a_study_that_was_killed_with_results_in_its_write_ahead_log(tmp_path):
+    for each in FIXTURES.glob("killed-in-wal-mode.db*"):
+        shutil.copy(each, tmp_path)
+    study = fa.Study.open(path := tmp_path / "killed-in-wal-mode.db")
+    assert [row.get("x") for row in study.export()] == [0, 1, 2, None]
+    study.tell(3, 3)
+    assert (fa.Study.open(path).result().spent, list(tmp_path.iterdir())) == (4, [path])
+    assert path.read_bytes()[18] == 1  # the rollback journal
+
+
+def test_a_read_only_study_gets_no_files_beside_it(tmp_path, monkeypatch):
+    path = Path(shutil.copy(FIXTURES / "format-1.db", tmp_path))
+    monkeypatch.setattr(os, "access", lambda *_: False)  # permissions do not bind root
+    before = tmp_path.stat().st_mtime_ns
+    assert fa.Study.open(path).export()
+    assert tmp_path.stat().st_mtime_ns == before

@@ -191,14 +191,14 @@ def test_failed_trials_can_be_retried(path):
     asked = study.ask(6)
     for trial in asked:
         study.fail(trial, "outage") if trial.id > 1 else study.tell(trial, 0)
-    assert "the verdict is of those that did not fail" in study.result().warnings[1]
+    assert "No items are left for a" in study.result().warnings[1]
     assert study.retry() == asked[2:]
     assert (result_of(study, path).unsettled, study.done) == (["a"], False)
     study.fail(study.ask()[0], "again")
     study.retry([2])
     assert drive(study, lambda trial: 1) == asked[2:]
     arm = result_of(study, path)["a"]
-    assert (arm.feasible, arm.guarantee, arm.n, arm.failures) == (False, "exact", 6, 0)
+    assert (arm.feasible, arm.guarantee, arm.n, arm.failures) == (False, "approximate", 6, 0)
 
 
 def test_a_correction_can_mark_a_trial_as_failed(path):

@@ -7,6 +7,7 @@ import pytest
 from helpers import MEANS, REQUIRE, check, drive, measure
 
 import feasarm as fa
+from feasarm.engine.engine import Engine
 
 
 @pytest.fixture(params=["memory", "file"])
@@ -202,3 +203,18 @@ def test_it_says_when_a_lost_trial_holds_up_a_verdict():
     assert "until an earlier trial is in" in study.result().warnings[0]
     study.fail(lost)
     assert study.result()["a"].settled
+
+
+@pytest.mark.parametrize(
+    "keywords", [{"items": 10**30}, {"items": itertools.count()}, {"arms": itertools.count()}]
+)
+def test_endless_input_is_refused(keywords):
+    with pytest.raises(fa.InputError, match="The limit is"):
+        fa.Study(**{"arms": ["a"], "require": "x <= 0", "budget": 9} | keywords)
+
+
+def test_going_on_after_a_release_looks_at_each_trial_only_a_few_times(monkeypatch):
+    study, looks, wants = fa.Study(["a", "b"], "x <= 0", 2000, confidence=None), [], Engine.wants
+    monkeypatch.setattr(Engine, "wants", lambda *given: looks.append(1) or wants(*given))
+    study.release(study.ask(2000))
+    assert len(drive(study, lambda trial: 1.5)) == 2000 == len(looks)

@@ -6,9 +6,12 @@ Each command imports what it needs as it runs, so that `--help` starts at once.
 import atexit
 import gc
 import io
+import os
 import signal
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -26,10 +29,23 @@ _SECTIONS = {
     ],
     "Change a study": [
         life.release, life.retry, life.extend, life.add_arms, life.revise, life.correct,
-        life.import_, life.export,
+        life.import_, life.export, life.backup,
     ],
     "Plan and compare": [research.plan, research.simulate, research.reproduce],
 }  # fmt: skip
+
+
+@contextmanager
+def _ending_as_ctrl_c() -> Iterator[None]:
+    """Take every request to end as Ctrl-C, but for one that is ignored, as under nohup."""
+    numbers = [getattr(signal, name, 0) for name in ("SIGTERM", "SIGHUP", "SIGQUIT")]
+    heeded = [each for each in numbers if each and signal.getsignal(each) != signal.SIG_IGN]
+    earlier = {each: signal.signal(each, signal.default_int_handler) for each in heeded}
+    try:
+        yield
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
 
 
 class _Main(click.Group):
@@ -39,15 +55,17 @@ class _Main(click.Group):
                 formatter.write_dl([(f"{c.name:9}", c.get_short_help_str(66)) for c in commands])
 
     def invoke(self, ctx: click.Context) -> Any:
-        for stream in (sys.stdout, sys.stderr):
-            if isinstance(stream, io.TextIOWrapper):
+        for name in ("stdout", "stderr"):
+            if (stream := getattr(sys, name)) is None:  # it was closed before we started
+                setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: PTH123, SIM115
+            elif isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")
         # A large study is millions of objects, which the collector would walk in vain.
         gc.set_threshold(1_000_000)
         atexit.register(gc.freeze)
-        earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)  # as Ctrl-C
+
         try:
-            with warnings.catch_warnings():
+            with _ending_as_ctrl_c(), warnings.catch_warnings():
                 warnings.showwarning = lambda message, *_, **__: warn(str(message))
                 return super().invoke(ctx)
         except FeasarmError as error:
@@ -56,8 +74,6 @@ class _Main(click.Group):
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
             ctx.exit(INTERRUPTED)
-        finally:
-            signal.signal(signal.SIGTERM, earlier)
 
 
 @click.group(

@@ -130,3 +130,13 @@ def export(study: Path, output: Path) -> None:
     refuse_overwrite([output], [study])
     with fa.Study.open(study) as opened:
         say(f"Wrote {plural(len(opened.export(output)), 'trial')} to {output}.")
+
+
+@click.command()
+@options.study
+@click.argument("copy", type=options.PATH)
+def backup(study: Path, copy: Path) -> None:
+    """Copy a study whole, even while it is being measured."""
+    with fa.Study.open(study) as opened:
+        opened.backup(copy)
+    say(f"Wrote {copy}.")

@@ -67,17 +67,20 @@ def check_outputs(outputs: Sequence[Path], *inputs: str | Path | None) -> None:
 def deliver(
     result: "Result", as_json: bool, outputs: Sequence[Path], gate: str | None, table: bool = True
 ) -> None:
-    """Print the result, write its reports, and apply the gate."""
+    """Write the result's reports, print it, and apply the gate."""
     from feasarm.report import terminal
 
-    if as_json:
-        print_json(result.to_dict())
-    elif table:
-        terminal.show(result._findings)
-    for caution in terminal.cautions(result._findings):
-        warn(caution)
+    try:
+        for path in outputs:
+            result.save(path)
+    finally:  # neither a full disk nor a closed pipe may cost the other copy
+        if as_json:
+            print_json(result.to_dict())
+        elif table:
+            terminal.show(result._findings)
+        for caution in terminal.cautions(result._findings):
+            warn(caution)
     for path in outputs:
-        result.save(path)
         say(f"Wrote {path}.")
     if gate and (status := _gate_status(result, gate)):
         say(f"The gate '{gate}' {'has failed' if status == GATE_FAILED else 'is unsettled'}.")

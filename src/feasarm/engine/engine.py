@@ -18,6 +18,7 @@ from feasarm.goals.goal import OPEN
 
 _NONE = np.empty((0, 2), np.int64)
 _MOST_QUEUED = 65_536
+_AHEAD = 200  # steps, such as those of other processes, that `prepare` allows for
 
 
 class Engine:
@@ -118,6 +119,13 @@ class Engine:
         self._steps.append((steps.GUESS, -1, -1, 0))
         self._flush(guesses)
         return take_snapshot(self.design, self.state, self.evidence, guesses[:, 0], done)
+
+    def prepare(self, trials: int) -> None:
+        """Compile now, if the steps so far and so many more trials would soon call for it."""
+        if self._compiled is None:
+            examples = (np.zeros(0, STEP), np.zeros((0, 1)), self._row, _NONE)
+            effort = self.effort * (len(self._steps) + trials + self.design.arms + _AHEAD)
+            steps.advance.prepare((self.state, self.evidence, *examples), effort, self.callees)
 
     def raise_faults(self) -> None:
         """Raise what went wrong in a user's region or strategy, out of compiled code's reach."""

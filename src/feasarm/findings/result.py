@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from feasarm.errors import UnknownArmError, missing_extra
 from feasarm.records import Findings, Stop, Verdict
-from feasarm.text import quote, suggest
+from feasarm.text import for_stdout, quote, suggest
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -106,7 +106,7 @@ class Result:
     def __repr__(self) -> str:
         from feasarm.report.terminal import as_text
 
-        return as_text(self._findings)
+        return for_stdout(as_text(self._findings))
 
     def _repr_html_(self) -> str:
         from feasarm.report.html import notebook_table

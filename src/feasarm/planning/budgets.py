@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from feasarm.report.data import strict
-from feasarm.text import listing, number, printable
+from feasarm.text import for_stdout, listing, number, printable
 
 COVERAGE = 0.9
 
@@ -73,7 +73,7 @@ class Plan:
                 f"Each range holds the true need about {COVERAGE:.0%} of the time. It is wide "
                 "when the pilot cannot tell how near a bound an arm lies."
             )
-        return "\n".join(map(printable, lines))
+        return for_stdout("\n".join(map(printable, lines)))
 
     def _words(self, budget: Range) -> str:
         low, typical, high = (number(float(f"{each:.2g}")) for each in budget)

@@ -1,5 +1,6 @@
 """What budget a study will need, before it is spent."""
 
+import math
 import os
 import warnings
 from collections.abc import Mapping, Sequence
@@ -19,6 +20,7 @@ from feasarm.report.progress import progress_bar
 from feasarm.requirements.criteria import Require, compile_criteria
 from feasarm.simulation.populations import Resampled
 from feasarm.simulation.problem import Problem
+from feasarm.simulation.simulate import new_game
 from feasarm.strategies.auto import Auto
 from feasarm.strategies.uniform import Uniform
 from feasarm.study.study import Study, results_of, specification_of
@@ -87,6 +89,8 @@ def plan(
 
     count = 1 if pilot is source else _WORLDS
     runs, stop = round((3 if count > 1 else 20) / min(error, 0.05)), np.zeros(1, np.int64)
+    for rule in (Auto(), Uniform()):
+        new_game(pilot, rule, len(pilot.arms), confidence).prepare(math.inf)
     tolerances, relaxed = suggest_tolerances(pilot)
 
     def explore(index: int) -> tuple[list[float], Floats]:

@@ -15,10 +15,10 @@ def junit(findings: Findings) -> bytes:
         "tests": str(len(arms)),
         "failures": str(sum(is_firm(arm) and not arm.feasible for arm in arms)),
         "errors": "0",
-        "skipped": str(sum(not is_firm(arm) for arm in arms)),
     }
+    skipped = str(sum(not is_firm(arm) for arm in arms))  # Jenkins' schema has none on the root
     root = ElementTree.Element("testsuites", counts)
-    suite = ElementTree.SubElement(root, "testsuite", counts)
+    suite = ElementTree.SubElement(root, "testsuite", counts, skipped=skipped)
     for arm in arms:
         case = ElementTree.SubElement(
             suite, "testcase", classname="feasarm", name=printable(arm.name)

@@ -14,7 +14,7 @@ import numpy as np
 from feasarm import checks
 from feasarm.checks import Floats
 from feasarm.errors import InputError, RequirementError
-from feasarm.limits import within_limit
+from feasarm.limits import listed_within_limit, within_limit
 from feasarm.regions.polyhedron import Polyhedron, refuse_empty
 from feasarm.regions.region import Region
 from feasarm.requirements.conditions import Condition, Quantity, span
@@ -158,12 +158,11 @@ def _assemble(
 def requirement_texts(require: Any) -> tuple[str, ...]:
     """One requirement or several, as a tuple of text."""
     listed = isinstance(require, Iterable) and not isinstance(require, str | bytes | Mapping)
-    texts = tuple(require) if listed else (require,)
+    texts = tuple(listed_within_limit("faces", require)) if listed else (require,)
     if not texts or not all(isinstance(text, str) for text in texts):
         raise RequirementError(
             f"require must be a region or a list like ['accuracy >= 0.8'], not {quote(require)}."
         )
-    within_limit("faces", len(texts))
     return texts
 
 

@@ -173,6 +173,12 @@ def _flatten(given: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
                 continue
             if type(value).__name__ in ("NAType", "NaTType"):  # pandas' blanks
                 value = None
+            if isinstance(value, np.float32 | np.float16):  # widened, 0.8 would be 0.800000012
+                value = float(str(value))
+            elif isinstance(value, np.timedelta64):  # `item` would give bare nanoseconds
+                value = value / np.timedelta64(1, "s")
+            elif isinstance(value, np.datetime64):
+                value = str(value)
             if isinstance(value, np.generic) or getattr(value, "shape", None) == ():
                 value = value.item()
             if type(value) not in _PLAIN and isinstance(value, numbers.Real | Decimal):

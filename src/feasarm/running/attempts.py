@@ -5,11 +5,12 @@ import inspect
 import threading
 import time
 import traceback
-from collections.abc import Awaitable, Callable
-from concurrent.futures import Future
+from collections.abc import Callable
+from concurrent.futures import Future, wait
 from typing import Any, NamedTuple
 
 from feasarm.records import Trial
+from feasarm.running.loops import Loop
 from feasarm.text import shorten
 
 Measure = Callable[[Trial], Any]
@@ -44,36 +45,41 @@ def failure(error: BaseException, seconds: float | None) -> Attempt:
     return Attempt({}, seconds, summary, None, "".join(traceback.format_exception(error)))
 
 
-def attempt(measure: Measure, trial: Trial, timeout: float | None) -> Attempt:
-    """Python cannot stop a thread, so on a timeout the call is left to run, and ignored."""
-    if timeout is not None:
-        try:
-            return in_thread(attempt, measure, trial, None).result(timeout)
-        except TimeoutError:
-            return failure(MeasurementTimeout(timeout), timeout)
+def attempt(
+    measure: Measure, trial: Trial, timeout: float | None, loop: Loop | None = None
+) -> Attempt:
+    """Python cannot stop a thread, so on a timeout a plain call is left to run, and ignored."""
     start = time.perf_counter()
     try:
-        values = measure(trial)
-        if inspect.isawaitable(values):  # a lambda around a coroutine, or one sent to an executor
-            values = in_thread(asyncio.run, _wait_for(values)).result()
+        if timeout is None:
+            values = measure(trial)
+        elif wait([call := in_thread(measure, trial)], timeout).done:
+            values = call.result()
+        else:
+            raise MeasurementTimeout(timeout)
     except (Exception, SystemExit, asyncio.CancelledError) as error:
         return failure(error, time.perf_counter() - start)
-    return Attempt(values, time.perf_counter() - start)
+    if not inspect.isawaitable(values):
+        return Attempt(values, time.perf_counter() - start)
+    # A lambda around a coroutine, or an async function that was sent to an executor.
+    rest = attempt_async(lambda _: values, trial, timeout, time.perf_counter() - start)
+    return (loop or Loop.of_this_process()).start(rest).result()
 
 
-async def attempt_async(measure: Measure, trial: Trial, timeout: float | None) -> Attempt:
-    start, deadline = time.perf_counter(), asyncio.timeout(timeout)
+async def attempt_async(
+    measure: Measure, trial: Trial, timeout: float | None, elapsed: float = 0.0
+) -> Attempt:
+    start, deadline = time.perf_counter() - elapsed, asyncio.timeout(timeout and timeout - elapsed)
     try:
         async with deadline:
             values = await measure(trial)
-    except (Exception, SystemExit) as error:
+    except (Exception, SystemExit, asyncio.CancelledError) as error:
+        task = asyncio.current_task()
+        if isinstance(error, asyncio.CancelledError) and task and task.cancelling():
+            raise  # the run is ending
         cause = MeasurementTimeout(timeout) if timeout and deadline.expired() else error
         return failure(cause, time.perf_counter() - start)
     return Attempt(values, time.perf_counter() - start)
-
-
-async def _wait_for(awaitable: Awaitable[Any]) -> Any:
-    return await awaitable
 
 
 def in_thread(function: Callable[..., Any], *arguments: Any) -> Future[Any]:

@@ -8,23 +8,25 @@ import signal
 import subprocess
 import threading
 from collections.abc import Mapping
-from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import Any, Self
 
 import psutil
 
 from feasarm.errors import InputError
 from feasarm.records import Trial
 from feasarm.running.attempts import MeasurementError, MeasurementTimeout, in_thread
+from feasarm.running.printed import Tail, last_object
 from feasarm.study.exporting import cell
 from feasarm.text import quote, suggest
 
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^\W\d][\w.-]*)\}")
 _SHELL_WORDS = {"|", "||", "&&", ";", ">", ">>", "<", "2>", "2>&1", "&"}
 _KEPT_OUTPUT, _KEPT_ERRORS = 1 << 20, 1_500  # bytes, from the end
-_MOST_STARTS = 200  # braces tried as the start of the result
+# Slurm or Docker ends a job by signalling all of its processes, and may reach a command first.
+_ENDING = {getattr(signal, name, 15) for name in ("SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT")}
+_GRACE = 2.0  # seconds for that signal to reach this process too
 
 
 class Command:
@@ -43,7 +45,7 @@ class Command:
     ) -> None:
         self.words, self._folder, self._timeout = _words(template), folder, timeout
         self._running: set[subprocess.Popen[bytes]] = set()
-        self._lock, self._closed = threading.Lock(), False
+        self._lock, self._closed = threading.Lock(), threading.Event()
         built_in = ["arm", "seed", "trial", *["item"] * has_items]
         used = {
             match[1] for word in self.words for match in _PLACEHOLDER.finditer(word) if match[1]
@@ -72,8 +74,8 @@ class Command:
             return json.dumps(value) if isinstance(value, bool) else str(value)
 
         process = self._start([_PLACEHOLDER.sub(fill, word) for word in self.words])
-        output = in_thread(_tail, process.stdout, _KEPT_OUTPUT)
-        errors = in_thread(_tail, process.stderr, _KEPT_ERRORS)
+        output = Tail(process.stdout, _KEPT_OUTPUT)
+        errors = Tail(process.stderr, _KEPT_ERRORS)
         try:
             # `wait` with a timeout polls, which would add up to 50 ms to the trial's seconds.
             status = in_thread(process.wait).result(self._timeout)
@@ -81,26 +83,34 @@ class Command:
             status = None
         finally:
             self._end(process)
-        detail = f"; its stderr ended: {text}" if (text := _read(errors).strip()) else ""
+        detail = f"; its stderr ended: {text}" if (text := errors.text().strip()) else ""
         if status is None:
             raise MeasurementTimeout(self._timeout or 0, detail)
         if status:
+            if {-status, status - 128} & _ENDING:
+                self._closed.wait(_GRACE)
             how = f"exited with status {status}" if status > 0 else f"was ended by signal {-status}"
             raise MeasurementError(f"the command {how}{detail}")
-        return _last_object(_read(output), detail)
+        if (result := last_object(printed := output.text())) is None:
+            ending = quote(printed.rstrip()[-80:]) if printed.strip() else "nothing"
+            raise MeasurementError(
+                f"the command must print a JSON object last, and printed {ending}{detail}"
+            )
+        return result
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
-            self._closed, running = True, list(self._running)
+            self._closed.set()
+            running = list(self._running)
         for process in running:
             self._end(process)
 
     def _start(self, arguments: list[str]) -> subprocess.Popen[bytes]:
         with self._lock:
-            if self._closed:
+            if self._closed.is_set():
                 raise MeasurementError("the run has ended")
             try:
                 process = subprocess.Popen(
@@ -130,9 +140,16 @@ class Command:
             self._running.discard(process)
 
 
+def split_words(text: str, is_windows: bool) -> list[str]:
+    """As a shell would. On Windows a backslash is part of a path, and escapes nothing."""
+    lexer = shlex.shlex(text, posix=True)
+    lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", "" if is_windows else "\\"
+    return list(lexer)
+
+
 def _words(template: Any) -> list[str]:
     try:
-        words = shlex.split(template) if isinstance(template, str) else template
+        words = split_words(template, os.name == "nt") if isinstance(template, str) else template
     except ValueError as error:
         raise InputError(f"Cannot read the command {quote(template)}: {error}.") from None
     if not words or not isinstance(words, list) or not all(isinstance(w, str) for w in words):
@@ -148,32 +165,3 @@ def _words(template: Any) -> list[str]:
             "script; or, to pass that word as it is, give the command as a list."
         )
     return words
-
-
-def _tail(stream: IO[bytes], size: int) -> bytes:
-    kept = b""
-    with stream:
-        while chunk := stream.read(1 << 16):
-            kept = (kept + chunk)[-size:]
-    return kept
-
-
-def _read(tail: Future[bytes]) -> str:
-    try:
-        return tail.result(timeout=5).decode(errors="replace")
-    except TimeoutError:  # a process that left the group still holds the pipe
-        return ""
-
-
-def _last_object(output: str, detail: str) -> dict[str, Any]:
-    """The object may span lines, and may follow other text on its first."""
-    text, start = output.rstrip(), len(output)
-    for _ in range(_MOST_STARTS if text.endswith("}") else 0):
-        if (start := text.rfind("{", 0, start)) < 0:
-            break
-        with suppress(ValueError, RecursionError):
-            return dict(json.loads(text[start:]))
-    ending = quote(text[-80:]) if text else "nothing"
-    raise MeasurementError(
-        f"the command must print a JSON object last, and printed {ending}{detail}"
-    )

@@ -1,6 +1,7 @@
 """The whole job in one call."""
 
 import dataclasses
+import functools
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -55,7 +56,8 @@ def identify(
     so far.
 
     Args:
-        workers: trials under way at once; by default 1, or as many as the executor can run.
+        workers: trials under way at once; by default 1, or as many as the executor can run
+            at the time.
         executor: any `concurrent.futures.Executor`, or a Dask client.
         timeout: seconds after which a trial counts as failed.
         progress: whether to show a live bar; by default, on a terminal.
@@ -64,9 +66,9 @@ def identify(
     """
     if not callable(measure):
         raise InputError(f"measure must be a function of a trial, not {quote(measure)}.")
-    pool, capacity = (None, 1) if executor is None else as_executor(executor)
-    workers = capacity if workers is None else checks.whole("workers", workers, 1)
-    within_limit("workers", workers)
+    pool, threads = (None, None) if executor is None else as_executor(executor)
+    within_limit("workers", count := 1 if workers is None else checks.whole("workers", workers, 1))
+    capacity = threads if threads and workers is None else functools.partial(int, count)
     timeout = None if timeout is None else checks.positive("timeout", timeout)
     with Study(
         arms, require, budget, cost=cost, confidence=confidence, strategy=strategy,
@@ -78,9 +80,9 @@ def identify(
         try:
             with (
                 progress_bar(progress, total) as update,
-                runner(measure, workers, pool, timeout) as start,
+                runner(measure, count, pool, timeout) as start,
             ):
-                (run := Run(shift, start, workers, update)).go()
+                (run := Run(shift, start, capacity, update)).go()
             notes += [STOPPED] if run.in_outage and not study.done else []
         except KeyboardInterrupt:
             notes.append(INTERRUPTED)

@@ -1,12 +1,16 @@
 """The loop that keeps workers busy with a study's trials."""
 
+import asyncio
+import math
 import queue
 import time
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, CancelledError, Future
 from contextlib import suppress
 
 from feasarm.errors import ConflictError, FeasarmError, RunError
+from feasarm.limits import LIMITS
 from feasarm.records import Trial
 from feasarm.report.progress import Update
 from feasarm.running.attempts import Attempt, failure
@@ -15,6 +19,7 @@ from feasarm.study.shift import Shift
 from feasarm.text import printable, quote
 
 _POLL = 0.1  # seconds between looks at the progress, and at other processes' trials
+_RECOUNT = 0.5  # seconds between looks at the executor's size
 _OUTAGE = 50  # failures in a row, on arms that had mostly worked
 STOPPED = (
     f"Stopped after {_OUTAGE} failures in a row, which looks like an outage. Once it is over, "
@@ -30,8 +35,11 @@ class Run:
     begin to fail later, it stops before they have used up the budget and the items.
     """
 
-    def __init__(self, shift: Shift, start: Start, workers: int, update: Update) -> None:
-        self._shift, self._start, self._workers, self._update = shift, start, workers, update
+    def __init__(
+        self, shift: Shift, start: Start, capacity: Callable[[], int], update: Update
+    ) -> None:
+        self._shift, self._start, self._capacity, self._update = shift, start, capacity, update
+        self._workers, self._counted, self._cancelled = 1, -math.inf, 0
         self._under_way: dict[Future[Attempt], Trial] = {}
         self._finished: queue.SimpleQueue[Future[Attempt]] = queue.SimpleQueue()
         self._held: list[tuple[Trial, Attempt]] = []
@@ -54,7 +62,8 @@ class Run:
             while self._step():
                 pass
         except BaseException:
-            for future in [future for future in self._under_way if future.done()]:
+            # A trial that has only just failed may have been ended by what ends the run.
+            for future in list(filter(_has_worked, self._under_way)):
                 with suppress(FeasarmError, KeyboardInterrupt):
                     self._take(future)
             raise
@@ -65,7 +74,12 @@ class Run:
                 self._shift.end()
 
     def _step(self) -> bool:
-        if (free := self._workers - len(self._under_way)) and not self.in_outage:
+        if time.monotonic() > self._counted + _RECOUNT:
+            self._workers, self._counted = (
+                min(self._capacity(), LIMITS["workers"]),
+                time.monotonic(),
+            )
+        if (free := self._workers - len(self._under_way)) > 0 and not self.in_outage:
             for trial in self._shift.ask(free):
                 if len(self._first) < self._patience and self._should_work(trial):
                     self._first[trial] = None
@@ -94,8 +108,12 @@ class Run:
             attempt = future.result()
         except BrokenExecutor as error:
             raise RunError(f"The executor broke: {error}") from error
-        except (Exception, CancelledError) as error:
+        except (CancelledError, asyncio.CancelledError):
+            self._give_back(future)
+            return
+        except Exception as error:
             attempt = failure(error, None)
+        self._cancelled = 0
         self._held.append((trial, attempt))
         del self._under_way[future]
         self._proven |= attempt.error is None
@@ -106,6 +124,13 @@ class Run:
             self._first[trial] = attempt
             if len(self._first) == self._patience:
                 self._stop_if_all_failed()
+
+    def _give_back(self, future: Future[Attempt]) -> None:
+        """A cancellation is no fault of the arm."""
+        self._shift.give_back(self._under_way.pop(future))
+        self._cancelled += 1
+        if self._cancelled >= _OUTAGE + 2 * self._workers:
+            raise RunError(f"The executor cancelled {self._cancelled:,} trials in a row.")
 
     def _count(self, arm: str, worked: bool) -> None:
         if worked:
@@ -148,3 +173,8 @@ class Run:
             return False
         time.sleep(_POLL)
         return True
+
+
+def _has_worked(future: Future[Attempt]) -> bool:
+    ended = future.done() and not future.cancelled() and future.exception() is None
+    return ended and future.result().error is None

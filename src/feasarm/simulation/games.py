@@ -40,7 +40,17 @@ class Game:
         self, seed: tuple[int, ...], runs: int, stop: Integers, trace: Floats | None = None
     ) -> Totals:
         """Play until done or `stop[0]` is set. `trace` takes rows of an arm and its values."""
+        return self._play(seed, runs, stop, trace, runs)
+
+    def prepare(self, runs: float) -> None:
+        """Compile now, if so many runs repay it. In a worker thread, Ctrl-C could not stop that."""
+        self._play((0,), 0, np.zeros(1, np.int64), None, runs)
+
+    def _play(
+        self, seed: tuple[int, ...], runs: int, stop: Integers, trace: Floats | None, ahead: float
+    ) -> Totals:
         engine, arms = Engine(self.design, lean=True), self.design.arms
+        pulls = ahead * (math.inf if self.design.priced else self.design.budget)
         sampler = self.sampler
         if sampler.kind == UNUSED_ROWS or not sampler.values.flags.writeable:
             sampler = sampler._replace(values=sampler.values.copy())
@@ -59,10 +69,7 @@ class Game:
                 stop,
                 np.zeros((0, 0)) if trace is None else trace,
             ),
-            effort=3
-            * engine.effort
-            * runs
-            * (math.inf if self.design.priced else self.design.budget),
+            effort=3 * engine.effort * pulls,
             callees=engine.callees,
         )
         engine.raise_faults()

@@ -1,9 +1,10 @@
 """Monte Carlo: how often a strategy is wrong on a problem, and what it spends."""
 
+import functools
 import math
 import os
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -101,15 +102,17 @@ def simulate(
         width = checks.whole("workers", workers, 1) if workers is not None else os.cpu_count() or 1
         if executor is None:
             within_limit("workers", width)
+            game.prepare(runs)
+            capacity: Callable[[], int] = functools.partial(int, width)
             pool: Executor = stack.enter_context(ThreadPoolExecutor(width))
         else:
-            pool, width = as_executor(executor)
+            pool, capacity = as_executor(executor)
         stack.callback(stop.fill, 1)  # on Ctrl-C, the threads leave their games at once
         update = stack.enter_context(progress_bar(progress, runs * len(games)))
         played, results = 0, []
         for each in games:
             sums: Any = (0.0,) * len(Totals._fields)
-            for count, block in _blocks(each, seed, runs, pool, width, stop):
+            for count, block in _blocks(each, seed, runs, pool, capacity, stop):
                 sums = [total + part for total, part in zip(sums, block, strict=True)]
                 update(played := played + count, f"{label(rule)}: {played:,} runs")
             results.append(Totals(*(total / runs for total in sums)))
@@ -172,15 +175,17 @@ def new_game(
 
 
 def _blocks(
-    game: Game, seed: int, runs: int, pool: Executor, width: int, stop: Any
+    game: Game, seed: int, runs: int, pool: Executor, capacity: Callable[[], int], stop: Any
 ) -> Iterator[tuple[int, Totals]]:
     """Each block's size and totals, in a fixed order, with a few blocks a worker under way."""
     size = 20 if game.design.priced else int(min(max(_PULLS_A_BLOCK // game.design.budget, 1), 500))
     under_way: deque[tuple[int, Future[Totals]]] = deque()
+    width = 1
     try:
         for start in range(0, runs, size):
             count = min(size, runs - start)
             under_way.append((count, pool.submit(Game.play, game, (seed, start), count, stop)))
+            width = capacity() if len(under_way) > 4 * width else width
             while len(under_way) > 4 * width or (under_way and start + size >= runs):
                 yield under_way[0][0], under_way[0][1].result()
                 under_way.popleft()

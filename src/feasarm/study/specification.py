@@ -2,7 +2,8 @@
 
 import json
 import math
-from collections.abc import Iterable, Mapping, Sized
+import numbers
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
@@ -13,7 +14,7 @@ from feasarm import checks
 from feasarm.engine.design import Design, checked_budget
 from feasarm.engine.orders import Orders
 from feasarm.errors import InputError, newer_format
-from feasarm.limits import within_limit
+from feasarm.limits import listed_within_limit
 from feasarm.regions.region import Region
 from feasarm.requirements import stored
 from feasarm.requirements.criteria import Criteria, compile_criteria, requirement_texts
@@ -128,6 +129,7 @@ def specify(
 
 
 DEFAULTS: dict[str, Any] = dict(specify.__kwdefaults__ or {})
+_LOGGED_DEFAULTS = DEFAULTS | {"strategy": {"name": DEFAULTS["strategy"]}, "ranges": {}}
 
 
 def format_of(data: Mapping[str, Any]) -> int:
@@ -141,7 +143,7 @@ def from_json(
     """Read the log's form. A user's own `strategy` and `region` are code, and so are passed in."""
     for key in data.keys() - DEFAULTS.keys() - _FORMAT_1:
         raise newer_format(f"the keyword {quote(key)}")
-    rule = data.get("strategy", {"name": DEFAULTS["strategy"]})
+    rule = data.get("strategy", _LOGGED_DEFAULTS["strategy"])
     if strategy is not None and _plain("strategy", strategy._description()) == rule:
         rule = strategy
     elif rule["name"] not in BUILT_IN:
@@ -154,8 +156,6 @@ def from_json(
 def checked_arms(arms: Any) -> dict[str, Any]:
     if hasattr(arms, "columns"):
         raise InputError("Give arms as names, or as a mapping of name to parameters, not a frame.")
-    if isinstance(arms, Sized):
-        within_limit("arms", len(arms))
     names = checks.names("arms", arms)
     if isinstance(arms, Mapping):
         return dict(zip(names, arms.values(), strict=True))
@@ -165,7 +165,7 @@ def checked_arms(arms: Any) -> dict[str, Any]:
 def differences(kept: Mapping[str, Any], given: Mapping[str, Any]) -> list[str]:
     """How two specifications in the log's form differ, in words."""
     found = []
-    kept, given = {**DEFAULTS, **kept}, {**DEFAULTS, **given}
+    kept, given = {**_LOGGED_DEFAULTS, **kept}, {**_LOGGED_DEFAULTS, **given}
     for key in given:
         if key == "cohorts" or kept[key] == given[key]:
             continue
@@ -185,13 +185,12 @@ def differences(kept: Mapping[str, Any], given: Mapping[str, Any]) -> list[str]:
 def _items(items: Any) -> tuple[Any, ...]:
     if isinstance(items, str | bytes | Mapping) or hasattr(items, "columns"):
         raise InputError("Give items as a list, such as range(len(test_set)).")
-    if isinstance(items, int) and not isinstance(items, bool):
-        items = range(items)
+    if isinstance(items, numbers.Integral) and not isinstance(items, bool):
+        items = range(int(items))
     if not isinstance(items, Iterable):
         raise InputError(f"items must be a list or a count, not {quote(items)}.")
-    if isinstance(items, Sized):
-        within_limit("items", len(items))
-    listed = tuple(sorted(items, key=str) if isinstance(items, set | frozenset) else items)
+    given = listed_within_limit("items", items)
+    listed = tuple(sorted(given, key=str) if isinstance(items, set | frozenset) else given)
     if not listed:
         raise InputError("items is empty. Give at least one, or leave it out.")
     return listed

@@ -1,15 +1,18 @@
 """A study's log and all that is rebuilt from it, kept in step though other processes write too."""
 
 import dataclasses
+import os
 import threading
 import time
-from collections.abc import Iterator, Sequence
+import weakref
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from feasarm.errors import InputError
 from feasarm.regions.region import Region
 from feasarm.storage.log import Event, Log, MemoryLog
+from feasarm.storage.sqlite import SqliteLog
 from feasarm.study.feed import Feed
 from feasarm.study.ledger import Ledger
 from feasarm.study.specification import Specification, format_of, from_json
@@ -29,6 +32,8 @@ class Store:
         self._lock = threading.RLock()
         self._sound = False
         self._forget()
+        with _REGISTRY:
+            _STORES.add(self)
 
     def _forget(self) -> None:
         self.count = 0
@@ -71,6 +76,25 @@ class Store:
                     self._sound = count == self.count
                     raise
             self._sound = True
+
+    def prepare(self, trials: int) -> None:
+        """Before `writing`: compile the engine now, if it is due, and not while others wait."""
+        with self._lock:
+            if self._sound and isinstance(self.log, SqliteLog):
+                self._sound = False
+                self.feed.follow().prepare(trials)
+                self._sound = True
+
+    def events(self) -> Iterable[Event]:
+        """The whole log, without holding up the threads that write to it."""
+        if isinstance(self.log, SqliteLog):
+            return SqliteLog(self.log.place, create=False).read(0)
+        with self._lock:
+            return self.log.read(0)
+
+    def close(self) -> None:
+        with self._lock:
+            self.log.close()
 
     def record(self, entries: Sequence[tuple[str, int | None, Any]]) -> None:
         """Append events, given as (kind, trial, data), and take them in."""
@@ -128,3 +152,28 @@ class Store:
         # JSON turns tuples into lists and keys into text, and a measurement expects the originals.
         arms = {name: self._own.arms.get(name, params) for name, params in spec.arms.items()}
         return dataclasses.replace(spec, arms=arms, items=self._own.items)
+
+
+# A fork waits until no other thread is inside a store, or the child's copy would stay locked.
+_STORES: weakref.WeakSet[Store] = weakref.WeakSet()
+_REGISTRY = threading.Lock()
+_held: list[Any] = []
+
+
+def _before_fork() -> None:
+    _REGISTRY.acquire()
+    _held.append(_REGISTRY)
+    for store in list(_STORES):
+        store._lock.acquire()
+        _held.append(store._lock)
+
+
+def _after_fork() -> None:
+    while _held:
+        _held.pop().release()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_before_fork, after_in_parent=_after_fork, after_in_child=_after_fork
+    )

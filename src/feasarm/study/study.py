@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from feasarm.storage.log import MemoryLog
 from feasarm.storage.sqlite import SqliteLog
 from feasarm.strategies.strategy import Strategy
 from feasarm.study import changes, exporting, importing, trials
+from feasarm.study.backup import backup
 from feasarm.study.specification import Specification, checked_arms, specify
 from feasarm.study.store import Store
 from feasarm.tables.measurements import Measurements
@@ -227,9 +228,19 @@ class Study:
         """One row for each trial. With a path (.csv, .tsv, .jsonl, .xlsx), write them there too."""
         return exporting.export(self._store, path)
 
+    def backup(self, path: PathLike) -> None:
+        """Write a whole copy, even while others write. Only an earlier backup is ever replaced."""
+        backup(self._store, _path(path))
+
     def close(self) -> None:
-        """Let go of the study's file. Nothing is lost without this."""
-        self._store.log.close()
+        """End this object's use of the study's file. Nothing is lost without this."""
+        self._store.close()
+
+    def __reduce__(self) -> NoReturn:
+        raise InputError(
+            "A Study cannot be pickled or copied. To share one, give it storage='study.db', and "
+            "call Study.open('study.db') in each process. Trials and results can be pickled."
+        )
 
     def __enter__(self) -> Self:
         return self

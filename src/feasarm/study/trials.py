@@ -17,6 +17,7 @@ from feasarm.text import quote, suggest
 
 def ask(store: Store, count: int, owner: str | None) -> list[Trial]:
     """Hand out released trials, then new ones. `owner` names a process that will measure them."""
+    store.prepare(count)
     with store.writing():
         ledger, spec = store.ledger, store.ledger.spec
         if isinstance(spec.strategy, Absent):

@@ -28,8 +28,39 @@ def read_delimited(name: str, text: str, wanted: Sequence[str]) -> Grid:
     if not candidates:
         raise header.missing(name, [], "")
     row, separator, line = candidates[header.best_row([row for row, *_ in candidates], wanted)]
-    chunks = _chunks(name, itertools.chain(top[line:], stream), separator, line + 1)
+    body: Iterator[str] = itertools.chain(top[line:], stream)
+    if separator == "\t" and '"' in text:
+        body = _with_plain_quotes(body, len(row) - 1)
+    chunks = _chunks(name, body, separator, line + 1)
     return Grid(name, list(map(as_name, row)), chunks, separator=separator)
+
+
+def _with_plain_quotes(lines: Iterator[str], tabs: int) -> Iterator[str]:
+    """Many programs write TSV with no quoting, so a quote may open a cell and never close it.
+
+    It is plain text if its line is a whole row, and the next is one too.
+    """
+    in_cell = False
+    for line, following in itertools.pairwise(itertools.chain(lines, [None])):
+        assert line is not None
+        if in_cell:
+            in_cell = line.count('"') % 2 == 0
+        elif '"' in line and not _is_a_row(line):
+            ends = following is None or following.count("\t") == tabs
+            if line.count("\t") == tabs and ends:
+                cells = line.rstrip("\r\n").replace('"', '""').split("\t")
+                line = '"' + '"\t"'.join(cells) + '"\n'
+            else:
+                in_cell = True
+        yield line
+
+
+def _is_a_row(line: str) -> bool:
+    try:
+        next(csv.reader([line], delimiter="\t", skipinitialspace=True, strict=True))
+    except csv.Error:
+        return False
+    return True
 
 
 def _chunks(name: str, text: Iterator[str], separator: str, first: int) -> Iterator[Chunk]:

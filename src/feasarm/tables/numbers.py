@@ -57,7 +57,7 @@ def read_cell(cell: Any) -> Reading:
         value = math.nan if cell is None else math.inf
         if isinstance(cell, numbers.Real | Decimal | np.bool_):
             with suppress(OverflowError, ValueError):
-                value = float(cell)
+                value = float(str(cell) if isinstance(cell, np.float32 | np.float16) else cell)
         return Reading(value, value)
     text = cell.translate(NARROW).strip().lower().replace("−", "-")
     if text in _WORDS:

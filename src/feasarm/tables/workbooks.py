@@ -1,15 +1,21 @@
 """Excel workbooks."""
 
 import io
+import re
 import warnings
+import zipfile
 from collections.abc import Sequence
 from typing import Any
 
-from feasarm.errors import TableError
+from feasarm.errors import InputError, TableError
+from feasarm.limits import within_limit
 from feasarm.tables import header
 from feasarm.tables.names import as_name
 from feasarm.tables.source import Grid
 from feasarm.text import listing, quote, suggest
+
+_EMPTY, _REMEDY = "empty cells in a workbook", "Delete what stands far from the table, or save CSV."
+_NEVER_CALCULATED = re.compile(rb"""fullCalcOnLoad=["'](1|true)""")
 
 
 def read_workbook(name: str, data: bytes, sheet: str | None, wanted: Sequence[str]) -> Grid:
@@ -25,8 +31,9 @@ def read_workbook(name: str, data: bytes, sheet: str | None, wanted: Sequence[st
     title = max(scores, key=scores.__getitem__)
     rows, top = sheets[title], tops[title]
     # Cells cannot slip sideways here, so one that has no header is only a note in the margin.
-    names = [*map(as_name, rows[top]), *[""] * (max(map(len, rows)) - len(rows[top]))]
-    body = (range(top + 2, len(rows) + 1), rows[top + 1 :])
+    names = list(map(as_name, rows[top]))
+    body = (range(top + 2, len(rows) + 1), [row[: len(names)] for row in rows[top + 1 :]])
+    within_limit(_EMPTY, sum(len(names) - len(row) for row in body[1]), _REMEDY)
     return Grid(f"{name}, sheet {quote(title)}", names, iter([body]), "row")
 
 
@@ -39,26 +46,56 @@ def _sheets(name: str, data: bytes, chosen: str | None) -> dict[str, list[Any]]:
         for sheet in book.worksheets:
             sheet.reset_dimensions()  # some programs store a wrong size, and rows would be lost
             skipped = chosen is not None and header.fold(chosen) != header.fold(sheet.title)
-            found[sheet.title] = [] if skipped else list(sheet.iter_rows()) or [()]
+            found[sheet.title] = [] if skipped else _rows(sheet) or [{}]
         return found
 
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions
             computed, typed = load(True), load(False)
+            stale = _is_stale(data)
+    except InputError as error:
+        raise TableError(f"{name}: {error}") from None
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
         raise TableError(f"{name} is not a readable xlsx workbook ({error}).") from None
     if not any(computed.values()):
         raise TableError(f"{name} has no sheet {quote(chosen)}. {suggest(str(chosen), computed)}")
-    return {
-        title: [list(map(_value, *pair)) for pair in zip(rows, typed[title], strict=True)]
-        for title, rows in computed.items()
-        if rows
-    }
+    return {title: _values(rows, typed[title], stale) for title, rows in computed.items() if rows}
 
 
-def _value(computed: Any, typed: Any) -> Any:
-    """A formula that was never calculated stays as its text, so that it cannot pass for a blank."""
-    if computed.value is None and typed.data_type == "f" and computed.data_type == "n":
+def _rows(sheet: Any) -> list[dict[int, Any]]:
+    """Each row's cells by column. openpyxl pads a row up to its last cell, however far that is."""
+    from openpyxl.cell.read_only import EMPTY_CELL
+
+    rows, empty = [], 0
+    for row in sheet.iter_rows():
+        rows.append({cell.column: cell for cell in row if cell is not EMPTY_CELL})
+        within_limit(_EMPTY, empty := empty + len(row) - len(rows[-1]), _REMEDY)
+    return rows
+
+
+def _values(computed: list[Any], typed: list[Any], stale: bool) -> list[list[Any]]:
+    """As lists. Past the first columns, those that no row uses are left out."""
+    used = sorted({*range(1, 27), *(column for row in computed for column in row)})
+    places = {column: at for at, column in enumerate(used)}
+    rows = []
+    for cells, sources in zip(computed, typed, strict=True):
+        rows.append(row := [None] * (places[max(cells)] + 1 if cells else 0))
+        for column, cell in cells.items():
+            row[places[column]] = _value(cell, sources[column], stale)
+    return rows
+
+
+def _is_stale(data: bytes) -> bool:
+    """Whether its writer left the formulas for a spreadsheet to calculate, as XlsxWriter does."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        parts = (name for name in archive.namelist() if name.endswith("/workbook.xml"))
+        return any(_NEVER_CALCULATED.search(archive.read(name)) for name in parts)
+
+
+def _value(computed: Any, typed: Any, stale: bool) -> Any:
+    """A formula that was never calculated stays as its text, and cannot pass for a blank or a 0."""
+    lacks_value = computed.value is None or (stale and computed.value == 0)
+    if lacks_value and typed.data_type == "f" and computed.data_type == "n":
         return str(typed.value)
     padded = type(computed.value) is int and set(computed.number_format) == {"0"}
     return str(computed.value).zfill(len(computed.number_format)) if padded else computed.value

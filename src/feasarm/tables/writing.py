@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import uuid
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -27,7 +28,7 @@ def check_destination(path: Path, suffixes: Sequence[str]) -> None:
 
 def write_file(path: Path, content: str | bytes) -> None:
     """All or nothing: a failure leaves any earlier file as it was."""
-    draft = path.with_name(f".feasarm-{os.getpid()}.part")
+    draft = path.with_name(f".feasarm-{uuid.uuid4().hex}.part")
     try:
         draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
         draft.replace(path)
@@ -59,6 +60,11 @@ def csv_text(header: Sequence[str], rows: Rows, separator: str = ",") -> str:
     return out.getvalue()
 
 
+def _must_be_text(cell: Any) -> bool:
+    """A spreadsheet keeps 15 digits of a number, and would round a longer id."""
+    return isinstance(cell, str) or (isinstance(cell, int) and abs(cell) >= 10**15)
+
+
 def _workbook(header: Sequence[str], rows: Rows) -> bytes:
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
@@ -72,6 +78,6 @@ def _workbook(header: Sequence[str], rows: Rows) -> bytes:
         return cell
 
     for row in [header, *rows]:
-        sheet.append([text(cell) if isinstance(cell, str) else cell for cell in row])
+        sheet.append([text(str(cell)) if _must_be_text(cell) else cell for cell in row])
     book.save(out)
     return out.getvalue()
