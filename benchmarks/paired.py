@@ -8,7 +8,7 @@ import numpy as np
 from feasarm.compiled import kernel, routine
 from feasarm.engine import choosing, items, transitions
 from feasarm.engine.engine import Engine
-from feasarm.simulation.games import _is_wrong
+from feasarm.simulation.scoring import is_wrong
 from feasarm.simulation.simulate import new_game
 
 
@@ -21,6 +21,7 @@ def error_rates(problem, strategy, marks, runs, seed):
     _play(
         engine.state,
         engine.evidence,
+        engine.streams,
         game.sampler,
         game.truth,
         first,
@@ -33,10 +34,10 @@ def error_rates(problem, strategy, marks, runs, seed):
 
 
 @kernel
-def _play(state, evidence, table, truth, first, runs, aids):
+def _play(state, evidence, streams, table, truth, first, runs, aids):
     marks, errors, unused = aids
     for run in range(runs):
-        transitions.reset(state, evidence)
+        transitions.reset(state, evidence, streams)
         for at, mark in enumerate(marks):
             while state.status[0].spent < mark:
                 arm = choosing.choose(state)
@@ -44,8 +45,8 @@ def _play(state, evidence, table, truth, first, runs, aids):
                 size = np.uint64(table.starts[arm + 1] - table.starts[arm])
                 row = table.starts[arm] + np.int64((_mix(_mix(key)) >> 32) * size >> 32)
                 transitions.commit(state, arm, items.next_item(state, arm))
-                transitions.observe(state, arm, table.values[row], 0.0, True)
-            errors[at] += _is_wrong(state, truth, unused, 0.0)
+                transitions.book(state, arm, table.values[row], 0.0, True)
+            errors[at] += is_wrong(state, evidence, truth, unused, 0.0)
 
 
 @routine

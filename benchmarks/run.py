@@ -9,6 +9,8 @@ import argparse
 import re
 from pathlib import Path
 
+import comparisons
+import goals
 import paper
 import planning
 import savings
@@ -23,6 +25,11 @@ ROOT = Path(__file__).parents[1]
 BENCHMARKS = {
     "savings": savings.measure,
     "settling": settling.measure,
+    "goals": goals.costs,
+    "tight-budgets": goals.tight_budgets,
+    "choices": goals.wrong_choices,
+    "comparisons": comparisons.costs,
+    "comparison-errors": comparisons.wrong_verdicts,
     "validity": validity.measure,
     "traps": traps.measure,
     "planning": planning.measure,

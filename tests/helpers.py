@@ -29,7 +29,7 @@ ODD_NAMES = [
 def measure(trial):
     """Four arms, of which good and close are feasible."""
     rng, (score, cost) = np.random.default_rng(trial.seed), MEANS[trial.arm]
-    return {"score": float(rng.random() < score), "cost": rng.normal(cost, 0.5)}
+    return {"score": rng.random() < score, "cost": rng.normal(cost, 0.5)}
 
 
 def drive(study, measure=measure, batch=1, most=math.inf):

@@ -13,6 +13,8 @@ LIMITS = {
     "faces": 5_000,
     "arms × faces": 2_000_000,
     "arms × metrics": 5_000_000,
+    "slices": 200,
+    "find × arms, with a measured objective": 1_000_000,
     "items": 10_000_000,
     "trials in one ask": 1_000_000,
     "characters in a requirement": 5_000,

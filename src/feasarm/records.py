@@ -12,7 +12,8 @@ class Trial:
     """One measurement to make.
 
     `item` is the element of the study's `items` to measure on, or None. `seed` is below 2**31 and
-    belongs to this trial alone: draw all of the measurement's randomness from it.
+    belongs to this trial alone, or with a baseline to its item: draw
+    all of the measurement's randomness from it.
     """
 
     id: int
@@ -35,6 +36,7 @@ class Verdict:
         retried, released: the trials that were, whatever became of them afterwards.
         doubtful: its failures or blanks, at their worst, would put the sample on the other side
             of a bound. A gate takes such an arm as unsettled.
+        reason: why a goal left this arm out; None if it is chosen, or there is no goal.
         spent: on this arm, in the budget's unit.
         means: by metric, and by each percentile, ratio or sum that is required; None without data.
         intervals: (low, high) for each required one. An end may be infinite.
@@ -62,6 +64,7 @@ class Verdict:
     retried: int = 0
     released: int = 0
     doubtful: bool = False
+    reason: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +81,9 @@ class Bound:
     value: float
     tolerance: float
     weights: tuple[tuple[str, float], ...]
+    whole: str = ""  # on a slice: the quantity without it
+    is_difference: bool = False  # from the baseline
+    slice: str = ""  # as in "level = 'hard'"
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +99,20 @@ class Comparison:
 
 
 @dataclass(frozen=True, slots=True)
+class Question:
+    """A goal: to find so many arms, and with an `objective` the best of them.
+
+    `quantity` is the objective's key in each verdict's `means`.
+    """
+
+    find: int
+    objective: str | None = None
+    quantity: str | None = None
+    maximize: bool = False
+    tolerance: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
 class Findings:
     """Everything that a report shows.
 
@@ -105,6 +125,9 @@ class Findings:
         strategy, seed: None for data that was collected beforehand.
         errors: each distinct message of a failed trial and its count, the commonest first.
         approximate_for: what keeps some settled verdict from being exact, each as a phrase.
+        question: None if every arm is to be sorted. `chosen` are then the feasible ones.
+        baseline: its row, which is not among `verdicts`.
+        items: how many there are, if all arms have the same.
         measured: the trials that this call ran.
         comparisons: the first, if any, is the reference that the answer should match.
     """
@@ -127,3 +150,10 @@ class Findings:
     approximate_for: tuple[str, ...] = ()
     stopped: Stop | None = None
     measured: int = 0
+    question: Question | None = None
+    chosen: tuple[str, ...] = ()
+    decided: bool = False
+    guarantee: Literal["exact", "approximate"] | None = None
+    baseline: Verdict | None = None
+    scope: Literal["items", "population"] = "population"
+    items: int | None = None

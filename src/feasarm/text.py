@@ -49,12 +49,12 @@ def listing(names: Iterable[str], most: int = 8) -> str:
     return " and ".join([comma.join(shown[:-1]), shown[-1]] if len(shown) > 1 else shown)
 
 
-def suggest(name: str, known: Iterable[str]) -> str:
+def suggest(name: str, known: Iterable[str], most: int = 1) -> str:
     """A sentence that offers the nearest known name, or else lists them."""
     by_fold = {candidate.casefold(): candidate for candidate in known}
-    nearest = difflib.get_close_matches(name.casefold()[:200], by_fold, n=1)
+    nearest = difflib.get_close_matches(name.casefold()[:200], by_fold, n=most)
     if nearest:
-        return f"Did you mean {quote(by_fold[nearest[0]])}?"
+        return f"Did you mean {' or '.join(quote(by_fold[each]) for each in nearest)}?"
     return f"Choose from {listing(by_fold.values(), 12)}." if by_fold else "There are none."
 
 

@@ -33,6 +33,15 @@ STUDIES = [
     {"require": ["x <= 1", "zero <= 0.1"], "strategy": "md-ucbe:a=2"},
     {"require": "y <= 1", "strategy": Patient(), "ranges": {"y": (0, 500)}},
     {"require": fa.Ellipsoid([0, 1], [1, 2]), "metrics": ["x", "y"]},
+    {"require": "x <= 1", "find": 2, "strategy": "settle"},
+    {"require": ["x <= 0.4", "ok >= 0.6"], "find": 2},
+    {"require": "x <= 1", "maximize": "ok ± 0.1", "find": 2},
+    {
+        "require": ["x <= baseline(x) + 0.3", "ok >= 0.2 for each side"],
+        "baseline": "arm 2",
+        "minimize": "y",
+        "items": {item: {"side": item % 2} for item in range(60)},
+    },
     {"require": DISC, "metrics": ["x", "ok"]},
 ]
 

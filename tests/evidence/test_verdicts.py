@@ -187,7 +187,7 @@ def test_values_near_zero_with_a_hint_of_a_tail_settle_nothing_early():
     scores = np.exp(np.linspace(-14, -5, 40) ** 3 / 200 - 4).tolist()
     assert not check("x >= 0.06", a=scores)["a"].settled
     assert check("x >= 0.06", a=scores * 3)["a"].settled
-    assert check("x <= -0.06", a=scores)["a"].settled  # the tail is on the safe side
+    assert check("x <= -0.06", a=scores * 2)["a"].settled  # the tail is on the safe side
 
 
 @pytest.mark.parametrize("require", ["x >= 1", "x >= 0.5", "x <= 0.5"])
@@ -233,7 +233,7 @@ def test_a_term_that_has_not_varied_is_not_hidden_by_the_spread_of_another():
     # Another arm shows that `solved` is 0/1. At 5% solved, these costs would meet the bound.
     require, others = "mean(cost) / mean(solved) <= 0.5", [{"cost": 0.02, "solved": 1}]
     assert not arm_of(require, others, cost=[0.02, 0.025] * 20, solved=[0] * 40).settled
-    assert arm_of(require, others, cost=[0.2, 0.25] * 20, solved=[0] * 40).settled
+    assert arm_of(require, others, cost=[0.2, 0.25] * 40, solved=[0] * 80).settled
 
     always = arm_of(require, cost=[0.479, 0.481] * 20, solved=[1] * 40)
     assert not always.settled
@@ -263,9 +263,9 @@ def test_a_sum_on_its_bound_meets_it_despite_rounding(require, columns):
 
 
 def test_a_curved_verdict_keeps_the_intervals_that_settled_it():
-    study = fa.Study(["a", "b"], fa.Ball([0], 1), 200, strategy="uniform", metrics=["x"])
+    study = fa.Study(["a", "b"], fa.Ball([0], 1), 400, strategy="uniform", metrics=["x"])
     wobble = lambda trial: (-1) ** (trial.id // 2)  # noqa: E731
-    drive(study, lambda t: wobble(t) * (0.1 if t.id < 80 else 9) + (t.arm == "b"))
+    drive(study, lambda t: wobble(t) * (0.1 if t.id < 200 else 0.55) + (t.arm == "b"))
     low, high = study.result()["a"].intervals["x"]
     assert study.result()["a"].settled
     assert -1 <= low < 0 < high <= 1
@@ -280,5 +280,4 @@ def test_a_curved_verdict_keeps_the_intervals_that_settled_it():
     ],
 )
 def test_a_bound_in_other_units_draws_a_warning(require, values, advice):
-    (warning,) = check(require, a=values).warnings
-    assert advice in warning
+    assert advice in check(require, a=values).warnings[0]

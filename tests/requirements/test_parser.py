@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import feasarm as fa
-from feasarm.requirements.criteria import compile_criteria
+from feasarm.requirements.compiling import compile_criteria
 from feasarm.requirements.parser import parse
 
 

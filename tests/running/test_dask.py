@@ -41,8 +41,11 @@ def test_identify_survives_a_worker_killed_in_mid_run(client, tmp_path):
 
 
 def test_a_cluster_that_starts_empty_is_used_as_it_grows():
-    local = {"host": "127.0.0.1", "dashboard_address": None, "processes": False}
-    with LocalCluster(**local, n_workers=0, threads_per_worker=4) as cluster, Client(cluster) as c:
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
+    with (
+        LocalCluster(**local, processes=False, n_workers=0, threads_per_worker=4) as cluster,
+        Client(cluster) as c,
+    ):
         threading.Timer(0.3, cluster.scale, [1]).start()
 
         def measure(_):

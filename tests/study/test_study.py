@@ -199,7 +199,7 @@ def test_it_says_when_a_lost_trial_holds_up_a_verdict():
     study = fa.Study(["a"], "x >= 0.5", 100)
     lost, *others = study.ask(50)
     for trial in others:
-        study.tell(trial, 1)
+        study.tell(trial, True)
     assert "until an earlier trial is in" in study.result().warnings[0]
     study.fail(lost)
     assert study.result()["a"].settled

@@ -81,7 +81,7 @@ def test_short_floats_nanoseconds_and_lazy_frames(tmp_path):
         pl.scan_parquet(path),
     ):
         arm = judge(table, item="at", ranges={"x": (0, 0.8)})
-        assert (arm.n, arm.means["x"], arm.feasible) == (3, 0.8, True)
+        assert (arm.n, arm.means["x"], arm.feasible) == (3, pytest.approx(0.8, 1e-15), True)
 
 
 def test_a_result_prints_in_cp1252(monkeypatch):

@@ -15,11 +15,13 @@ from feasarm.text import plural
 @click.command()
 @click.argument("spec", type=options.PATH)
 @click.option("--study", type=options.PATH, help="The file to keep the study in.")
-def init(spec: Path, study: Path | None) -> None:
+@options.goal
+@options.comparison
+def init(spec: Path, study: Path | None, **question: Any) -> None:
     """Create a study from a TOML spec."""
     from feasarm.running.spec_file import read_spec
 
-    read = read_spec(spec)
+    read = read_spec(spec, question)
     if (path := study or read.storage) is None:
         raise fa.InputError("Name the study's file, as in --study study.db.")
     existed = path.exists()

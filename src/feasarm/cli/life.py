@@ -75,11 +75,13 @@ def add_arms(study: Path, names: tuple[str, ...], spec: Path | None) -> None:
 @click.command()
 @options.study
 @options.criteria(required=False)
+@options.goal
 def revise(study: Path, require: tuple[str, ...], **keywords: Any) -> None:
-    """Change the requirements, and judge all results again.
+    """Change the requirements or the goal, and judge all results again.
 
-    Give every requirement, since they replace the old ones. The stated confidence holds only if
-    the change was not chosen by looking at the results.
+    Give every requirement, since they replace the old ones. Likewise give the whole goal; --find
+    all removes it. The stated confidence holds only if the change
+    was not chosen by looking at the results.
     """
     with fa.Study.open(study) as opened:
         opened.revise(require or None, **keywords)

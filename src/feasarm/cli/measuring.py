@@ -34,6 +34,8 @@ def demo(budget: int, seed: int, **shown: Any) -> None:
 @options.tables
 @options.arm(required=True)
 @options.criteria(required=True)
+@options.goal
+@options.comparison
 @options.item
 @options.confidence(0.95)
 @options.reading
@@ -54,11 +56,13 @@ def check(
 @options.tables
 @options.arm(required=True)
 @options.criteria(required=True)
+@options.goal
+@options.comparison
 @options.item
-@click.option("--budget", type=float, help="The most to spend; by default, until all is settled.")
+@click.option("--budget", type=float, help="The most to spend; by default, until it is decided.")
 @options.cost
 @options.confidence(0.95)
-@click.option("--strategy", default="auto", help="Or uniform, md-apt, md-sar, md-ucbe:a=2.")
+@click.option("--strategy", default="auto", help="Or settle, uniform, md-apt, md-sar, md-ucbe:a=2.")
 @click.option("--batch", type=int, default=1, help="Trials to ask for at a time.")
 @options.seed
 @options.reading
@@ -78,6 +82,8 @@ def replay(
 @click.argument("spec", type=options.PATH)
 @click.option("--study", type=options.PATH, help="The file to keep the study in, or to resume.")
 @click.option("-j", "--workers", type=int, help="Commands to run at once.  [default: 1]")
+@options.goal
+@options.comparison
 @options.result
 def run(spec: Path, study: Path | None, workers: int | None, **shown: Any) -> None:
     """Measure with the command in a TOML spec.
@@ -91,7 +97,7 @@ def run(spec: Path, study: Path | None, workers: int | None, **shown: Any) -> No
     from feasarm.running.spec_file import read_spec
     from feasarm.study.shift import note_command
 
-    read = read_spec(spec)
+    read = read_spec(spec, {key: shown.pop(key) for key in options.QUESTION})
     if read.command is None:
         raise fa.InputError(f"{spec} has no command. Add one, or use init, ask and tell.")
     storage, keywords = study or read.storage, read.keywords

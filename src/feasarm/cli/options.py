@@ -43,7 +43,7 @@ def arm(**settings: Any) -> Decorator:
 def criteria(required: bool) -> Decorator:
     return together(
         click.option(
-            "--require", multiple=True, required=required, metavar="TEXT",
+            "--require", multiple=True, metavar="TEXT",
             help='Such as "accuracy >= 0.8" or "p95(latency) <= 2 +- 0.1". Repeat it.',
         ),
         click.option(
@@ -55,6 +55,33 @@ def criteria(required: bool) -> Decorator:
             help="The paper's epsilon, a Euclidean distance. With mixed units, write +- instead.",
         ),
     )  # fmt: skip
+
+
+QUESTION = ("find", "minimize", "maximize", "baseline", "scope")
+
+
+def _find(_context: object, _option: object, given: str | None) -> Any:
+    return int(given) if given and given.lstrip("-").isdigit() else given
+
+
+goal = together(
+    click.option(
+        "--find", callback=_find, metavar="M",
+        help="Stop once so many arms will do. With an objective: the best M, by default 1.",
+    ),
+    click.option(
+        "--minimize", metavar="TEXT",
+        help='The best arm that will do: by a mean, as in "cost +- 0.01", or by "params.price".',
+    ),
+    click.option("--maximize", metavar="TEXT", help='Likewise, as in "accuracy +- 2%".'),
+)  # fmt: skip
+comparison = together(
+    click.option("--baseline", metavar="ARM", help="The arm that baseline(metric) stands for."),
+    click.option(
+        "--scope", type=click.Choice(["items", "population"]),
+        help="Whether verdicts are about these items, or the tasks that they are a sample of.",
+    ),
+)  # fmt: skip
 
 
 def confidence(default: float | None) -> Decorator:
@@ -75,7 +102,7 @@ reading = together(
 )
 gate = click.option(
     "--gate", type=click.Choice(["all", "any"]),
-    help="For CI: exit 0 only if all arms, or any, are settled feasible; 3 if not; 4 if unsettled.",
+    help="For CI: exit 0 if all wanted arms, or any, are settled feasible; 3 if not; 4 if unsure.",
 )  # fmt: skip
 
 

@@ -69,6 +69,7 @@ def deliver(
 ) -> None:
     """Write the result's reports, print it, and apply the gate."""
     from feasarm.report import terminal
+    from feasarm.report.gates import gate_outcome
 
     try:
         for path in outputs:
@@ -82,16 +83,6 @@ def deliver(
             warn(caution)
     for path in outputs:
         say(f"Wrote {path}.")
-    if gate and (status := _gate_status(result, gate)):
-        say(f"The gate '{gate}' {'has failed' if status == GATE_FAILED else 'is unsettled'}.")
-        raise click.exceptions.Exit(status)
-
-
-def _gate_status(result: "Result", gate: str) -> int:
-    from feasarm.report.summary import is_firm
-
-    combine, opposite = (all, any) if gate == "all" else (any, all)
-    if combine(is_firm(arm) and arm.feasible for arm in result):
-        return 0
-    failed = opposite(is_firm(arm) and not arm.feasible for arm in result)
-    return GATE_FAILED if failed else GATE_UNSETTLED
+    if gate and not (outcome := gate_outcome(result._findings, gate)):
+        say(f"The gate '{gate}' {'is unsettled' if outcome is None else 'has failed'}.")
+        raise click.exceptions.Exit(GATE_UNSETTLED if outcome is None else GATE_FAILED)

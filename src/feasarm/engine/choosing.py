@@ -27,6 +27,12 @@ def choose(state: State) -> int:
 
 
 @inline
+def pass_over(state: State, arm: int) -> None:
+    """Nothing can be done for the arm until it changes, or until the next review."""
+    queue.place(state.queue, arm, math.inf)
+
+
+@inline
 def touch(state: State, arm: int) -> None:
     """Note that an arm changed. Its priority waits, so an ask and its result share one update."""
     status = state.status[0]
@@ -38,9 +44,9 @@ def touch(state: State, arm: int) -> None:
 @inline
 def _priority(state: State, arm: int) -> float:
     status, view = state.status[0], state.arms[arm]
-    if spending.is_cut_off(state, arm):
+    if spending.is_cut_off(state, arm) or arm == status.baseline:
         return math.inf
-    if view.pulls < status.warmup and not view.settled:
+    if view.pulls < status.warmup and view.open:
         return _EARLY / float(view.pulls + 1)
     if status.priced:
         book = state.books[arm]
@@ -49,7 +55,10 @@ def _priority(state: State, arm: int) -> float:
     if priority == math.inf:
         return priority
     # An arm that gives no data keeps pace with the average, and a failing one never leads it.
-    blind = view.wasted + view.pending == view.pulls and not guessing.has_data(state, arm)
+    blind = view.wasted + view.pending == view.pulls and (
+        view.wasted > 0 or not status.starts_lazily
+    )
+    blind = blind and not guessing.has_data(state, arm)
     if (blind or spending.is_failing(state, arm)) and view.pulls >= status.average_pulls:
         return _LATE * float(view.pulls + 1)
     if blind:
@@ -65,6 +74,8 @@ def _review(state: State) -> None:
     """Let the strategy see all arms. Reviews grow apart, so they add O(1) to each step."""
     status, count, review = state.status[0], len(state.arms), state.links[0].review
     status.next_review = max(int(status.clock * _REVIEW_GROWTH), status.clock + count)
+    if status.starts_lazily and status.priced:  # the typical cost is needed long before that
+        status.next_review = min(status.next_review, 2 * status.clock + 2)
     status.average_pulls = (status.clock + status.pending) / (2 * count)
     status.typical_cost = status.price_total / status.prices if status.price_total else 1.0
     if review.function:

@@ -2,15 +2,20 @@
 
 import math
 from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
 
 from feasarm import checks
-from feasarm.checks import Floats
+from feasarm.checks import Flags, Floats
 from feasarm.engine.orders import Orders
 from feasarm.errors import InputError
 from feasarm.goals.every_arm import EveryArm
 from feasarm.goals.goal import Goal
 from feasarm.limits import within_limit
+from feasarm.requirements.conditions import Slice
 from feasarm.requirements.criteria import Criteria
+from feasarm.strategies.lookup import BUILT_IN, serving
 from feasarm.strategies.strategy import Strategy
 from feasarm.text import plural
 
@@ -21,27 +26,109 @@ class Design:
     cohorts: tuple[int, ...]  # the number of first arms, then of each later addition
     strategy: Strategy
     goal: Goal = field(default_factory=EveryArm)
+    baseline: int | None = None
     budget: float = math.inf
     priced: bool = False  # whether the budget is a cost, and not a count
     confidence: float | None = None
     orders: Orders = field(default_factory=Orders.endless)
+    is_sample: bool = False  # the items stand for a population, and are not all that matters
+    at_once: bool = False  # the results exist already, and are judged once
     booleans: frozenset[str] = frozenset()  # the metrics that are sure to be 0/1, so far
     gaps: Floats | None = field(default=None, repr=False)  # the true ones, in the simulator
+
+    def __post_init__(self) -> None:
+        """Refuse what cannot go together."""
+        criteria, rule = self.criteria, self.rule
+        if self.confidence is None and not isinstance(self.goal, EveryArm):
+            raise InputError(
+                "find, minimize and maximize need a confidence, as in confidence=0.95."
+            )
+        if criteria.compared and self.baseline is None:
+            raise InputError(
+                "A requirement uses baseline(...). Name that arm, as in baseline='prod'."
+            )
+        if criteria.score and rule.name in BUILT_IN and not rule._serves_duels:
+            raise InputError(
+                f"The strategy {rule.name} looks at the requirements alone, so it cannot go with a "
+                "measured objective. Use 'auto' or 'uniform'."
+            )
+        if rule.reads_gap and criteria.region is None:
+            raise InputError(
+                f"The strategy {rule.name} needs each arm's distance from one region, so it cannot "
+                "go with slices, a baseline's terms or no requirement. Use 'auto' or 'uniform'."
+            )
 
     @property
     def arms(self) -> int:
         return sum(self.cohorts)
 
+    @cached_property
+    def rule(self) -> Strategy:
+        """What chooses the arms, under this goal."""
+        return serving(self.strategy, self.goal.name)
 
-def checked_budget(budget: object, cost: str | None, arms: int) -> float:
-    """Any positive amount of a cost, or a count that lets each arm be tried."""
+    @property
+    def keeps_all(self) -> bool:
+        """Whether results are read by stream, which needs them all at hand."""
+        criteria = self.criteria
+        return len(criteria.streams) > 1 or bool(criteria.score) or self.baseline is not None
+
+    @cached_property
+    def slice_orders(self) -> dict[Slice | None, Orders]:
+        members = self.criteria.members
+        return {None: self.orders} | {
+            where: self.orders.of_slice(members[where]) for where in members
+        }
+
+    @cached_property
+    def stream_sizes(self) -> Floats:
+        """The rows of each arm and stream. Unpaired arms have as many as the smaller one."""
+        own = self._own_sizes
+        if self.baseline is None or self.orders.common:
+            return own
+        return np.where(self._paired, np.minimum(own, own[self.baseline]), own)
+
+    @cached_property
+    def uneven(self) -> Flags:
+        """For each arm and stream: it sets finite sets of different sizes side by side."""
+        own = self._own_sizes
+        if self.baseline is None or self.orders.common or self.is_sample:
+            return np.zeros(own.shape, bool)
+        return self._paired & (own != own[self.baseline])
+
+    @cached_property
+    def populations(self) -> Floats:
+        """The number of items that the tests of each arm and stream are about."""
+        return np.where(self.uneven | self.is_sample, math.inf, self.stream_sizes)
+
+    @property
+    def _paired(self) -> Flags:
+        return np.array([stream.paired for stream in self.criteria.streams])
+
+    @property
+    def _own_sizes(self) -> Floats:
+        sizes = [self.slice_orders[stream.where].sizes for stream in self.criteria.streams]
+        return np.column_stack([np.broadcast_to(each, self.arms) for each in sizes])
+
+
+def checked_budget(budget: object, cost: str | None, arms: int, goal: Goal) -> float:
+    """Any positive amount of a cost, or a count that lets each arm be tried if it must be."""
     if cost is not None:
         return checks.positive("budget", budget)
-    count = checks.whole("budget", budget)
+    count = checks.whole("budget", budget, 0 if goal.tries_every_arm else 1)
     within_limit("measurements in a budget", count)
-    if count < arms:
+    if count < arms and goal.tries_every_arm:
         raise InputError(
             f"A budget of {count:,} is too small to try each of the {plural(arms, 'arm')}. "
             f"Raise it to at least {arms:,}; 100 an arm is a usual start."
         )
     return count
+
+
+def is_sample(scope: object, has_items: bool) -> bool:
+    """From the keyword `scope`, whose default is the items if there are any."""
+    if scope not in (None, "items", "population"):
+        raise InputError(f"scope must be 'items' or 'population', not {scope!r:.100}.")
+    if scope == "items" and not has_items:
+        raise InputError("scope='items' is about one pass over a test set. Give items too.")
+    return scope == "population" or not has_items

@@ -9,12 +9,13 @@ from feasarm.checks import Floats, Integers
 from feasarm.compiled import Records
 from feasarm.engine import shelf, spending, steps
 from feasarm.engine.design import Design
+from feasarm.engine.layout import new_streams
+from feasarm.engine.linking import link
 from feasarm.engine.snapshot import Snapshot, take_snapshot
-from feasarm.engine.state import link, new_state
+from feasarm.engine.state import new_state
 from feasarm.engine.steps import STEP
 from feasarm.errors import InputError
 from feasarm.evidence.weighing import DRAWN, KNOWN, NUMBERS, UNSURE
-from feasarm.goals.goal import OPEN
 
 _NONE = np.empty((0, 2), np.int64)
 _MOST_QUEUED = 65_536
@@ -24,19 +25,24 @@ _AHEAD = 200  # steps, such as those of other processes, that `prepare` allows f
 class Engine:
     """One game. Steps are queued and applied together, since each compiled call has a fixed cost.
 
-    A row is the values of `criteria.metrics` and then the cost, with NaN for a blank.
+    A row is the values of `criteria.metrics` and then the cost, with NaN for a blank. One
+    that averages repeats comes whole, and then the cost.
     """
 
     def __init__(self, design: Design, lean: bool = False) -> None:
         self.design = design
-        self._geometry = design.criteria.region._geometry(design.criteria.width)
+        criteria = design.criteria
+        self._geometry = criteria.region._geometry(criteria.width) if criteria.region else None
+        self._errors = self._geometry.errors if self._geometry else []
+        self.streams = new_streams(design)
         self.state, self.evidence = new_state(design, self._geometry, lean)
-        self.callees = link(design, self._geometry, self.state, self.evidence)
+        self.callees = link(design, self._geometry, self.state, self.evidence, self.streams)
         self._status = self.state.status[0]
         # About the seconds that one step takes in Python.
-        self.effort = 3e-5 * (1 + len(design.criteria.faces))
+        self.effort = 3e-5 * (1 + len(criteria.faces) + 4 * design.keeps_all)
         self._compiled: Any = None
-        self._row = np.zeros(design.criteria.width)
+        self._row = np.zeros(criteria.width)
+        self._row_size = 1 + (criteria.width if criteria.repeats else len(criteria.metrics))
         self._steps = [(steps.RESET, -1, -1, 0)]
         self._rows: list[float] = []
         self._shelf_room = 0
@@ -66,15 +72,13 @@ class Engine:
         self._steps.append((steps.RETYPE, -1, -1, NUMBERS))
         self._rows += [*(name in metrics for name in self.design.criteria.metrics), 0.0]
 
-    def collect(self, arms: Integers, rows: Floats) -> None:
-        """Take results that already exist, and judge them once: their order then cannot matter."""
+    def collect(self, arms: Integers, items: Integers, rows: Floats) -> None:
+        """Take all results of a design that is judged `at_once`, so their order cannot matter."""
         self._flush(_NONE)
+        self.make_room(len(arms) * self.design.keeps_all)
         listed = np.zeros(len(arms) + 1, STEP)
-        listed["kind"][:-1], listed["arm"][:-1], listed["kind"][-1] = (
-            steps.COLLECT,
-            arms,
-            steps.CONCLUDE,
-        )
+        listed["kind"], listed["way"], listed[-1].kind = steps.IMPORT, DRAWN, steps.CONCLUDE
+        listed["arm"][:-1], listed["item"][:-1] = arms, items
         self._apply(listed, np.ascontiguousarray(rows), _NONE)
 
     def choose(self, count: int) -> list[list[int]]:
@@ -97,8 +101,11 @@ class Engine:
 
     def wants(self, arm: int) -> bool:
         """Whether the strategy would still have this arm measured."""
-        skipped = self.design.strategy._skips_settled and self.state.arms[arm].settled
-        return not self._current().decided and not skipped
+        if self._current().decided:
+            return False
+        view = self.state.arms[arm]
+        serves_others = view.leads or arm == self.design.baseline
+        return bool(view.open or serves_others or not self.design.rule._skips_settled)
 
     def room(self) -> float:
         """How many more trials the budget would pay for, besides those handed out."""
@@ -108,8 +115,7 @@ class Engine:
     def progress(self) -> tuple[float, str]:
         """What is spent, and a few words on it for a progress bar."""
         spent, arms = float(self._current().spent), self.design.arms
-        settled = int((self.state.candidates["standing"] != OPEN).sum())
-        return spent, f"{spent:,.6g} spent, {settled:,} of {arms:,} settled"
+        return spent, f"{spent:,.6g} spent, {self.state.arms['open'].sum():,} of {arms:,} arms open"
 
     def snapshot(self, done: bool) -> Snapshot:
         """`done` says that no more results are awaited, nor can be asked for."""
@@ -118,19 +124,23 @@ class Engine:
             self._steps.append((steps.CONCLUDE, -1, -1, 0))
         self._steps.append((steps.GUESS, -1, -1, 0))
         self._flush(guesses)
-        return take_snapshot(self.design, self.state, self.evidence, guesses[:, 0], done)
+        return take_snapshot(
+            self.design, self.state, self.evidence, self.streams, guesses[:, 0], done
+        )
 
     def prepare(self, trials: int) -> None:
         """Compile now, if the steps so far and so many more trials would soon call for it."""
         if self._compiled is None:
             examples = (np.zeros(0, STEP), np.zeros((0, 1)), self._row, _NONE)
             effort = self.effort * (len(self._steps) + trials + self.design.arms + _AHEAD)
-            steps.advance.prepare((self.state, self.evidence, *examples), effort, self.callees)
+            steps.advance.prepare(
+                (self.state, self.evidence, self.streams, *examples), effort, self.callees
+            )
 
     def raise_faults(self) -> None:
         """Raise what went wrong in a user's region or strategy, out of compiled code's reach."""
-        if self._geometry.errors:
-            raise self._geometry.errors[0]
+        if self._errors:
+            raise self._errors[0]
         if self._status.broken:
             raise InputError(
                 f"The strategy {self.design.strategy.name} raised an error or gave NaN. "
@@ -154,15 +164,15 @@ class Engine:
         if (most := len(listed) + len(chosen)) > self._shelf_room:
             self.make_room(most + 256)
         self._shelf_room -= most
-        return self._apply(listed, rows.reshape(-1, len(self.design.criteria.metrics) + 1), chosen)
+        return self._apply(listed, rows.reshape(-1, self._row_size), chosen)
 
     def _apply(self, listed: Records, rows: Floats, chosen: Integers) -> int:
-        arguments = (self.state, self.evidence, listed, rows, self._row, chosen)
+        arguments = (self.state, self.evidence, self.streams, listed, rows, self._row, chosen)
         if (run := self._compiled) is None:
             work = len(listed) + len(chosen) + self.design.arms * (self._status.clock == 0)
             run = steps.advance.prepare(arguments, self.effort * work, self.callees)
         count = run(*arguments)
         self._compiled = self._compiled or steps.advance.unchecked(run)
-        if count < max(len(chosen), 1) or self._geometry.errors:
+        if count < max(len(chosen), 1) or self._errors:
             self.raise_faults()
         return count

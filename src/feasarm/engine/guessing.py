@@ -23,12 +23,12 @@ def forget(state: State, arm: int) -> None:
 
 
 @inline
-def take_in(state: State, arm: int, row: Floats) -> None:
-    """Update the arm, and no other, with a row whose indicators are filled in."""
+def take_in(state: State, arm: int, row: Floats, stream: int) -> None:
+    """Update the arm, and no other, with a row of this stream whose indicators are filled in."""
     status = state.status[0]
     if status.keeps_faces and not status.curved:
-        _update_faces(state, arm, row)
-    if status.keeps_means:
+        _update_faces(state, arm, row, stream)
+    if status.keeps_means and stream == 0:
         _update_means(state, arm, row)
         if _sample_mean(state, arm):
             if status.keeps_gap:
@@ -38,11 +38,11 @@ def take_in(state: State, arm: int, row: Floats) -> None:
 
 
 @inline
-def _update_faces(state: State, arm: int, row: Floats) -> None:
+def _update_faces(state: State, arm: int, row: Floats, stream: int) -> None:
     status, faces = state.status[0], state.faces[arm]
     for index in range(len(faces)):
         value, face = evaluate(state.forms, index, row), faces[index]
-        if math.isnan(value):
+        if math.isnan(value) or state.forms.heads[index].stream != stream:
             continue
         face.count += 1
         deviation = value - face.excess
@@ -151,6 +151,6 @@ def guess(state: State, arm: int) -> int:
             head, mean = state.forms.heads[index], state.work[0]
             margin = tie_margin(head.offset, magnitude(state.forms, index, mean), 0.0)
             violated = breaks(head, evaluate(state.forms, index, mean), margin)
-        if violated:
+        if violated and face.count + (not status.keeps_faces) > 0:
             return -1
-    return 1 if complete else 0
+    return 1 if complete and arm != status.baseline else 0

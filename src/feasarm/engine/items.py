@@ -24,7 +24,7 @@ def next_item(state: State, arm: int) -> int:
 @inline
 def hand_out(state: State, arm: int, item: int) -> None:
     book = state.books[arm]
-    if item == next_item(state, arm):
+    if not state.status[0].keeps_all and item == next_item(state, arm):
         book.handed += 1
     else:
         book.shelved = True

@@ -1,13 +1,13 @@
 """From results to verdicts, and from verdicts to whether the goal is decided."""
 
 from feasarm.checks import Floats
-from feasarm.compiled import call, inline, routine
+from feasarm.compiled import Record, call, inline, routine
 from feasarm.engine import choosing, guessing, shelf, spending
 from feasarm.engine.items import item_at
 from feasarm.engine.state import State
 from feasarm.evidence.layout import Evidence
 from feasarm.evidence.weighing import EARLY, KNOWN
-from feasarm.goals.goal import ACCEPTED, OPEN, REJECTED
+from feasarm.goals.goal import ACCEPTED, APART, BEATEN, DOUBTFUL, OPEN, REJECTED
 
 _PATIENCE = 1.5  # an arm may have half as much again, to make its verdict exact
 
@@ -22,8 +22,7 @@ def weigh_in_turn(
     one does not wait, and is passed over when its turn comes.
     """
     book, view, weigh = state.books[arm], state.arms[arm], state.links[0].weigh
-    if view.settled and view.settled * guessing.guess(state, arm) <= 0:
-        _record(state, arm, 0)  # withdrawing a verdict can never make it wrong
+    withdraw_if_belied(state, evidence, arm)
     in_turn = item == item_at(state, arm, book.weighed)
     if not in_turn:
         book.shelved = True
@@ -31,7 +30,7 @@ def weigh_in_turn(
         way = way if way == KNOWN else EARLY
     while True:
         book.weighed += in_turn
-        afresh = call(weigh, (evidence, arm, row, way)) > 0
+        afresh = call(weigh, (evidence, arm, row, way, 0)) > 0
         if afresh or way != EARLY:
             judge(state, evidence, -1 if afresh else arm)
         while True:
@@ -47,12 +46,12 @@ def weigh_in_turn(
 
 
 @inline
-def conclude(state: State, evidence: Evidence) -> None:
-    """Judge every arm, now that no more results will come."""
-    status = state.status[0]
-    status.concluding = True
-    judge(state, evidence, -1)
-    status.concluding = False
+def withdraw_if_belied(state: State, evidence: Evidence, arm: int) -> None:
+    """Withdrawing a verdict can never make it wrong."""
+    view = state.arms[arm]
+    if view.settled and view.settled * guessing.guess(state, arm) <= 0:
+        view.settled = 0
+        restand(state, evidence, arm)
 
 
 @routine
@@ -62,28 +61,60 @@ def judge(state: State, evidence: Evidence, only: int) -> None:
     region = (links.locate, links.tangent, state.region, status.tolerance)
     for arm in range(len(state.arms)) if only < 0 else range(only, only + 1):
         view, book = state.arms[arm], state.books[arm]
+        if arm == status.baseline:
+            continue
         verdict = int(call(links.judge, (evidence, arm, state.faces[arm], region, state.work)))
         if evidence.accounts[arm].improvable and not view.settled and not status.concluding:
-            book.patience = book.patience or int(_PATIENCE * book.weighed)
-            if book.weighed < book.patience and not spending.is_cut_off(state, arm):
+            results = view.pulls - view.pending
+            book.patience = book.patience or int(_PATIENCE * results)
+            if results < book.patience and not spending.is_cut_off(state, arm):
                 verdict = 0
         # A box that once fitted a curved region still holds the mean, so that verdict stands.
         stands = status.curved and not verdict and (only >= 0 or status.concluding)
-        if status.settling and verdict != view.settled and not stands:
-            _record(state, arm, verdict)
+        if status.settling and not stands:
+            if verdict * view.settled <= 0:
+                book.settled_at = status.spent
+            view.settled = verdict
+        if view.settled or not view.open:
+            restand(state, evidence, arm)
+        if links.fewest.function and not view.settled:
+            view.fewest = call(links.fewest, (evidence, arm, state.faces[arm]))
         choosing.touch(state, arm)
 
 
 @routine
-def _record(state: State, arm: int, verdict: int) -> None:
-    status, view = state.status[0], state.arms[arm]
-    if verdict * view.settled <= 0:
-        state.books[arm].settled_at = status.spent
-    status.reopened += verdict == 0
-    view.settled = verdict
-    candidate, progress = state.candidates[arm], state.progress[0]
-    standing = ACCEPTED if verdict > 0 else REJECTED if verdict < 0 else OPEN
-    progress.open += int(standing == OPEN) - int(candidate.standing == OPEN)
-    progress.accepted += int(standing == ACCEPTED) - int(candidate.standing == ACCEPTED)
-    candidate.standing = standing
+def restand(state: State, evidence: Evidence, arm: int) -> None:
+    """Bring the arm's standing in line with its verdict and its duels, and tell the goal."""
+    status, view, candidate = state.status[0], state.arms[arm], state.candidates[arm]
+    progress, standing = state.progress[0], OPEN
+    doubtful = view.settled != 0 and evidence.accounts[arm].doubtful
+    if view.settled < 0 and not doubtful:
+        standing = REJECTED
+    elif state.books[arm].beaten:
+        standing = BEATEN
+    elif doubtful:
+        standing = DOUBTFUL
+    elif view.settled > 0 and (view.leads or not status.contested):
+        standing = ACCEPTED
+    if candidate.standing in (standing, APART):
+        return
+    _count(progress, candidate.standing, -1)
+    _count(progress, standing, 1)
+    candidate.standing, view.doubtful = standing, standing == DOUBTFUL
+    view.open = standing == OPEN and not candidate.spare
     status.decided = call(state.links[0].decide, (state.candidates, progress)) > 0
+    status.reopened += standing == OPEN or progress.respared
+    if progress.respared:
+        progress.respared, status.next_review = False, 0
+        for each in range(len(state.arms)):
+            other, spare = state.candidates[each].standing, state.candidates[each].spare
+            state.arms[each].open = other == OPEN and not spare
+            state.arms[each].doubtful = other == DOUBTFUL and not spare
+
+
+@inline
+def _count(progress: Record, standing: int, change: int) -> None:
+    progress.open += change * int(standing == OPEN)
+    progress.accepted += change * int(standing == ACCEPTED)
+    progress.doubtful += change * int(standing == DOUBTFUL)
+    progress.beaten += change * int(standing == BEATEN)

@@ -28,6 +28,7 @@ class Orders:
     items: Integers
     starts: Integers
     sizes: Floats
+    common: bool = True  # any arm can be measured on any other's items
 
     @classmethod
     def endless(cls) -> Self:
@@ -36,26 +37,58 @@ class Orders:
     @classmethod
     def counting(cls, sizes: Floats) -> Self:
         """For a source that shuffles by itself."""
-        return cls(np.zeros(0, np.int64), np.full(len(sizes), COUNTING), sizes.astype(float))
+        return cls(
+            np.zeros(0, np.int64),
+            np.full(len(sizes), COUNTING),
+            sizes.astype(float),
+            len(set(sizes.tolist())) == 1,
+        )
 
     @classmethod
-    def of_test_set(cls, size: int, cohorts: Sequence[int], seed: int) -> Self:
-        """Arms that are added get a new order, as they may have been tuned on the items seen."""
+    def of_test_set(
+        cls, size: int, cohorts: Sequence[int], seed: int, skipped: Sequence[Sequence[int]] = ()
+    ) -> Self:
+        """Arms that are added get a new order, as they may have been tuned on the items seen.
+
+        `skipped` has, for each addition, the items that it is not to meet at all.
+        """
         items = [shuffled(size, seed + (cohort << 48)) for cohort in range(len(cohorts))]
-        starts = np.repeat(size * np.arange(len(cohorts)), cohorts)
-        return cls(np.concatenate(items), starts, np.full(len(starts), float(size)))
+        for cohort, seen in enumerate(skipped, 1):
+            items[cohort] = items[cohort][~np.isin(items[cohort], seen)]
+        sizes = np.array(list(map(len, items)))
+        starts = np.repeat(sizes.cumsum() - sizes, cohorts)
+        return cls(np.concatenate(items), starts, np.repeat(sizes, cohorts).astype(float))
 
     @classmethod
-    def of_table(cls, arms: Integers, items: Integers, seed: int) -> Self:
-        """From each row's arm and item: one order of all items, less those that an arm lacks."""
-        slots = shuffled(int(items.max()) + 1, seed).argsort()
-        ordered, sizes = items[np.lexsort((slots[items], arms))], np.bincount(arms)
-        firsts: dict[bytes, int] = {}
-        starts = [
-            firsts.setdefault(ordered[stop - size : stop].tobytes(), stop - size)
-            for stop, size in zip(sizes.cumsum().tolist(), sizes.tolist(), strict=True)
-        ]
-        return cls(ordered, np.array(starts), sizes.astype(float))
+    def of_table(cls, arms: Integers, items: Integers, seed: int, compared: bool) -> Self:
+        """From each row's arm and item: one order of all items, less those that an arm lacks.
+
+        If arms are `compared` and their items differ, each has an order that is unrelated to the
+        others', or rows at the same slot would not be independent.
+        """
+        slots = shuffled(int(items.max()) + 1, seed).argsort()[items]
+        sizes = np.bincount(arms)
+        common = len(items) == len(sizes) * len(np.unique(items))
+        if compared and not common:
+            slots = shuffled(len(items), seed)[np.lexsort((items, arms)).argsort()]
+        starts = np.zeros_like(sizes) if common else sizes.cumsum() - sizes
+        ordered = items[np.lexsort((slots, arms))][: sizes[0] if common else None]
+        return cls(ordered, starts, sizes.astype(float), common)
+
+    def of_slice(self, members: Integers) -> "Orders":
+        """The same orders with only these items, which leaves each as random as it was."""
+        kept = np.isin(self.items, members)
+        before = np.append(0, kept.cumsum())
+        starts, stops = before[self.starts], before[self.starts + self.sizes.astype(np.int64)]
+        return Orders(self.items[kept], starts, (stops - starts).astype(float), self.common)
+
+    def firsts(self, counts: Integers, of: int | None = None) -> tuple[Integers, Integers]:
+        """The first so many items of each arm's order, or of arm `of`'s, beside their arms."""
+        arms = np.arange(len(counts)).repeat(counts)
+        slots = np.arange(len(arms)) - (counts.cumsum() - counts).repeat(counts)
+        if self.starts[0] == COUNTING:
+            return arms, slots
+        return arms, self.items[self.starts[arms if of is None else of] + slots]
 
     @cached_property
     def is_endless(self) -> bool:
@@ -71,4 +104,5 @@ class Orders:
         slots = np.arange(len(owners)) - (sizes.cumsum() - sizes).repeat(sizes)
         keys = owners << 31 | self.items[owners + slots]
         ranked = keys.argsort()
-        return slots[ranked[keys[ranked].searchsorted(self.starts[arms] << 31 | items)]]
+        places = keys[ranked].searchsorted(self.starts[arms] << 31 | items)
+        return slots[ranked[places.clip(max=len(keys) - 1)]]

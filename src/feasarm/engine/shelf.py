@@ -37,7 +37,7 @@ def spare(shelf: Shelf) -> int:
 def enlarged(shelf: Shelf, more: int) -> Shelf:
     """A shelf with the same content, and room for so many more trials."""
     used = int(shelf.used[0])
-    larger = new_shelf(shelf.rows.shape[1], 4 << (used + more).bit_length())
+    larger = new_shelf(shelf.rows.shape[1], 2 << (used + more + used // 4).bit_length())
     if used:
         _move(shelf, larger, effort=1e-5 * used)
     return larger

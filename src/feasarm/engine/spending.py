@@ -60,7 +60,7 @@ def is_failing(state: State, arm: int) -> bool:
 def is_cut_off(state: State, arm: int) -> bool:
     """Whether the arm has run out: of items, of free trials, or, if failing, of its equal share."""
     status, view = state.status[0], state.arms[arm]
-    if view.pulls >= view.items:
+    if view.pulls >= view.items and not status.keeps_all:  # else a comparison may still lack rows
         return True
     if not status.priced:
         return is_failing(state, arm) and view.pulls + 1 > status.budget / len(state.arms)

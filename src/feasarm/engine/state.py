@@ -5,22 +5,22 @@ from typing import NamedTuple
 import numpy as np
 
 from feasarm.checks import Floats, Integers
-from feasarm.compiled import LINK, Callee, Records, records, struct
+from feasarm.compiled import LINK, Records, records, struct
 from feasarm.engine.design import Design
 from feasarm.engine.queue import new_queue
 from feasarm.engine.shelf import Shelf, new_shelf
-from feasarm.evidence import curved, polyhedral, weighing
-from feasarm.evidence.error_budget import shares
-from feasarm.evidence.layout import Evidence, new_evidence
-from feasarm.goals.goal import CANDIDATE, DECIDE_EXAMPLES, PROGRESS
+from feasarm.evidence.layout import Evidence, new_accounts, new_evidence
+from feasarm.goals.goal import CANDIDATE, PROGRESS
 from feasarm.regions.region import Geometry
 from feasarm.requirements.forms import FACE, INDICATOR, Forms, pack
-from feasarm.strategies.strategy import ARM, PRIORITY_EXAMPLES, REVIEW_EXAMPLES, Setting
+from feasarm.strategies.strategy import ARM, Setting
 
 _STATUS = struct(
     # Fixed for the game.
     budget="f8",
     tolerance="f8",
+    metrics="i8",  # the measured ones, with which a row starts
+    baseline="i8",  # an arm, or -1
     warmup="i8",
     priced="?",  # the budget is a cost, not a count
     curved="?",
@@ -30,6 +30,12 @@ _STATUS = struct(
     keeps_faces="?",
     weighing="?",  # the evidence is kept, if only to see which arms are doubtful
     settling="?",  # there is a confidence
+    starts_lazily="?",  # the strategy may leave an arm untried
+    keeps_all="?",  # results are read by stream: see streams.py
+    contested="?",  # the objective is measured: see contest.py
+    common_items="?",
+    at_once="?",
+    derives="?",  # rows come without their indicators
     # Changing.
     decided="?",
     concluding="?",  # no more results will come, so no verdict waits to become exact
@@ -41,6 +47,7 @@ _STATUS = struct(
     stale="i8",  # the one arm whose priority in the queue is out of date, or -1
     clock="i8",  # asks plus results
     next_review="i8",  # the clock at which the strategy next sees all arms
+    next_nomination="f8",  # and at which leaders are next chosen
     reopened="i8",  # how often an arm that needed no more came to need more
     average_pulls="f8",  # as of the last review
     typical_cost="f8",  # likewise
@@ -55,7 +62,12 @@ _LINKS = struct(
     tangent=LINK,
     weigh=LINK,  # the evidence's
     judge=LINK,
+    fewest=LINK,
     decide=LINK,  # the goal's
+    nominate=LINK,
+    take=LINK,  # the engine's own, for streams
+    route=LINK,
+    follow=LINK,
 )
 _BOOK = struct(
     order="i8",  # where the arm's order starts
@@ -66,6 +78,7 @@ _BOOK = struct(
     prices="i8",
     price_total="f8",
     free="i8",  # results that cost next to nothing
+    beaten="i8",  # the grade of the weakest of its lost duels, if it has lost them all
     patience="i8",  # the slot at which an approximate verdict stops waiting to become exact
     settled_at="f8",  # the study's spending when the arm was settled
 )
@@ -91,16 +104,21 @@ class State(NamedTuple):
     progress: Records  # (1,)
 
 
-def new_state(design: Design, geometry: Geometry, lean: bool) -> tuple[State, Evidence]:
+def new_state(design: Design, geometry: Geometry | None, lean: bool) -> tuple[State, Evidence]:
     """Allocate, for `transitions.reset` to start. If `lean`, keep only what the game needs."""
-    criteria, strategy, count = design.criteria, design.strategy, design.arms
-    faces = len(criteria.faces) or 1
+    criteria, strategy, count = design.criteria, design.rule, design.arms
+    faces = 1 if criteria.curved else len(criteria.faces)
     arms, books = np.zeros(count, ARM), np.zeros(count, _BOOK)
     arms["index"], arms["items"] = np.arange(count), design.orders.sizes
     books["order"] = design.orders.starts
     planned = None if design.priced else int(min(design.budget, arms["items"].sum(), 2**62))
     setting = Setting(
-        arms=count, faces=faces, budget=planned, gaps=design.gaps, confidence=design.confidence
+        arms=count,
+        faces=faces,
+        budget=planned,
+        gaps=design.gaps,
+        confidence=design.confidence,
+        limit=design.budget,
     )
     settling = design.confidence is not None
     keeps_faces = strategy.reads_faces or settling or criteria.banded or not lean
@@ -114,9 +132,21 @@ def new_state(design: Design, geometry: Geometry, lean: bool) -> tuple[State, Ev
         "keeps_gap": strategy.reads_gap,
         "keeps_means": strategy.reads_gap or criteria.curved or not keeps_faces,
         "keeps_faces": keeps_faces,
+        "metrics": len(criteria.metrics),
+        "baseline": -1 if design.baseline is None else design.baseline,
+        "starts_lazily": strategy._starts_lazily,
+        "keeps_all": design.keeps_all,
+        "contested": bool(criteria.score),
+        "common_items": design.orders.common,
+        "at_once": design.at_once,
+        "derives": not criteria.repeats,
         "weighing": settling or not lean,
         "settling": settling,
     }
+    candidates = np.zeros(count, CANDIDATE)
+    if (merits := design.goal.merits()) is not None:
+        candidates["merit"], candidates["ranked"] = merits, merits.argsort(kind="stable")
+        arms["rank"] = candidates["ranked"].argsort()
     state = State(
         status=records(_STATUS, [status]),
         links=np.zeros(1, _LINKS),
@@ -128,31 +158,15 @@ def new_state(design: Design, geometry: Geometry, lean: bool) -> tuple[State, Ev
         indicators=np.array(list(criteria.indicators), INDICATOR),
         queue=new_queue(count),
         memory=np.tile(np.array(strategy.memory(setting), np.float64).ravel(), (2, 1)),
-        region=geometry.data,
+        region=geometry.data if geometry else np.zeros(1),
         work=np.zeros((4, criteria.width)),
         items=design.orders.items,
         shelf=new_shelf(criteria.width),
-        candidates=np.zeros(count, CANDIDATE),
-        progress=np.zeros(1, PROGRESS),
+        candidates=candidates,
+        progress=records(
+            PROGRESS, [{"find": design.goal.find, "tolerance": design.goal.tolerance}]
+        ),
     )
-    levels = shares(design.confidence or 0, design.cohorts)
-    return state, new_evidence(criteria, levels, arms["items"], design.booleans)
-
-
-def link(design: Design, geometry: Geometry, state: State, evidence: Evidence) -> list[Callee]:
-    """Point the state's links at the functions that this game calls."""
-    links, (priority, review) = state.links[0], design.strategy._functions()
-    callees = [Callee(links.priority, priority, PRIORITY_EXAMPLES)]
-    if review:
-        callees.append(Callee(links.review, review, REVIEW_EXAMPLES))
-    if design.strategy.reads_gap or design.criteria.curved:
-        callees += geometry.callees(links.locate, links.tangent)
-    if state.status[0].weighing:
-        judge = curved.judge if design.criteria.curved else polyhedral.judge
-        region = (links.locate, links.tangent, state.region, 0.0)
-        callees += [
-            Callee(links.weigh, weighing.weigh, (evidence, 0, state.work[0], 0)),
-            Callee(links.judge, judge, (evidence, 0, state.faces[0], region, state.work)),
-            Callee(links.decide, design.goal.decide, DECIDE_EXAMPLES),
-        ]
-    return callees
+    accounts = new_accounts(criteria, design.confidence or 0, design.cohorts, design.goal.find)
+    accounts["rough"] = design.uneven.any(axis=1)
+    return state, new_evidence(criteria, accounts, design.populations, design.booleans)

@@ -28,7 +28,8 @@ COLUMN = struct(
 def new_columns(criteria: Criteria, booleans: Collection[str]) -> Records:
     columns, ranges = np.zeros(criteria.width, COLUMN), criteria.column_ranges()
     columns["low"], columns["high"] = ranges.T
-    typed = [name in booleans or name == criteria.failure_mark for name in criteria.metrics]
+    names = (*criteria.metrics, *criteria.compared)
+    typed = [name in booleans or name == criteria.failure_mark for name in names]
     columns["first_kind"][: len(typed)] = np.where(typed, BOOLEAN, LOOKS_BINARY)
     columns["first_kind"][~np.isinf(ranges).all(axis=1)] = DECLARED
     return columns

@@ -10,7 +10,17 @@ from feasarm.compiled import Record, Records, call, inline, kernel, pointer, rou
 from feasarm.compiled.arithmetic import log, sqrt, square
 from feasarm.evidence import betting, student, tails
 from feasarm.evidence.layout import CompiledRegion, Evidence
-from feasarm.evidence.tally import APPROXIMATE, EXACT, UNPROVEN, left, mean, pool, total, unseen
+from feasarm.evidence.tally import (
+    APPROXIMATE,
+    EXACT,
+    UNPROVEN,
+    average,
+    left,
+    mean,
+    mean_at_worst,
+    pool,
+    unseen,
+)
 
 _MOST_CORNERS = 8  # dimensions; past 2**8 corners, only the ball around the box is tried
 
@@ -19,10 +29,10 @@ _MOST_CORNERS = 8  # dimensions; past 2**8 corners, only the ball around the box
 def confidence_box(evidence: Evidence, arm: int, box: Floats) -> int:
     """Write each metric's upper limit to box[0] and its lower to box[1]; return their grade."""
     account, grade = evidence.accounts[arm], EXACT
-    for index in range(len(evidence.tests)):
+    for index in range(evidence.rules[0].scores):
         test, tally = evidence.tests[index], evidence.tallies[arm, index]
         if tally.count + tally.known and left(tally) == 0:
-            limit = total(tally) / (tally.count + tally.known)
+            limit = average(tally)
         else:
             limit = _limit(test, tally, account.share * test.portion)
             # Finite items only narrow the spread, but the bet's floor has no proof for them.
@@ -62,13 +72,13 @@ def _limit(test: Record, tally: Record, level: float) -> float:
 def _worst_box(evidence: Evidence, arm: int, box: Floats) -> bool:
     """Write how far the missing values could move the sample means; False if there are none."""
     missing = False
-    for index in range(len(evidence.tests)):
+    for index in range(evidence.rules[0].scores):
         test, tally = evidence.tests[index], evidence.tallies[arm, index]
         if not tally.count + tally.known:
             return False
-        worst = total(tally) + tally.missing * (test.high if test.limited else test.worst)
-        box[index % 2, index // 2] = (-worst if index % 2 else worst) / (tally.seen - tally.void)
-        missing |= tally.missing > 0
+        worst = mean_at_worst(test, tally)
+        box[index % 2, index // 2] = -worst if index % 2 else worst
+        missing |= tally.missing + tally.lost > 0
     return missing
 
 
@@ -87,7 +97,7 @@ def judge(
     grade = confidence_box(evidence, arm, work)
     if grade == UNPROVEN or not _agrees(violated, region, work):
         return UNPROVEN
-    for index in range(len(evidence.tests)):
+    for index in range(evidence.rules[0].scores):
         evidence.tallies[arm, index].limit = work[index % 2, index // 2]
     return -grade if violated else grade
 

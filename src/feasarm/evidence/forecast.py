@@ -7,12 +7,13 @@ import numpy as np
 from feasarm.checks import Floats
 from feasarm.compiled import Record, Records, inline, kernel, routine
 from feasarm.compiled.arithmetic import log, sqrt, square
-from feasarm.evidence import polyhedral, student, tails
+from feasarm.evidence import betting, polyhedral, student, tails
 from feasarm.evidence.layout import Evidence
 from feasarm.evidence.tally import EXACT, UNPROVEN, mean, pool, slack
 
 # What a test pays, in log wealth, for not knowing the effect size beforehand.
 _BETTING_PRICE, _STUDENT_PRICE = 1.5, 2.0
+_TELLING = 4  # fewer values than this say too little of skew or constancy
 
 
 def more_needed(evidence: Evidence, faces: Records) -> Floats:
@@ -38,7 +39,7 @@ def _more_needed(evidence: Evidence, faces: Records, needed: Floats) -> None:
             else:
                 to_pass = max(to_pass, more)
         more = to_fail if violated else to_pass
-        needed[arm] = more or math.ceil(0.05 * evidence.tallies[arm, 0].seen)
+        needed[arm] = more if more else 1.0
 
 
 @inline
@@ -64,11 +65,27 @@ def _count_needed(evidence: Evidence, arm: int, index: int) -> float:
         # A term that never varied takes a part of the slack that shrinks as 1 / count.
         flat = polyhedral.hidden(evidence, arm, index, level) * tally.count / room
         count = square(sqrt(plain / 4) + sqrt(plain / 4 + flat))
-    return max(_from_pool(tally, count), fewest_allowed(evidence, arm, index))
+    return max(_from_pool(tally, count), _fewest_allowed(evidence, arm, index))
+
+
+def fewest(evidence: Evidence, arm: int, faces: Records) -> float:
+    """The least count that the guards allow the verdict to which the arm leans."""
+    to_pass, to_fail = 0.0, math.inf
+    for face in range(0 if evidence.rules[0].curved else len(faces)):
+        index = 2 * face + int(faces[face].violated)
+        level = evidence.accounts[arm].share * evidence.tests[index].portion
+        least = min(_fewest_allowed(evidence, arm, index), 2 * tails.enough_to_meet(level))
+        if evidence.tallies[arm, index].count < _TELLING:
+            least = min(least, student.MINIMUM)
+        if faces[face].violated:
+            to_fail = min(to_fail, least)
+        else:
+            to_pass = max(to_pass, least)
+    return to_fail if to_fail < math.inf else to_pass
 
 
 @routine
-def fewest_allowed(evidence: Evidence, arm: int, index: int) -> float:
+def _fewest_allowed(evidence: Evidence, arm: int, index: int) -> float:
     """The least count that the guards allow a test to win with, however clear its mean is."""
     test, tally = evidence.tests[index], evidence.tallies[arm, index]
     level, offset = evidence.accounts[arm].share * test.portion, evidence.forms.heads[index].offset
@@ -88,7 +105,7 @@ def _for_a_box(evidence: Evidence, arm: int, face: Record) -> float:
     tally, room = evidence.tallies[arm, 0], abs(face.excess) + face.tolerance
     level = evidence.accounts[arm].share * evidence.tests[0].portion
     count = _student_count(room, face.squares / face.count * len(evidence.columns), level)
-    for index in range(len(evidence.tests)):
+    for index in range(evidence.rules[0].scores):
         test, each = evidence.tests[index], evidence.tallies[arm, index]
         if test.support != EXACT:
             count = max(count, each.count + tails.enough_to_meet(level) - test.watched)
@@ -105,3 +122,17 @@ def _student_count(room: float, variance: float, level: float) -> float:
 @inline
 def _from_pool(tally: Record, count: float) -> float:
     return 1 / (1 / count + 1 / pool(tally))
+
+
+def fewest_ever(low: float, high: float, level: float) -> float:
+    """The least count with which a test on values between these limits could win at all."""
+    if high <= 0:
+        return 1
+    if high == math.inf:
+        return student.MINIMUM
+    if not -math.inf < low < 0:
+        return 1
+    betting.plan_bets(low, high, plan := np.empty((2, betting.BETS)))
+    counts = np.unique(np.geomspace(1, 1e7, 700).round())
+    logs = np.log(plan[1]) + counts[:, None] * np.log1p(plan[0] * -low / high)
+    return float(counts[(np.logaddexp.reduce(logs, axis=1) >= -math.log(level)).argmax()])

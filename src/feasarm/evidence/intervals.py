@@ -10,12 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from feasarm.checks import Flags, Floats, Integers
-from feasarm.compiled import Record, Records, kernel, routine, struct
+from feasarm.compiled import Record, Records, kernel, routine
 from feasarm.compiled.arithmetic import sqrt
 from feasarm.evidence import betting, student
-from feasarm.evidence.tally import MOMENTS, add, clear, left, mean, slack, total, unseen
+from feasarm.evidence.tally import TALLY, add, left, mean, restart, slack, total, unseen
 
-_TALLY = struct(**MOMENTS)
 MEAN, RATIO, PERCENTILE = range(3)
 _EARLY_PRIOR = 4.0  # below the minimum count nothing settles, and a wide prior shows more
 _MOST_REPLAYED = 5_000  # past this, a closed form is all but as tight
@@ -42,7 +41,7 @@ def upper_ends(sample: Sample, levels: Floats, items: Floats) -> Floats:
     ends = np.empty(len(levels))
     replays = 0 if sample.kind == MEAN and sample.high == math.inf else 11
     effort = len(sample.values) * (5e-6 + replays * 2e-5)
-    scratch = np.zeros((3, betting.BETS)), np.zeros(1, _TALLY)
+    scratch = np.zeros((3, betting.BETS)), np.zeros(1, TALLY)
     _upper_ends(sample, levels, items, *scratch, ends, effort=effort)
     return ends
 
@@ -60,7 +59,7 @@ def _passes(
     if high < math.inf:
         betting.plan_bets(low, high, work)
         betting.open_account(work[2], work)
-    clear(tally)
+    restart(tally)
     tally.items = items
     start, seen = sample.starts[arm], sample.starts[arm + 1] - sample.starts[arm]
     for at in range(seen):
@@ -104,7 +103,7 @@ def _upper_ends(
     tally = tallies[0]
     for arm in range(len(levels)):
         start, stop, level, below = sample.starts[arm], sample.starts[arm + 1], levels[arm], 0.0
-        clear(tally)
+        restart(tally)
         for at in range(start, stop):
             if sample.values[at] == sample.values[at]:
                 add(tally, sample.values[at])

@@ -1,13 +1,15 @@
 """The arrays that hold all evidence, and how they follow from the criteria."""
 
 import math
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from feasarm.checks import Floats
 from feasarm.compiled import Record, Records, records, struct
+from feasarm.evidence import error_budget
 from feasarm.evidence.betting import BETS, plan_bets
 from feasarm.evidence.columns import DECLARED, new_columns
 from feasarm.evidence.tails import FIRSTS
@@ -33,21 +35,29 @@ TEST = struct(
 RUN = struct(value="f8", begun="?", broken="?")
 ACCOUNT = struct(
     share="f8",  # of the chance of error
+    duel_share="f8",  # a duel's level is its leader's share times its rival's part
+    part="f8",
+    rough="?",  # it is set beside a baseline with other items, which no proof covers
     doubtful="?",  # its missing values, at their worst, would overturn the sample's answer
     improvable="?",  # its verdict is approximate for unsure trials alone, and more may mend that
 )
 RULES = struct(
     excusing="i8",  # the column of `failed`, if a requirement allows for failures; else -1
+    lost="i8",  # the column with the share of a row's repeats that are missing, or -1
+    scores="i8",  # the first of a measured objective's two tests
+    sums="i8",  # the first test of a sum of faces
     curved="?",
 )
 AS_SEEN, AT_WORST = range(2)
+_SUMS_PORTION = 0.5  # of the share for failing, where a face has 1
 
 
 class Evidence(NamedTuple):
     """Test 2f passes face f and test 2f + 1 fails it.
 
-    For a curved region, they bound metric f from above and from below. Memory in the last two
-    arrays is touched only by the tests that use it.
+    For a curved region, they bound metric f from above and from below. Two more do so for a
+    measured objective, but only keep its tallies. Last comes one for each stream with several
+    faces, on their sum. Memory in the last two arrays is touched only by the tests that use it.
     """
 
     rules: Records  # (1,)
@@ -66,10 +76,21 @@ class Evidence(NamedTuple):
 CompiledRegion = tuple[Record, Record, Floats, float]
 
 
+def new_accounts(
+    criteria: Criteria, confidence: float, cohorts: Sequence[int], find: int
+) -> Records:
+    accounts, duelling = np.zeros(sum(cohorts), ACCOUNT), error_budget.duels_part(criteria)
+    shares = error_budget.shares(confidence, cohorts)
+    accounts["share"] = shares * ((1 - duelling) or 1)  # with no faces, it serves intervals alone
+    accounts["duel_share"] = shares * duelling / find
+    accounts["part"] = error_budget.cohort_parts(cohorts)
+    return accounts
+
+
 def new_evidence(
-    criteria: Criteria, shares: Floats, items: Floats, booleans: Collection[str]
+    criteria: Criteria, accounts: Records, items: Floats, booleans: Collection[str]
 ) -> Evidence:
-    """Empty evidence, for arms with these shares of the error and numbers of items."""
+    """Empty evidence. `items` has the size of the population for each arm and stream."""
     declared, columns = criteria.column_ranges(), new_columns(criteria, booleans)
     as_binary = np.where((columns["first_kind"] != DECLARED)[:, None], [0.0, 1.0], declared)
     tests, forms = list[dict[str, Any]](), list[Form]()
@@ -80,30 +101,45 @@ def new_evidence(
         tests.append({"low": low, "high": high, "binary": binary, **fields})
         forms.append(form)
 
+    counts = Counter(face.nominal.stream for face in criteria.faces)
+    summed = [stream for stream, count in counts.items() if count > 1]
+    portion = 1 / max(len(criteria.faces) + _SUMS_PORTION * len(summed), 1)
     for face in criteria.faces:
         low, high = face.nominal.span(as_binary)
         plausible, ties_pass = low < 0 < high, not face.nominal.open
         add(face.lenient, plausible=plausible, portion=1.0, takes_ties=ties_pass)
-        portion = 1 / len(criteria.faces)
         add(face.strict.negated(), plausible=plausible, portion=portion, takes_ties=not ties_pass)
     for column in range(criteria.width if criteria.curved else 0):
         for sign in (1.0, -1.0):
             add(Form(((column, sign),), 0.0), plausible=True, portion=1 / (2 * criteria.width))
+    scores = len(tests)
+    for form in (criteria.score, criteria.score.negated()) if criteria.score else ():
+        add(form, plausible=True)
+    sums = len(tests)
+    for stream in summed:
+        tests.append({"low": -1.0, "high": 1.0, "portion": _SUMS_PORTION * portion})
+        forms.append(Form((), 0.0, stream=stream))
 
     plans = np.empty((len(tests), 2, BETS))
     for test, plan in zip(tests, plans, strict=True):
         plan_bets(test["low"], test["high"], plan)
-    shape, summed = (len(shares), len(tests)), any(len(form.terms) > 1 for form in forms)
-    accounts, tallies = np.zeros(len(shares), ACCOUNT), np.zeros(shape, TALLY)
-    accounts["share"], tallies["items"] = shares, items[:, None]
-    excusing = criteria.metrics.index("failed") if criteria.allows_failures else -1
+    shape, has_sums = (len(accounts), len(tests)), any(len(form.terms) > 1 for form in forms)
+    tallies = np.zeros(shape, TALLY)
+    tallies["items"] = items[:, [form.stream for form in forms]]
+    rules = {
+        "excusing": criteria.metrics.index("failed") if criteria.allows_failures else -1,
+        "lost": criteria.width - 1 if criteria.repeats else -1,
+        "scores": scores,
+        "sums": sums,
+        "curved": criteria.curved,
+    }
     return Evidence(
-        rules=records(RULES, [{"excusing": excusing, "curved": criteria.curved}]),
+        rules=records(RULES, [rules]),
         tests=records(TEST, tests),
         forms=pack(forms),
         plans=plans,
         columns=columns,
-        runs=np.zeros((len(shares), criteria.width if summed else 0), RUN),
+        runs=np.zeros((len(accounts), criteria.width if has_sums else 0), RUN),
         accounts=accounts,
         tallies=tallies,
         wealth=np.zeros((2, *shape, BETS)),

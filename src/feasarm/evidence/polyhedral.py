@@ -4,10 +4,20 @@ import math
 
 from feasarm.checks import Floats
 from feasarm.compiled import Record, Records, inline, routine
-from feasarm.evidence import betting, student, tails
+from feasarm.evidence import betting, student, sums, tails
 from feasarm.evidence.columns import may_bet_on
 from feasarm.evidence.layout import AS_SEEN, AT_WORST, CompiledRegion, Evidence
-from feasarm.evidence.tally import APPROXIMATE, EXACT, UNPROVEN, left, mean, slack, total, unseen
+from feasarm.evidence.tally import (
+    APPROXIMATE,
+    EXACT,
+    UNPROVEN,
+    average,
+    left,
+    mean,
+    mean_at_worst,
+    slack,
+    unseen,
+)
 from feasarm.requirements.forms import is_sum, tie_margin
 
 
@@ -32,10 +42,15 @@ def judge(evidence: Evidence, arm: int, faces: Records, _: CompiledRegion, work:
             passed = min(passed, tally.proof)
             pass_in_doubt |= _is_in_doubt(evidence, arm, index)
             pass_can_improve &= tally.proof == EXACT or _may_become_exact(test, tally)
-    account, verdict = evidence.accounts[arm], -failed if violated else passed
+    for index in range(evidence.rules[0].sums, len(evidence.tests)):
+        evidence.tallies[arm, index].proof = grade = sums.proof(evidence, arm, index)
+        failed = max(failed, grade)
+    account = evidence.accounts[arm]
+    grade = min(failed if violated else passed, APPROXIMATE if account.rough else EXACT)
+    verdict = -grade if violated else grade
     account.doubtful = fail_in_doubt if violated else pass_in_doubt
     can_improve = fail_can_improve if violated else pass_can_improve
-    account.improvable = abs(verdict) == APPROXIMATE and can_improve
+    account.improvable = abs(verdict) == APPROXIMATE and can_improve and not account.rough
     return verdict
 
 
@@ -48,10 +63,9 @@ def _may_become_exact(test: Record, tally: Record) -> bool:
 def _is_in_doubt(evidence: Evidence, arm: int, index: int) -> bool:
     """Whether the missing values, at their worst, would turn the sample against the test."""
     test, tally = evidence.tests[index], evidence.tallies[arm, index]
-    if not tally.missing or not tally.count + tally.known:
+    if not (tally.missing or tally.lost) or not tally.count + tally.known:
         return False
-    worst = total(tally) + tally.missing * (test.high if test.limited else test.worst)
-    return not _is_below(evidence, arm, index, worst / (tally.seen - tally.void))
+    return not _is_below(evidence, arm, index, mean_at_worst(test, tally))
 
 
 @inline
@@ -68,8 +82,7 @@ def _proof(evidence: Evidence, arm: int, index: int) -> int:
     """What one test has shown. A proof stands until the sample mean turns against it."""
     test, tally = evidence.tests[index], evidence.tallies[arm, index]
     values, level = tally.count + tally.known, evidence.accounts[arm].share * test.portion
-    average = total(tally) / values if tally.known else mean(tally)
-    if not values or not _is_below(evidence, arm, index, average):
+    if not values or not _is_below(evidence, arm, index, average(tally)):
         tally.won, tally.guarded = False, -1.0
         return UNPROVEN
     if left(tally) == 0 and not tally.unsure:
@@ -79,7 +92,7 @@ def _proof(evidence: Evidence, arm: int, index: int) -> int:
     if tally.seen == tally.items and not _is_in_doubt(evidence, arm, index):
         return APPROXIMATE
     if not tally.won:
-        tally.won = _wins_as_seen(evidence, arm, index, average, level)
+        tally.won = _wins_as_seen(evidence, arm, index, level)
     if not tally.won:
         return UNPROVEN
     if test.support == EXACT:
@@ -90,7 +103,7 @@ def _proof(evidence: Evidence, arm: int, index: int) -> int:
 
 
 @routine
-def _wins_as_seen(evidence: Evidence, arm: int, index: int, average: float, level: float) -> bool:
+def _wins_as_seen(evidence: Evidence, arm: int, index: int, level: float) -> bool:
     test, tally = evidence.tests[index], evidence.tallies[arm, index]
     if test.support == UNPROVEN:
         if tally.count < student.MINIMUM:
@@ -99,7 +112,7 @@ def _wins_as_seen(evidence: Evidence, arm: int, index: int, average: float, leve
         return student.has_won(
             tally, evidence.forms.heads[index].offset, room, unseen(tally), level
         )
-    utmost = average + left(tally) * test.high / (tally.count + tally.known)
+    utmost = average(tally) + left(tally) * test.high / (tally.count + tally.known)
     if test.high <= 0 or _is_below(evidence, arm, index, utmost):
         return True
     return betting.has_won(evidence.wealth[AS_SEEN, arm, index], level)

@@ -20,7 +20,6 @@ class Proofs:
     unsure: Flags  # (arms,): a test that could have been exact is not, for its unsure trials
     passing_levels: Floats  # (arms,): the chance of error that a passing test is allowed
     failing_levels: Floats  # (arms, faces): the same for a face that looks broken, else the above
-    items: Floats  # (arms, faces): the size of the population that the tests sample
     ranges: Ranges  # declared, or (0, 1) for a metric that is taken to be 0/1
     bets: Flags  # (faces,): one of its tests is a bet
     unbounded: list[str]  # the metrics behind a test that cannot be exact
@@ -30,9 +29,11 @@ class Proofs:
 
 
 def read_proofs(evidence: Evidence, criteria: Criteria, violated: Flags, settled: Flags) -> Proofs:
-    tests, columns, tallies = evidence.tests, evidence.columns, evidence.tallies
+    own = slice(evidence.rules[0].scores)
+    tests, columns, tallies = evidence.tests[own], evidence.columns, evidence.tallies[:, own]
     shares, won = evidence.accounts["share"].copy(), tallies["proof"] > 0
     failing, loose = tests["portion"][1::2][: violated.shape[1]], _unbounded(evidence)
+    loose = [column for column in loose if column < len(criteria.metrics)]
     could_be_exact = (tests["support"] == EXACT) | (tallies["seen"] == tallies["items"])
     unsure = could_be_exact & (tallies["unsure"] > 0) & (tallies["proof"] != EXACT)
     binary = (columns["kind"] == LOOKS_BINARY) & (columns["least"] <= columns["most"])
@@ -43,7 +44,6 @@ def read_proofs(evidence: Evidence, criteria: Criteria, violated: Flags, settled
         unsure=(unsure & (won | criteria.curved)).any(axis=1),
         passing_levels=shares,
         failing_levels=shares[:, None] * np.where(violated, failing, 1.0),
-        items=tallies["items"][:, ::2].copy(),
         ranges=dict(zip(criteria.metrics, map(tuple, assumed_ranges(columns)), strict=False)),
         bets=(tests["support"] != UNPROVEN).reshape(-1, 2).any(axis=1),
         unbounded=[criteria.metrics[column] for column in loose],
@@ -69,5 +69,7 @@ def _boxes(evidence: Evidence, settled: Flags) -> Floats:
     """A settled arm has the last box that settled it."""
     boxes = np.empty((len(settled), 2, len(evidence.columns)))
     curved.confidence_boxes(evidence, boxes, effort=2e-5 * boxes.size)
-    proving = evidence.tallies["limit"].reshape(len(boxes), -1, 2).swapaxes(1, 2)
+    proving = (
+        evidence.tallies["limit"][:, : boxes[0].size].reshape(len(boxes), -1, 2).swapaxes(1, 2)
+    )
     return np.where(settled[:, None, None], proving, boxes)

@@ -22,8 +22,8 @@ _HEADROOM = 1.05  # so that a tail which creeps up has all arms judged again onl
 
 
 @routine
-def watch(test: Record, tally: Record, firsts: Floats, value: float, curved: bool) -> bool:
-    """Take in a value, and say whether the tail has grown. In a curved region, 0 is no bound."""
+def watch(test: Record, tally: Record, firsts: Floats, value: float, unbound: bool) -> bool:
+    """Take in a value, and say whether the tail has grown. If `unbound`, 0 is no bound."""
     tally.watched += 1
     count, highest = tally.watched, value
     if count <= FIRSTS:
@@ -39,7 +39,7 @@ def watch(test: Record, tally: Record, firsts: Floats, value: float, curved: boo
             tally.fence = tally.median + _FENCE * (firsts[count - quartile] - firsts[quartile - 1])
     test.watched += _FEWEST if count == _FEWEST else 1
     # An arm that is usually past the bound lends others only what it adds to its usual value.
-    reach = highest - (tally.median if curved else max(tally.median, 0.0))
+    reach = highest - (tally.median if unbound else max(tally.median, 0.0))
     if highest <= tally.fence or reach <= test.tail:
         return False
     test.tail = _HEADROOM * reach

@@ -4,38 +4,40 @@ from feasarm.compiled import Record, inline, struct
 
 UNPROVEN, APPROXIMATE, EXACT = 0, 1, 2  # grades
 
-MOMENTS = {
-    "count": "i8",  # of the values that were drawn at random
-    "origin": "f8",  # the first value; measuring from it keeps 1e9 ± 1e-3 precise
-    "shift": "f8",  # the mean, less the origin
-    "squares": "f8",  # sums of powers of the deviations from the mean
-    "cubes": "f8",
-    "size": "f8",  # of the largest terms that were summed, which sets the rounding
-    "items": "f8",  # in the population; infinite unless they are finite
-    "void": "i8",  # items that are used up, and add nothing to the total
-    "known": "i8",  # items whose values were imported, and not drawn
-    "known_total": "f8",
-}
 TALLY = struct(
-    **MOMENTS,
-    seen="i4",  # trials of every kind
+    count="i8",  # of the values that were drawn at random
+    origin="f8",  # the first value; measuring from it keeps 1e9 ± 1e-3 precise
+    shift="f8",  # the mean, less the origin
+    squares="f8",  # sums of powers of the deviations from the mean
+    cubes="f8",
+    size="f8",  # of the largest terms that were summed, which sets the rounding
+    items="f8",  # in the population; infinite unless they are finite
+    void="i8",  # items that are used up, and add nothing to the total
+    known="i8",  # items whose values were imported, and not drawn
+    known_total="f8",
+    seen="i8",  # trials of every kind
     missing="i4",  # failures and blanks, whose values are unknown
     unsure="i4",  # those, and the trials that were retried or released
     watched="i4",  # values that were watched for a tail
     worst_total="f8",  # of all values, with each unsure one at the test's limit
+    lost="f8",  # the sum of the shares of rows' repeats that are missing
+    lost_total="f8",  # and of each share times its row's value
     median="f8",  # of the first values
     fence="f8",  # a value above this one belongs to a tail
     guarded="f8",  # the test's tail when the guards last let a proof stand, or -1
-    limit="f8",  # for a curved region: this side of the box that last settled the arm
+    limit="f8",  # a number of the test's own: see curved.py, sums.py and duels.py
     won="?",  # the test has won on the values as they were seen
     proof="i1",  # its grade
 )
 
 
 @inline
-def clear(tally: Record) -> None:
+def restart(tally: Record) -> None:
     tally.count = tally.void = tally.known = 0
     tally.origin = tally.shift = tally.squares = tally.cubes = tally.size = tally.known_total = 0.0
+    tally.seen = tally.missing = tally.unsure = tally.watched = 0
+    tally.worst_total = tally.lost = tally.lost_total = 0.0
+    tally.guarded, tally.won, tally.proof = -1.0, False, UNPROVEN
 
 
 @inline
@@ -65,6 +67,12 @@ def total(tally: Record) -> float:
 
 
 @inline
+def average(tally: Record) -> float:
+    """Of all values."""
+    return total(tally) / (tally.count + tally.known) if tally.known else mean(tally)
+
+
+@inline
 def pool(tally: Record) -> float:
     """The number of items that the values were drawn from."""
     return tally.items - tally.known - tally.void
@@ -86,3 +94,11 @@ def unseen(tally: Record) -> float:
 def slack(tally: Record) -> float:
     """How far the drawn values' mean is below that which would bring all items' mean to 0."""
     return -mean(tally) - tally.known_total / pool(tally)
+
+
+@inline
+def mean_at_worst(test: Record, tally: Record) -> float:
+    """With each missing value at the test's limit or, if it has none, at the worst seen."""
+    worst = test.high if test.limited else test.worst
+    filled = total(tally) - tally.lost_total + (tally.missing + tally.lost) * worst
+    return filled / (tally.seen - tally.void)

@@ -4,7 +4,7 @@ import math
 
 from feasarm.checks import Floats
 from feasarm.compiled import Record, inline, routine
-from feasarm.evidence import betting, tails
+from feasarm.evidence import betting, sums, tails
 from feasarm.evidence.columns import (
     BOOLEAN,
     LOOKS_BINARY,
@@ -14,7 +14,7 @@ from feasarm.evidence.columns import (
     notice,
 )
 from feasarm.evidence.layout import AS_SEEN, AT_WORST, Evidence
-from feasarm.evidence.tally import APPROXIMATE, EXACT, UNPROVEN, add, clear, left, total
+from feasarm.evidence.tally import APPROXIMATE, EXACT, UNPROVEN, add, left, restart, total
 from feasarm.requirements.forms import evaluate, is_sum, magnitude
 
 # How a row reaches the evidence.
@@ -26,8 +26,8 @@ NUMBERS = 4  # not as values: it is 1 for each metric that has had a value which
 FORGET = 5  # not at all: the game starts again
 
 
-def weigh(evidence: Evidence, arm: int, row: Floats, way: int) -> float:
-    """Take in a row. Returns 1 if every arm needs a fresh look."""
+def weigh(evidence: Evidence, arm: int, row: Floats, way: int, stream: int) -> float:
+    """Take in a row of this stream. Returns 1 if every arm needs a fresh look."""
     if way == FORGET:
         _forget(evidence)
         changed = True
@@ -42,8 +42,12 @@ def weigh(evidence: Evidence, arm: int, row: Floats, way: int) -> float:
         _set_support(evidence)
     if way in (DRAWN, UNSURE, KNOWN):
         _follow_runs(evidence, arm, row)
-        for index in range(len(evidence.tests)):
-            changed |= _take(evidence, arm, index, row, way)
+        for index in range(evidence.rules[0].sums, len(evidence.tests) if way != KNOWN else 0):
+            if evidence.forms.heads[index].stream == stream:  # first, for it may use only the past
+                sums.take(evidence, arm, index, row, way == UNSURE)
+        for index in range(evidence.rules[0].sums):
+            if evidence.forms.heads[index].stream == stream:
+                changed |= _take(evidence, arm, index, row, way)
     return 1.0 if changed else 0.0
 
 
@@ -58,15 +62,13 @@ def _forget(evidence: Evidence) -> None:
         for run in evidence.runs[arm]:
             run.begun = run.broken = False
         for tally in evidence.tallies[arm]:
-            clear(tally)
-            tally.seen = tally.missing = tally.unsure = tally.watched = 0
-            tally.worst_total, tally.guarded, tally.won, tally.proof = 0.0, -1.0, False, UNPROVEN
+            restart(tally)
 
 
 @routine
 def _set_support(evidence: Evidence) -> None:
     """Bring the tests in line with their metrics. A change takes the proofs that went before."""
-    for index in range(len(evidence.tests)):
+    for index in range(evidence.rules[0].sums):
         test, head = evidence.tests[index], evidence.forms.heads[index]
         test.limited = test.high < math.inf
         support = EXACT if test.limited else UNPROVEN
@@ -80,6 +82,8 @@ def _set_support(evidence: Evidence) -> None:
         for arm in range(len(evidence.accounts) if support != test.support else 0):
             tally = evidence.tallies[arm, index]
             tally.won, tally.proof, tally.guarded = False, UNPROVEN, -1.0
+            if support < test.support:
+                sums.withdraw(evidence, arm)
         test.support = support
 
 
@@ -96,14 +100,21 @@ def _follow_runs(evidence: Evidence, arm: int, row: Floats) -> None:
 def _take(evidence: Evidence, arm: int, index: int, row: Floats, way: int) -> bool:
     """One test's part of a row, and whether that changes what it makes of other arms."""
     test, tally, rules = evidence.tests[index], evidence.tallies[arm, index], evidence.rules[0]
+    way = DRAWN if way == KNOWN and tally.items == math.inf else way  # any sample will do
     value, missing = evaluate(evidence.forms, index, row), False
     if math.isnan(value):  # which may also be a ratio's 0 over 0, or a failure that is allowed for
         excused = rules.excusing >= 0 and row[rules.excusing] == 1
         missing = not excused and math.isnan(magnitude(evidence.forms, index, row))
-    if test.limited:
-        _bet(evidence, arm, index, 0.0 if math.isnan(value) else value, missing, way)
+    unsure = missing or way == UNSURE
+    if rules.lost >= 0 and row[rules.lost] > 0 and not math.isnan(value):
+        unsure = True
+        tally.lost += row[rules.lost]
+        tally.lost_total += row[rules.lost] * value
+        test.has_missing = True
+    if test.limited and index < rules.scores:
+        _bet(evidence, arm, index, 0.0 if math.isnan(value) else value, missing, unsure, way)
     tally.seen += 1
-    tally.unsure += missing or way == UNSURE
+    tally.unsure += unsure
     if math.isnan(value):
         tally.missing += missing
         tally.void += not missing
@@ -118,8 +129,8 @@ def _take(evidence: Evidence, arm: int, index: int, row: Floats, way: int) -> bo
     if is_sum(evidence.forms, index):
         tally.size = max(tally.size, magnitude(evidence.forms, index, row))
     if test.support != EXACT:
-        before = test.watched
-        changed |= tails.watch(test, tally, evidence.firsts[arm, index], value, rules.curved)
+        before, unbound = test.watched, rules.curved or index >= rules.scores
+        changed |= tails.watch(test, tally, evidence.firsts[arm, index], value, unbound)
         changed |= _has_just_enough(test, before, evidence.accounts[0].share)
     return changed
 
@@ -130,11 +141,13 @@ def _has_just_enough(test: Record, before: int, share: float) -> bool:
 
 
 @inline
-def _bet(evidence: Evidence, arm: int, index: int, value: float, missing: bool, way: int) -> None:
+def _bet(
+    evidence: Evidence, arm: int, index: int, value: float, missing: bool, unsure: bool, way: int
+) -> None:
     """Play the values as they were seen and, once a trial is unsure, with those at their worst."""
     test, tally, plan = evidence.tests[index], evidence.tallies[arm, index], evidence.plans[index]
     as_seen, at_worst = evidence.wealth[AS_SEEN, arm, index], evidence.wealth[AT_WORST, arm, index]
-    high, unsure = max(test.high, 0.0), missing or way == UNSURE
+    high = max(test.high, 0.0)
     if tally.seen == 0:
         betting.open_account(as_seen, plan)
     if unsure and not tally.unsure:

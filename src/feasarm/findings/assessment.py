@@ -1,5 +1,6 @@
 """From a snapshot and the results behind it to the findings that a user sees."""
 
+import dataclasses
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -8,11 +9,14 @@ import numpy as np
 
 from feasarm.engine.snapshot import Snapshot
 from feasarm.evidence.tally import APPROXIMATE, EXACT
-from feasarm.findings import estimates
+from feasarm.findings import estimates, reasons
+from feasarm.findings.baselines import on_baseline
 from feasarm.findings.cautions import cautions
 from feasarm.findings.history import History
+from feasarm.findings.streams import read_by
 from feasarm.records import Bound, Findings, Verdict
 from feasarm.requirements.conditions import Quantity
+from feasarm.requirements.criteria import Stream
 from feasarm.strategies.lookup import label
 
 _GUARANTEES: dict[int, Any] = {EXACT: "exact", APPROXIMATE: "approximate"}
@@ -32,7 +36,13 @@ def assess(
     failures = finished - np.bincount(good.arms, minlength=len(arms))
     amounts = np.float64 if design.priced else np.int64
     spent, settled_at = snapshot.spent.astype(amounts), snapshot.settled_at.astype(amounts)
-    texts = [each.text for each in criteria.conditions] or [repr(criteria.region)]
+    texts = [each.name for each in criteria.conditions] or [repr(criteria.region)] * criteria.curved
+    limiting = [
+        texts[face] if texts and count and at != design.baseline else None
+        for at, (face, count) in enumerate(zip(snapshot.limiting, finished, strict=True))
+    ]
+    names = list(arms)
+    why = reasons.reasons(snapshot, names, limiting)
     means, intervals = _numbers(snapshot, history)
     blanks = {name: good.tally(np.isnan(good.columns[name])).tolist() for name in criteria.metrics}
     needed = snapshot.needed if design.confidence else np.full(len(arms), np.nan)
@@ -52,28 +62,40 @@ def assess(
             spent=spent.item(at),
             means={key: xs[at] if math.isfinite(xs[at]) else None for key, xs in means.items()},
             intervals={key: each[at] for key, each in intervals.items()},
-            limiting=texts[snapshot.limiting[at]] if finished.item(at) else None,
+            limiting=limiting[at],
             needed=_round_up(needed[at]) if guess and not proof else None,
             settled_at=settled_at.item(at) if proof and seed is not None else None,
             retried=history.retried.get(at, 0),
             released=history.released.get(at, 0),
             doubtful=snapshot.proofs.doubtful.item(at),
+            reason=None if at == design.baseline else why[at],
         )
 
     bounds = tuple(
         Bound(
-            requirement=each.text,
+            requirement=each.name,
             quantity=each.quantity.label,
             upper=each.upper,
             value=each.bound,
             tolerance=each.tolerance,
-            weights=each.quantity.weights if each.quantity.kind == "mean" else (),
+            weights=each.quantity.weights
+            if each.quantity.kind == "mean" and len(criteria.streams) == 1
+            else (),
+            whole=dataclasses.replace(each.quantity, where=None).label
+            if each.quantity.where
+            else "",
+            is_difference=bool(each.quantity.compared),
+            slice=str(each.quantity.where or "").removeprefix("where "),
         )
         for each in criteria.conditions
     )
+    verdicts = [verdict(at, name) for at, name in enumerate(arms)]
+    baseline = None if design.baseline is None else verdicts.pop(design.baseline)
+    grade = snapshot.standing_grades[snapshot.rests_on].min(initial=EXACT)
+    sizes = set(design.orders.sizes.tolist())
     return Findings(
-        verdicts=tuple(verdict(at, name) for at, name in enumerate(arms)),
-        requirements=tuple(dict.fromkeys(texts)),
+        verdicts=tuple(verdicts),
+        requirements=tuple(dict.fromkeys(each.text for each in criteria.conditions) or texts),
         bounds=bounds,
         metrics=criteria.metrics,
         spent=snapshot.total_spent if design.priced else int(snapshot.total_spent),
@@ -84,20 +106,39 @@ def assess(
         seed=seed,
         tolerance=criteria.tolerance,
         region=criteria.region if criteria.curved else None,
-        warnings=(*notes, *cautions(snapshot, list(arms), good, failures)),
+        warnings=(
+            *notes,
+            *reasons.on_ties(snapshot, names),
+            *on_baseline(snapshot, names, means),
+            *cautions(snapshot, names, good, failures),
+        ),
         errors=history.errors,
         approximate_for=_approximate_for(snapshot),
         stopped=snapshot.stopped,
+        question=reasons.question(snapshot),
+        chosen=tuple(names[at] for at in snapshot.chosen),
+        decided=snapshot.decided,
+        guarantee=_GUARANTEES[int(grade)] if snapshot.decided else None,
+        baseline=baseline,
+        scope="population" if design.is_sample else "items",
+        items=int(sizes.pop()) if len(sizes) == 1 and not design.orders.is_endless else None,
     )
 
 
 def _approximate_for(snapshot: Snapshot) -> tuple[str, ...]:
     approximate, unsure = snapshot.grades == APPROXIMATE, snapshot.proofs.unsure
-    reasons = {
-        "a metric with no declared range": (approximate & ~unsure).any(),
-        "missing results being like the others": (approximate & unsure).any(),
+    duelled = (snapshot.standing_grades == APPROXIMATE).any() and not approximate.any()
+    uneven = not snapshot.design.orders.common and snapshot.design.keeps_all
+    causes = {
+        "a metric with no declared range": (approximate & ~unsure).any() or duelled,
+        "missing results being like the others": (approximate & unsure).any() or duelled,
+        "sets of items that differ": uneven and not snapshot.design.is_sample,
     }
-    return tuple(reason for reason, holds in reasons.items() if holds)
+    if not snapshot.proofs.unbounded and sum(causes.values()) > 1:
+        del causes["a metric with no declared range"]
+    elif duelled and not (snapshot.finished > snapshot.whole).any():
+        del causes["missing results being like the others"]
+    return tuple(cause for cause, holds in causes.items() if holds)
 
 
 def _numbers(
@@ -106,21 +147,25 @@ def _numbers(
     """By label, each arm's estimate of every quantity, and its interval of every required one."""
     criteria, boxes = snapshot.design.criteria, snapshot.proofs.boxes
     upper = {c.quantity for c in criteria.conditions if c.upper}
+    objective, design = criteria.objective, snapshot.design
+    scored = [objective.quantity] if objective and objective.is_measured else []
     plain = [Quantity(((name, 1.0),)) for name in criteria.metrics]
-    required = dict.fromkeys([*(c.quantity for c in criteria.conditions), *plain])
-    values = {each: estimates.estimate(each, rows, each in upper) for each in required}
-    means = {each.label: value for each, value in values.items()}
-    means |= {
-        name: rows.means(column) for name, column in rows.columns.items() if name not in means
-    }
-    ends: dict[str, Any] = {}
-    if snapshot.design.confidence and boxes is not None:
-        ends = {name: boxes[:, ::-1, at].T for at, name in enumerate(criteria.metrics)}
-    elif snapshot.design.confidence:
-        weighed = rows.before(snapshot.weighed)
-        ends = {
-            each.label: estimates.interval(each, weighed, snapshot, v) for each, v in values.items()
-        }
+    read = {stream: read_by(stream, snapshot, rows) for stream in criteria.streams}
+    # A plain mean takes results as they arrive, unless trials were steered.
+    shown = read if design.keeps_all else {criteria.streams[0]: rows}
+    means, ends = {}, dict[str, Any]()
+    for each in dict.fromkeys([*(c.quantity for c in criteria.conditions), *scored, *plain]):
+        stream = Stream(each.where, bool(each.compared))
+        means[each.label] = value = estimates.estimate(each, shown[stream], each in upper)
+        if design.confidence and (boxes is None or each not in plain):
+            items = design.populations[:, criteria.streams.index(stream)]
+            ends[each.label] = estimates.interval(each, read[stream], snapshot, value, items)
+    whole = shown[criteria.streams[0]]
+    means |= {name: whole.means(xs) for name, xs in whole.columns.items() if name not in means}
+    if objective and not objective.is_measured:
+        means[objective.quantity.label] = objective.sign * snapshot.merits + 0.0
+    if design.confidence and boxes is not None:
+        ends |= {name: boxes[:, ::-1, at].T for at, name in enumerate(criteria.metrics)}
     intervals = {
         key: list(zip(lo.tolist(), hi.tolist(), strict=True)) for key, (lo, hi) in ends.items()
     }

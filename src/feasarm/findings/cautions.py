@@ -9,6 +9,7 @@ from feasarm.engine.snapshot import Snapshot
 from feasarm.engine.spending import MOST_FREE
 from feasarm.evidence.tally import APPROXIMATE, EXACT
 from feasarm.findings.history import History
+from feasarm.findings.small_slices import on_small_slices
 from feasarm.text import listing, plural, printable, quote
 
 _STRONG_SKEW = 2.0
@@ -28,7 +29,8 @@ def cautions(
     if failures.any():
         yield from _on_failures(snapshot, failures, which)
     yield from _on_missing_data(snapshot, rows, which)
-    yield from _on_scales(snapshot, rows)
+    yield from dict.fromkeys(_on_scales(snapshot, rows))
+    yield from on_small_slices(snapshot.design)
     yield from _on_distributions(snapshot, rows, which)
 
 
@@ -42,8 +44,9 @@ def _on_doubts(snapshot: Snapshot, rows: History, which: Which) -> Iterator[str]
             "unsettled. Mend their cause and use retry, or allow for failures, as in "
             "'failed <= 0.05'."
         )
-    stuck = snapshot.exhausted & ~settled & (snapshot.guesses != 0)
-    if snapshot.design.confidence and stuck.any():
+    missing = snapshot.whole < snapshot.finished
+    stuck = snapshot.exhausted & ~settled & (snapshot.guesses != 0) & missing
+    if snapshot.design.confidence and stuck.any() and not snapshot.design.at_once:
         yield (
             f"No items are left for {which(stuck)}, and those that failed or were blank could "
             "overturn the verdict. Use retry for the failed ones, and correct for the blanks."
@@ -79,11 +82,11 @@ def _on_missing_data(snapshot: Snapshot, rows: History, which: Which) -> Iterato
                 f"{quote(metric)} has {plural(blanks.sum(), 'blank')}, on {which(blanks)}. "
                 "Its requirements are judged on the other results."
             )
-    if (blind := (snapshot.guesses == 0) & (snapshot.finished > 0)).any():
+    if (blind := (snapshot.guesses == 0) & (snapshot.finished > 0) & snapshot.rests_on).any():
         yield f"No usable data for {which(blind)}: not counted as feasible."
-    waiting, pending = snapshot.finished - snapshot.weighed, snapshot.pending
+    waiting, pending = snapshot.finished - snapshot.weighed.max(axis=1), snapshot.pending
     held = (waiting > pending) & (pending > 0) & (snapshot.grades == 0)
-    if snapshot.design.confidence and held.any():
+    if snapshot.design.confidence and held.any() and not snapshot.decided:
         yield (
             f"Results of {which(held)} cannot settle anything until an earlier trial is in. "
             "Tell its result, or fail it."
@@ -109,7 +112,9 @@ def _on_scales(snapshot: Snapshot, rows: History) -> Iterator[str]:
                 f"{quote(name)} has never been above 1, so no arm meets {quote(each.text)}. "
                 "If the bound is in percent, add a % sign."
             )
-    could_be_firmer = snapshot.design.confidence and (snapshot.grades != EXACT).any()
+    could_be_firmer = (
+        snapshot.design.confidence and (snapshot.standing_grades != EXACT)[snapshot.rests_on].any()
+    )
     for name in snapshot.proofs.look_binary if could_be_firmer else ():
         yield (
             f"{quote(name)} has only been 0 or 1 so far, which proves nothing of its range. For "
@@ -119,7 +124,7 @@ def _on_scales(snapshot: Snapshot, rows: History) -> Iterator[str]:
 
 
 def _on_distributions(snapshot: Snapshot, rows: History, which: Which) -> Iterator[str]:
-    sampled = ~snapshot.exhausted
+    sampled = ~snapshot.exhausted | snapshot.design.is_sample
     for metric in snapshot.proofs.unbounded:
         if metric in snapshot.proofs.look_binary:
             continue

@@ -14,6 +14,8 @@ def estimate(quantity: Quantity, rows: History, upper: bool) -> Floats:
 
     That is the one which meets an upper bound exactly when the face does.
     """
+    if quantity.percent and rows.repeats:
+        return _percentile_of_repeats(quantity, rows, upper)
     values, below = rows.combine(quantity)
     if quantity.kind == "mean":
         return rows.means(values)
@@ -26,16 +28,35 @@ def estimate(quantity: Quantity, rows: History, upper: bool) -> Floats:
     return np.append(rows.ranked(values), np.nan)[np.where(counts, rows.starts[:-1] + rank, -1)]
 
 
+def _percentile_of_repeats(quantity: Quantity, rows: History, upper: bool) -> Floats:
+    """Of the rows behind these items, with each item weighing the same."""
+    raw, sign = rows.repeats, 1 if upper else -1
+    assert raw is not None and raw.items is not None and rows.items is not None
+    keys, values = raw.arms << 31 | raw.items, sign * raw.columns[quantity.metrics[0]]
+    kept = np.flatnonzero(np.isin(keys, rows.arms << 31 | rows.items) & ~np.isnan(values))
+    kept = kept[np.lexsort((-values[kept], raw.arms[kept]))]
+    _, item, sizes = np.unique(keys[kept], return_inverse=True, return_counts=True)
+    arms, weights = raw.arms[kept], 1 / sizes[item]
+    totals = np.bincount(arms, weights, rows.count)
+    # The most extreme value with more than the allowed share at it or past it.
+    wanted = totals.cumsum() - totals + totals * quantity.share_past(sign) + 1e-6
+    places = np.where(totals > 0, weights.cumsum().searchsorted(wanted), -1)
+    return sign * np.append(values[kept], np.nan)[places]
+
+
 def interval(
-    quantity: Quantity, rows: History, snapshot: Snapshot, value: Floats
+    quantity: Quantity, rows: History, snapshot: Snapshot, value: Floats, items: Floats
 ) -> tuple[Floats, Floats]:
-    """Around `value`, from the weighed rows. Each end is as sure as the test that it would win."""
+    """Around `value`, from the weighed rows. Each end is as sure as the test that it would win.
+
+    `items` is the size of each arm's population.
+    """
     criteria, proofs = snapshot.design.criteria, snapshot.proofs
     own = [(face, c) for face, c in enumerate(criteria.conditions) if c.quantity == quantity]
     faces = [face for face, _ in own]
     ranges = proofs.ranges if not own or proofs.bets[faces].any() else criteria.ranges
     rows = rows.where(~rows.missing(quantity, criteria.allows_failures))
-    items = np.ascontiguousarray(proofs.items[:, faces[0] if faces else 0])
+    known = rows.known if rows.known is not None and items.min() < np.inf else np.zeros(0, bool)
     (values, aid), limits = rows.combine(quantity), span(quantity.weights, ranges)
     least, most = span(quantity.denominator, ranges) if quantity.denominator else (1.0, 1.0)
     kind = {"mean": intervals.MEAN, "ratio": intervals.RATIO}.get(
@@ -53,7 +74,7 @@ def interval(
             high=max(sign * limit for limit in limits),
             aid_low=max(float(least), 0.0),
             aid_high=float(most),
-            known=rows.known if rows.known is not None and rows.known.any() else np.zeros(0, bool),
+            known=known if known.any() else known[:0],
             share=quantity.share_past(sign) if quantity.percent else 0.0,
         )
         levels, proven = proofs.passing_levels, np.full(rows.count, np.inf)
@@ -65,7 +86,9 @@ def interval(
             bound = sign * (each.lenient_bound if passes else each.strict_bound)
             won = (proofs.passed if passes else proofs.failed)[:, face]
             proven = np.where(won, np.minimum(proven, bound), proven)
-        end = intervals.upper_ends(sample, levels, items)
+        end = np.full(rows.count, np.inf)  # an average of repeats has no rank to search by
+        if not (quantity.percent and rows.repeats):
+            end = intervals.upper_ends(sample, levels, np.ascontiguousarray(items))
         ends.append(sign * np.minimum(np.fmax(end, sign * value), proven))
     return ends[0], ends[1]
 
@@ -73,13 +96,13 @@ def interval(
 def _hidden(quantity: Quantity, rows: History, snapshot: Snapshot) -> Floats:
     """For each arm, how far the terms that have never varied could move a sum and a denominator."""
     hidden, proofs = np.zeros((2, rows.count)), snapshot.proofs
-    if len(quantity.metrics) == 1 or not proofs.constants.size:
+    if len(quantity.columns) == 1 or not proofs.constants.size:
         return hidden
     share = np.maximum(-np.log(proofs.passing_levels), 3) / np.diff(rows.starts).clip(1)
     for total, weights in zip(hidden, (quantity.weights, quantity.denominator), strict=True):
         for name, weight in weights:
-            value = proofs.constants[:, snapshot.design.criteria.metrics.index(name)]
-            low, high = proofs.ranges[name]
+            value = proofs.constants[:, snapshot.design.criteria.columns.index(name)]
+            low, high = proofs.ranges[getattr(name, "metric", name)]
             limited = high - low < np.inf
             size = high - low if limited else np.where(value == 0, np.inf, np.abs(value))
             total += np.where(np.isnan(value), 0.0, abs(weight) * size * share)

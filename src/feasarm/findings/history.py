@@ -20,22 +20,30 @@ class History:
     columns: dict[str, Floats]
     failed: Flags | None = None  # by default, none did
     known: Flags | None = None  # imported as a part of finite items; by default, none is
+    items: Integers | None = None  # needed if results are read by stream
     slots: Integers | None = None  # by default, they have no gaps
+    repeats: "History | None" = None  # the rows that these average, with their items
     errors: tuple[tuple[str, int], ...] = ()
     retried: Mapping[int, int] = field(default_factory=dict)  # trials, by arm
     released: Mapping[int, int] = field(default_factory=dict)
 
-    def where(self, mask: Flags) -> "History":
-        if mask.all():
+    def where(self, mask: Flags | Integers) -> "History":
+        if mask.dtype == bool and mask.all():
             return self
         columns = {name: values[mask] for name, values in self.columns.items()}
-        flags = {name: getattr(self, name) for name in ("failed", "known", "slots")}
+        flags = {name: getattr(self, name) for name in ("failed", "known", "items", "slots")}
         kept = {name: each[mask] for name, each in flags.items() if each is not None}
         return dataclasses.replace(self, arms=self.arms[mask], columns=columns, **kept)
 
+    def find(self, arms: Integers, items: Integers) -> Integers:
+        """The places of these trials, which must all be here."""
+        assert self.items is not None
+        ranked = (keys := self.arms << 31 | self.items).argsort()
+        return ranked[keys[ranked].searchsorted(arms << 31 | items)]
+
     def missing(self, quantity: Quantity, failures_allowed: bool) -> Flags:
         """The outcomes whose value of this quantity is unknown."""
-        blank = np.isnan(np.sum([self.columns[name] for name in quantity.metrics], axis=0))
+        blank = np.isnan(np.sum([self.columns[name] for name in quantity.columns], axis=0))
         return blank & ~self.failed if failures_allowed and self.failed is not None else blank
 
     def without_failures(self) -> "History":

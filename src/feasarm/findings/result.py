@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
-from feasarm.errors import UnknownArmError, missing_extra
+from feasarm.errors import InputError, UnknownArmError, missing_extra
 from feasarm.records import Findings, Stop, Verdict
+from feasarm.report.gates import gate_outcome
 from feasarm.text import for_stdout, quote, suggest
 
 if TYPE_CHECKING:
@@ -36,6 +37,30 @@ class Result:
         return [arm.name for arm in self if not arm.settled]
 
     @property
+    def chosen(self) -> list[str]:
+        """The goal's answer, best first; a best guess until `decided`. With no goal, `feasible`."""
+        return list(self._findings.chosen)
+
+    @property
+    def decided(self) -> bool:
+        """Whether the question is settled. With no goal, that is when every arm is."""
+        return self._findings.decided
+
+    @property
+    def guarantee(self) -> Literal["exact", "approximate"] | None:
+        """The weakest label among the tests behind a decided answer; None until it is decided."""
+        return self._findings.guarantee
+
+    def passes(self, gate: Literal["all", "any"]) -> bool:
+        """Whether all arms, or any, are settled feasible and not doubtful.
+
+        With a goal: whether it is decided with as many arms as were wanted, or with any.
+        """
+        if gate not in ("all", "any"):
+            raise InputError(f"A gate is 'all' or 'any', not {quote(gate)}.")
+        return gate_outcome(self._findings, gate) is True
+
+    @property
     def spent(self) -> float:
         """On finished trials, in the budget's unit."""
         return self._findings.spent
@@ -57,7 +82,7 @@ class Result:
 
     @cached_property
     def _by_name(self) -> dict[str, Verdict]:
-        return {arm.name: arm for arm in self}
+        return {arm.name: arm for arm in (*self, self._findings.baseline) if arm}
 
     def __getitem__(self, name: str) -> Verdict:
         if str(name) not in self._by_name:

@@ -6,7 +6,7 @@ import numpy as np
 
 from feasarm.checks import Integers
 from feasarm.compiled import Record, Records
-from feasarm.goals.goal import Goal
+from feasarm.goals.goal import Field, Goal
 
 
 @dataclass(frozen=True)
@@ -19,5 +19,5 @@ class EveryArm(Goal):
     def decide(candidates: Records, progress: Record) -> float:
         return 1.0 if progress.open == 0 else 0.0
 
-    def chosen(self, candidates: Records, guesses: Integers) -> Integers:
-        return np.flatnonzero(guesses > 0)
+    def chosen(self, field: Field, decided: bool) -> Integers:
+        return np.flatnonzero(field.looks_feasible)

@@ -1,6 +1,7 @@
 """Verdicts on data that is already collected."""
 
 import dataclasses
+import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -8,16 +9,16 @@ import numpy as np
 
 from feasarm import checks
 from feasarm.checks import Floats, Integers
-from feasarm.engine.design import Design
+from feasarm.engine.design import Design, is_sample
 from feasarm.engine.engine import Engine
-from feasarm.findings.assessment import assess
-from feasarm.findings.history import History
+from feasarm.engine.orders import Orders
+from feasarm.engine.snapshot import Snapshot
 from feasarm.findings.result import Result
+from feasarm.offline.table import Table, read_table
 from feasarm.randomness import scramble
-from feasarm.requirements.criteria import Require, compile_criteria
-from feasarm.requirements.rows import table_rows
+from feasarm.requirements.compiling import Require, compile_criteria
+from feasarm.requirements.parser import parse_objective
 from feasarm.strategies.uniform import Uniform
-from feasarm.tables.measurements import read_measurements
 
 
 def check(
@@ -30,6 +31,11 @@ def check(
     tolerance: float = 0.0,
     ranges: Mapping[str, tuple[float, float]] | None = None,
     metrics: Sequence[str] | None = None,
+    find: int | str | None = None,
+    minimize: str | None = None,
+    maximize: str | None = None,
+    baseline: str | None = None,
+    scope: str | None = None,
     **reading: str | None,
 ) -> Result:
     """Judge each arm on all of its rows, taken as a sample. Their order changes nothing.
@@ -37,33 +43,60 @@ def check(
     Args:
         table: a path, "-" for standard input, a pandas or polars frame, or a list of those.
         arm: the column, or columns, that name the arm.
-        item: a column that names the test item, so that a repeated row is caught.
+        item: a column that names the test item. Arms are paired by it, and the rows of one arm
+            and item are one observation.
         reading: `encoding`, `sheet` and `decimal`.
 
     The other arguments are as for `Study`. Checking again as rows are added is safe.
     """
-    criteria = compile_criteria(require, metrics, tolerance, ranges)
+    objective = parse_objective(minimize, maximize)
+    criteria = compile_criteria(require, metrics, tolerance, ranges, objective)
     confidence = checks.probability("confidence", confidence)
-    read = read_measurements(table, arm, criteria, item=item, reading=reading)
-    count, rows = len(read.arms), table_rows(criteria, read.values, read.failed, ~read.failed)
-    order = _canonical_order(read.arm_index, rows, count)
-    arms, rows = read.arm_index[order], rows[order]
+    sample = is_sample("population" if scope is None else scope, has_items=True)
+    read = read_table(
+        table, criteria, arm=arm, item=item, find=find, baseline=baseline, is_whole=not sample,
+        reading=reading,
+    )  # fmt: skip
+    snapshot, order = collect_at_once(read, confidence, sample)
+    snapshot = dataclasses.replace(snapshot, spent=snapshot.finished, total_spent=len(order))
+    return Result(read.assess(snapshot, order, None, None))
+
+
+def collect_at_once(table: Table, confidence: float, sample: bool) -> tuple[Snapshot, Integers]:
+    """What the engine makes of all rows, and the order in which it had them."""
+    count = len(table.params)
     design = Design(
-        criteria=criteria,
+        criteria=table.criteria,
         cohorts=(count,),
         strategy=Uniform(),
+        goal=table.goal,
+        baseline=table.baseline,
         confidence=confidence,
-        booleans=read.booleans,
+        is_sample=sample,
+        at_once=True,
+        booleans=table.booleans,
     )
-    (engine := Engine(design)).collect(arms, rows)
-    columns = dict(zip(criteria.metrics, rows.T, strict=False))
-    history = History(count=count, arms=arms, columns=columns, failed=read.failed[order])
-    snapshot = engine.snapshot(done=False)
-    snapshot = dataclasses.replace(snapshot, spent=snapshot.finished, total_spent=len(arms))
-    findings = assess(
-        snapshot, {name: {} for name in read.arms}, history, None, None, read.warnings
+    order = _canonical_order(table.arms, table.rows, count)
+    sizes = np.bincount(table.arms)
+    items = Orders.counting(sizes).firsts(sizes)[1]
+    orders = Orders.endless() if sample else Orders.counting(sizes)
+    if design.keeps_all:
+        items = table.items[order]
+        orders = Orders.of_table(table.arms, table.items, 0, table.is_compared)
+        if not orders.common:
+            orders = _unrelated(list(table.params), items, sizes)
+    (engine := Engine(dataclasses.replace(design, orders=orders))).collect(
+        table.arms[order], items, table.rows[order]
     )
-    return Result(findings)
+    return engine.snapshot(done=False), order
+
+
+def _unrelated(names: list[str], items: Integers, sizes: Integers) -> Orders:
+    """Each arm's canonical order, mixed in a way of its own, so that rows meet at random."""
+    keys = np.array([zlib.crc32(name.encode(errors="replace")) for name in names], np.uint64)
+    arms, ranks = Orders.counting(sizes).firsts(sizes)
+    mixed = items[np.lexsort((scramble(keys[arms] << 32 | ranks.astype(np.uint64)), arms))]
+    return Orders(mixed, sizes.cumsum() - sizes, sizes.astype(float), common=False)
 
 
 def _canonical_order(arms: Integers, values: Floats, count: int) -> Integers:

@@ -9,21 +9,20 @@ import numpy as np
 
 from feasarm import checks
 from feasarm.checks import Flags, Floats, Integers
-from feasarm.engine.design import Design, checked_budget
+from feasarm.engine.design import Design, checked_budget, is_sample
 from feasarm.engine.engine import Engine
 from feasarm.engine.orders import Orders
-from feasarm.findings.assessment import assess
-from feasarm.findings.history import History
 from feasarm.findings.result import Result
+from feasarm.goals.every_arm import EveryArm
 from feasarm.limits import within_limit
-from feasarm.records import Comparison
+from feasarm.offline.check import collect_at_once
+from feasarm.offline.table import Table, read_table
+from feasarm.records import Comparison, Findings
 from feasarm.report.progress import Update, progress_bar
-from feasarm.requirements.criteria import Require, compile_criteria
-from feasarm.requirements.rows import table_rows
+from feasarm.requirements.compiling import Require, compile_criteria
+from feasarm.requirements.parser import parse_objective
 from feasarm.strategies.lookup import resolve
 from feasarm.strategies.strategy import Strategy
-from feasarm.strategies.uniform import Uniform
-from feasarm.tables.measurements import binary_columns, read_measurements
 
 
 def replay(
@@ -42,56 +41,70 @@ def replay(
     seed: int = 0,
     batch: int = 1,
     progress: bool | None = None,
+    find: int | str | None = None,
+    minimize: str | None = None,
+    maximize: str | None = None,
+    baseline: str | None = None,
+    scope: str | None = None,
     **reading: str | None,
 ) -> Result:
     """Run a study whose measurements are the table's rows, each used at most once.
 
     The target is each arm's mean over all of its rows, and the result is set beside that answer.
-    With `item`, all arms meet the items in one random order. Without a budget it runs until all
-    is settled. `batch` trials are asked at a time. The rest is as for `check` and `Study`.
+    With `item`, all arms meet the items in one random order. Without a budget it runs until the
+    question is decided. `batch` trials are asked at a time. The rest is as for `check` and `Study`.
     """
-    criteria, rule = compile_criteria(require, metrics, tolerance, ranges), resolve(strategy)
+    objective, rule = parse_objective(minimize, maximize), resolve(strategy)
+    criteria = compile_criteria(require, metrics, tolerance, ranges, objective)
     seed, batch = checks.whole("seed", seed), checks.whole("batch", batch, 1)
     within_limit("trials in one ask", batch)
     confidence = None if confidence is None else checks.probability("confidence", confidence)
-    read = read_measurements(table, arm, criteria, item=item, cost=cost, reading=reading)
-    count = len(read.arms)
-    limit = math.inf if budget is None else checked_budget(budget, cost, count)
-    items = np.arange(len(read.arm_index)) if read.item_index is None else read.item_index
-    orders = Orders.of_table(read.arm_index, items, seed)
-    slots = orders.slots(read.arm_index, items)
-    order = np.lexsort((slots, read.arm_index))
-    arms, values = read.arm_index[order], read.values[order]
-    costs = values[:, read.columns.index(cost)] if cost else np.ones(len(arms))
-    failed = read.failed[order]
-    rows = table_rows(criteria, values, failed, costs)
+    sample = is_sample(scope, has_items=True)
+    read = read_table(
+        table, criteria, arm=arm, item=item, find=find, baseline=baseline, is_whole=not sample,
+        cost=cost, reading=reading,
+    )  # fmt: skip
+    count = len(read.params)
+    limit = math.inf if budget is None else checked_budget(budget, cost, count, read.goal)
+    orders = Orders.of_table(read.arms, read.items, seed, read.is_compared)
     design = Design(
-        criteria=criteria,
+        criteria=read.criteria,
         cohorts=(count,),
         strategy=rule,
+        goal=read.goal,
+        baseline=read.baseline,
         budget=limit,
         priced=cost is not None,
         confidence=confidence,
         orders=orders,
-        booleans=binary_columns(read.columns, values),
+        is_sample=sample,
+        booleans=read.booleans,
     )
-
-    engine, whole = Engine(design), float(np.nansum(costs)) if cost else len(rows)
+    engine, whole = Engine(design), float(np.nansum(read.rows[:, -1])) if cost else len(read.rows)
     with progress_bar(progress, min(limit, whole)) as update:
-        used = _play(engine, arms << 31 | items[order], rows, batch, update)
-    columns = dict(zip(read.columns, values[used].T, strict=True))
-    columns |= zip(criteria.metrics, rows[used].T, strict=False)
-    history = History(count=count, arms=arms[used], columns=columns, failed=failed[used])
-    names: dict[str, Any] = {name: {} for name in read.arms}
-    findings = assess(engine.snapshot(done=True), names, history, cost, seed, read.warnings)
+        used = np.flatnonzero(_play(engine, read.arms << 31 | read.items, read.rows, batch, update))
+    used = used[np.lexsort((orders.slots(read.arms[used], read.items[used]), read.arms[used]))]
+    snapshot = engine.snapshot(done=True)
+    findings = read.assess(snapshot, used, cost, seed)
+    comparison = Comparison("the full table", full_answer(read, findings), whole)
+    return Result(dataclasses.replace(findings, comparisons=(comparison,), measured=len(used)))
 
-    full = Engine(Design(criteria=criteria, cohorts=(count,), strategy=Uniform()))
-    full.collect(arms, rows)
-    feasible = tuple(read.arms[at] for at in full.snapshot(done=False).chosen)
-    comparison = Comparison("the full table", feasible, whole)
-    return Result(
-        dataclasses.replace(findings, comparisons=(comparison,), measured=int(used.sum()))
-    )
+
+def full_answer(table: Table, findings: Findings) -> tuple[str, ...]:
+    """What all rows say. Where they allow several answers, the findings' own if it is one."""
+    names, goal = list(table.params), table.goal
+    full = collect_at_once(table, 0.95, sample=False)[0]
+    own = [names.index(name) for name in findings.chosen]
+    feasible = full.guesses > 0
+    if isinstance(goal, EveryArm) or len(own) < min(goal.find, feasible.sum()):
+        is_right = False
+    else:
+        others = feasible & ~np.isin(np.arange(len(names)), own)
+        best = full.merits[others].min(initial=np.inf)
+        is_right = (
+            bool(feasible[own].all()) and not (full.merits[own] > best + goal.tolerance).any()
+        )
+    return findings.chosen if is_right else tuple(names[at] for at in full.chosen)
 
 
 def _play(engine: Engine, keys: Integers, rows: Floats, batch: int, update: Update) -> Flags:

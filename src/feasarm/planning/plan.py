@@ -17,7 +17,7 @@ from feasarm.planning.budgets import COVERAGE, Plan, Range
 from feasarm.planning.needs import Needs
 from feasarm.planning.tolerances import suggest_tolerances
 from feasarm.report.progress import progress_bar
-from feasarm.requirements.criteria import Require, compile_criteria
+from feasarm.requirements.compiling import Require, compile_criteria
 from feasarm.simulation.populations import Resampled
 from feasarm.simulation.problem import Problem
 from feasarm.simulation.simulate import new_game

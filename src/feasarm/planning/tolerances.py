@@ -3,6 +3,7 @@
 import numpy as np
 
 from feasarm.planning import worlds
+from feasarm.requirements.compiling import relaxed
 from feasarm.requirements.criteria import Criteria
 from feasarm.requirements.forms import dense
 from feasarm.simulation.problem import Problem
@@ -17,7 +18,7 @@ def suggest_tolerances(pilot: Problem) -> tuple[dict[str, float], Criteria | Non
         return {}, None
     if criteria.curved:
         amount = float(f"{_TOLERANCE * spread.diagonal().mean() ** 0.5:.1g}")
-        return {repr(criteria.region): amount}, criteria.relaxed([amount])
+        return {repr(criteria.region): amount}, relaxed(criteria, [amount])
     rows, amounts = dense([face.nominal for face in criteria.faces], criteria.width)[0], []
     means = dict(zip(criteria.metrics, pilot._points.T, strict=False))
     for condition, row in zip(criteria.conditions, rows, strict=True):
@@ -28,4 +29,4 @@ def suggest_tolerances(pilot: Problem) -> tuple[dict[str, float], Criteria | Non
         amount = _TOLERANCE * max(row @ spread @ row, 0) ** 0.5 / below
         amounts.append(condition.tolerance or float(f"{amount:.1g}"))
     new = {c.text: x for c, x in zip(criteria.conditions, amounts, strict=True) if x != c.tolerance}
-    return new, criteria.relaxed(amounts) if new else None
+    return new, relaxed(criteria, amounts) if new else None

@@ -11,13 +11,18 @@ from feasarm.report.summary import standing
 _FIELDS = [field.name for field in dataclasses.fields(Verdict)]
 _COLUMNS = ["feasible", "settled", "guarantee", "n", "failures", "pending", "spent"]
 _COLUMNS += ["limiting", "needed"]
-_LAST_COLUMNS = ["retried", "released", "doubtful"]
+_LAST_COLUMNS = ["retried", "released", "doubtful", "reason"]
 
 
 def as_dict(findings: Findings) -> dict[str, Any]:
     arms = findings.verdicts
     feasible = [arm.name for arm in arms if arm.feasible]
+    question = findings.question
+    objective, maximize = (question.objective, question.maximize) if question else (None, False)
     return {
+        "chosen": list(findings.chosen),
+        "decided": findings.decided,
+        "guarantee": findings.guarantee,
         "feasible": feasible,
         "infeasible": [arm.name for arm in arms if arm.feasible is False],
         "unsettled": [arm.name for arm in arms if not arm.settled],
@@ -27,18 +32,28 @@ def as_dict(findings: Findings) -> dict[str, Any]:
         "budget": findings.budget,
         "cost": findings.unit,
         "require": list(findings.requirements),
+        "find": question and question.find,
+        "minimize": None if maximize else objective,
+        "maximize": objective if maximize else None,
+        "scope": findings.scope,
         "confidence": findings.confidence,
         "tolerance": findings.tolerance,
         "strategy": findings.strategy,
         "seed": findings.seed,
-        "arms": [{name: strict(getattr(arm, name)) for name in _FIELDS} for arm in arms],
+        "arms": list(map(_arm, arms)),
+        "baseline": findings.baseline and _arm(findings.baseline),
         "warnings": list(findings.warnings),
         "errors": [{"error": message, "count": count} for message, count in findings.errors],
         "comparisons": [
-            strict(dataclasses.asdict(other)) | {"agrees": set(other.feasible) == set(feasible)}
+            strict(dataclasses.asdict(other))
+            | {"agrees": set(other.feasible) == set(findings.chosen)}
             for other in findings.comparisons
         ],
     }
+
+
+def _arm(arm: Verdict) -> dict[str, Any]:
+    return {name: strict(getattr(arm, name)) for name in _FIELDS}
 
 
 def strict(value: Any) -> Any:

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 
 from feasarm.records import Findings
 from feasarm.report import plots, scales, summary
-from feasarm.report.table import arms_table, figure, quantities
+from feasarm.report.table import arms_table, figure, quantities, slices_table
 from feasarm.text import number, plural, printable
 from feasarm.version import __version__
 
@@ -54,7 +54,9 @@ def _shared(findings: Findings, most: int) -> dict[str, Any]:
         "findings": findings,
         "answer": summary.answer(findings),
         "accounts": " ".join(summary.accounts(findings)),
+        "scope": summary.scope(findings),
         "table": arms_table(findings, most),
+        "grid": slices_table(findings, most),
     }
 
 

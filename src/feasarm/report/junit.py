@@ -3,7 +3,8 @@
 from xml.etree import ElementTree
 
 from feasarm.records import Findings
-from feasarm.report.summary import is_firm, standing
+from feasarm.report.gates import is_firm
+from feasarm.report.summary import answer, scope, standing
 from feasarm.report.table import quantities
 from feasarm.text import number, printable
 
@@ -29,6 +30,7 @@ def junit(findings: Findings) -> bytes:
             ElementTree.SubElement(case, "failure" if is_firm(arm) else "skipped", message=message)
         means = (f"{printable(label)} = {number(arm.means[label], 6)}" for label in labels)
         ElementTree.SubElement(case, "system-out").text = ", ".join([f"n = {arm.n}", *means])
+    ElementTree.SubElement(suite, "system-out").text = f"{answer(findings)} {scope(findings)}"
     ElementTree.SubElement(suite, "system-err").text = "\n".join(map(printable, findings.warnings))
     ElementTree.indent(root)
     return ElementTree.tostring(root, "utf-8", xml_declaration=True) + b"\n"

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from feasarm.records import Findings
 from feasarm.report import summary
-from feasarm.report.table import arms_table
+from feasarm.report.table import Table, arms_table, slices_table
 from feasarm.report.terminal import cautions
 from feasarm.text import printable
 
@@ -20,22 +20,29 @@ def escape(text: str) -> str:
     return re.sub(r"(?<!\w)@", "@&#8203;", plain)  # or it would notify whoever has that name
 
 
-def markdown(findings: Findings) -> str:
-    table = arms_table(findings, _MOST_ROWS)
+def _grid(table: Table) -> list[str]:
+    """The table, then its notes."""
 
     def line(cells: Iterable[str]) -> str:
         return f"| {' | '.join(cells)} |"
 
-    grid = [
+    lines = [
         line(map(escape, table.header)),
         line("--:" if numeric else "---" for numeric in table.numeric),
         *(line(escape(cell.text) for cell in row) for _, row in table.rows),
     ]
+    return ["\n".join(lines), *map(escape, table.notes)]
+
+
+def markdown(findings: Findings) -> str:
+    tables = [arms_table(findings, _MOST_ROWS), slices_table(findings, _MOST_ROWS)]
     blocks = [
         f"**{escape(summary.answer(findings))}**",
-        escape(f"Required: {'; '.join(findings.requirements)}."),
-        "\n".join(grid),
-        *map(escape, [*table.notes, " ".join(summary.accounts(findings))]),
+        escape(
+            f"Required: {'; '.join(findings.requirements) or 'nothing'}. {summary.scope(findings)}"
+        ),
+        *(block for table in tables if table for block in _grid(table)),
+        escape(" ".join(summary.accounts(findings))),
         *(f"> Warning: {escape(each)}" for each in cautions(findings)),
         escape(summary.guarantee(findings)),
     ]

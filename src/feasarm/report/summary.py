@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from enum import Enum
 
-from feasarm.records import Findings, Verdict
+from feasarm.records import Findings, Question, Verdict
+from feasarm.report.gates import is_firm
 from feasarm.text import listing, number, plural, printable
 
 
@@ -30,28 +31,62 @@ def standing(arm: Verdict) -> Standing:
     return Standing.LEANS_FEASIBLE if arm.feasible else Standing.LEANS_INFEASIBLE
 
 
-def is_firm(arm: Verdict) -> bool:
-    """Whether a gate may rest on its verdict."""
-    return arm.settled and not arm.doubtful
-
-
 def in_report_order(findings: Findings) -> list[Verdict]:
     ranks = {each: rank for rank, each in enumerate(Standing)}
-    return sorted(findings.verdicts, key=lambda arm: ranks[standing(arm)])
+    places = {name: at for at, name in enumerate(findings.chosen)} if findings.question else {}
+    last = len(places)
+    return sorted(findings.verdicts, key=lambda a: (places.get(a.name, last), ranks[standing(a)]))
 
 
 def answer(findings: Findings) -> str:
-    """Which arms are feasible, and how much of that is settled."""
+    """The answer to the question that was asked, and how firm it is."""
     arms = findings.verdicts
-    counts, feasible = Counter(map(standing, arms)), [arm.name for arm in arms if arm.feasible]
+    if not findings.decided and not any(arm.n or arm.failures for arm in arms):
+        return f"There is no usable data yet for the {plural(len(arms), 'arm')}."
+    return _choice(findings, findings.question) if findings.question else _sorting(findings)
+
+
+def _choice(findings: Findings, question: Question) -> str:
+    names, count = listing(findings.chosen, 7), len(findings.chosen)
+    meet = f"{'meets' if count == 1 else 'meet'} every requirement"
+    if question.objective is None:
+        claim = f"{names} {meet}"
+    else:
+        best = "the highest " if question.maximize else "the lowest "
+        best += printable(question.quantity or "")
+        best += f", to within {question.tolerance:g}" * bool(question.tolerance)
+        among = ", of the arms that meet every requirement" * bool(findings.requirements)
+        claim = f"{names} {'has' if count == 1 else 'have'} {best}{among}"
+    if not findings.decided:
+        if not count:
+            return "Not decided. No arm appears to meet every requirement so far."
+        return f"Not decided. The best guess is that {claim}."
+    level = f"at {percent(findings.confidence or 0)} confidence ({findings.guarantee})"
+    if not count:
+        return f"No arm meets every requirement. That is decided, {level}."
+    if count < question.find:
+        return f"Only {names} {meet}, of the {question.find:,} wanted. That is decided, {level}."
+    return f"Chosen: {claim}. That is decided, {level}."
+
+
+def _sorting(findings: Findings) -> str:
+    """Settled arms come first, and guesses are named apart."""
+    arms, counts = findings.verdicts, Counter(map(standing, findings.verdicts))
+    firm = [arm.name for arm in arms if arm.feasible and is_firm(arm)]
+    guessed = [arm.name for arm in arms if arm.feasible and not is_firm(arm)]
+    unsettled, of_all = sum(not arm.settled for arm in arms), f"of {plural(len(arms), 'arm')}"
     if counts[Standing.NO_DATA] == len(arms):
         return f"There is no usable data yet for the {plural(len(arms), 'arm')}."
-    unsettled = sum(not arm.settled for arm in arms)
-    one, share = len(feasible) <= 1, f"{len(feasible) or 'None'} of {plural(len(arms), 'arm')}"
-    guessed = counts[Standing.LEANS_FEASIBLE] or (unsettled and not feasible)
-    verb = f"{'appears' if one else 'appear'} to meet" if guessed else "meets" if one else "meet"
-    names = f": {listing(feasible, 7)}" if feasible else ""
-    first = f"{share} {verb} every requirement{names}."
+    appear = f"{'appears' if len(guessed) <= 1 else 'appear'} to"
+    if firm:
+        verb = "meets" if len(firm) == 1 else "meet"
+        first = f"{len(firm):,} {of_all} {verb} every requirement: {listing(firm, 7)}."
+        first += f" {len(guessed):,} more {appear}: {listing(guessed, 5)}." * bool(guessed)
+    elif guessed or unsettled:
+        names = f": {listing(guessed, 7)}" * bool(guessed)
+        first = f"{len(guessed) or 'None'} {of_all} {appear} meet every requirement{names}."
+    else:
+        first = f"None {of_all} meets every requirement."
     if doubtful := [arm.name for arm in arms if arm.doubtful and arm.settled]:
         first += f" Missing results could overturn the verdict on {listing(doubtful, 4)}."
     if findings.confidence is None or unsettled == len(arms):
@@ -63,6 +98,16 @@ def answer(findings: Findings) -> str:
         f"{first} Settled {level}: {counts[Standing.FEASIBLE]:,} feasible and "
         f"{counts[Standing.INFEASIBLE]:,} infeasible; {unsettled:,} not yet."
     )
+
+
+def scope(findings: Findings) -> str:
+    """What the verdicts cover."""
+    items = f"these {plural(findings.items, 'item')}" if findings.items else "each arm's own rows"
+    if findings.scope == "items":
+        return f"Verdicts are about one pass over {items}, and not about other items or a rerun."
+    if findings.items:
+        return f"Verdicts are about the population that {items} are a sample of."
+    return "Verdicts are about the long run, of which these measurements are a sample."
 
 
 def percent(share: float) -> str:
@@ -90,8 +135,11 @@ def accounts(findings: Findings) -> Iterator[str]:
             f"That is {findings.spent / reference.spent:.0%} of {reference.label}'s "
             f"{amount(findings, reference.spent)}."
         )
-    answers = {"this answer": [arm.name for arm in findings.verdicts if arm.feasible]}
+    answers = {"this answer": list(findings.chosen)}
     answers |= {other.label: list(other.feasible) for other in others}
+    noun, agrees = (
+        ("chosen", "agrees") if findings.question else ("feasible", "agrees on every arm")
+    )
     for label, feasible in answers.items():
         extra = set(feasible) - set(reference.feasible)
         missed = set(reference.feasible) - set(feasible)
@@ -101,8 +149,8 @@ def accounts(findings: Findings) -> Iterator[str]:
             if names
         ]
         yield (
-            f"Beside {reference.label} ({len(reference.feasible):,} feasible), {label} "
-            f"{', and '.join(faults) or 'agrees on every arm'}."
+            f"Beside {reference.label} ({len(reference.feasible):,} {noun}), {label} "
+            f"{', and '.join(faults) or agrees}."
         )
 
 
@@ -110,8 +158,9 @@ def guarantee(findings: Findings) -> str:
     if findings.confidence is None:
         return "No confidence was asked for, so each verdict follows the sample means alone."
     grades = Counter(arm.guarantee for arm in findings.verdicts)
+    choice = ", or a decided choice," * bool(findings.question)
     text = (
-        "The chance that any settled verdict is wrong is at most "
+        f"The chance that any settled verdict{choice} is wrong is at most "
         f"{percent(1 - findings.confidence)}, if measurements are independent and do not drift. "
         "A verdict that leans is a best guess."
     )

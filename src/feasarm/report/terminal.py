@@ -11,7 +11,7 @@ from rich.text import Text
 from feasarm.records import Findings
 from feasarm.report import summary
 from feasarm.report.summary import Standing
-from feasarm.report.table import arms_table
+from feasarm.report.table import arms_table, slices_table
 from feasarm.text import printable, shorten
 
 _MOST_ROWS, _SHORTEST_NAME = 200, 16
@@ -57,7 +57,7 @@ def cautions(findings: Findings) -> list[str]:
 
 
 def _lines(findings: Findings, width: float) -> list[Text]:
-    """The table, then the answer, which is so the last thing on the screen."""
+    """A choice leads. Otherwise the answer follows the table, as the last thing on the screen."""
     for narrow in (False, True):
         table = arms_table(findings, _MOST_ROWS, narrow)
         rows = [table.header, *([cell.text for cell in cells] for _, cells in table.rows)]
@@ -69,5 +69,11 @@ def _lines(findings: Findings, width: float) -> list[Text]:
         if len({row[0] for row in shortened}) == len(rows):
             lines = layout(table.numeric, shortened, 1)
     notes = [Text(note, "dim") for note in table.notes]
+    if grid := slices_table(findings, _MOST_ROWS):
+        rows = [grid.header, *([cell.text for cell in cells] for _, cells in grid.rows)]
+        notes += [Text(), *layout(grid.numeric, rows), *(Text(note, "dim") for note in grid.notes)]
     answer = Text(summary.answer(findings), "bold")
-    return [*lines, *notes, Text(), answer, *map(Text, summary.accounts(findings))]
+    closing = [*map(Text, summary.accounts(findings)), Text(summary.scope(findings), "dim")]
+    if findings.question:
+        return [answer, Text(), *lines, *notes, Text(), *closing]
+    return [*lines, *notes, Text(), answer, *closing]

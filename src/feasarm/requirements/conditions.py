@@ -1,13 +1,42 @@
 """What a requirement says once parsed: one-sided bounds on quantities."""
 
+import dataclasses
 import math
+import re
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from feasarm.requirements.tokens import is_bare_name
 
 Weights = tuple[tuple[str, float], ...]
+PARAMETER = "params."  # in an objective, the start of a name that is known without measuring
+
+
+class Baseline(str):
+    """The name of the column that holds the baseline's value of a metric."""
+
+    metric: str
+
+
+def baseline_of(metric: str) -> Baseline:
+    name = Baseline(f"baseline({_written(metric)})")
+    name.metric = metric
+    return name
+
+
+class Slice(NamedTuple):
+    """The items whose attribute has this value. None stands for `for each`, until that is known."""
+
+    name: str
+    value: str | None
+
+    def __str__(self) -> str:
+        if self.value is None:
+            return f"for each {_written(self.name)}"
+        is_number = re.fullmatch(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?", self.value)
+        mark = "" if is_number else '"' if "'" in self.value else "'"
+        return f"where {_written(self.name)} = {mark}{self.value}{mark}"
 
 
 @dataclass(frozen=True)
@@ -17,6 +46,7 @@ class Quantity:
     weights: Weights
     denominator: Weights = ()
     percent: float | None = None
+    where: Slice | None = None
 
     @property
     def kind(self) -> Literal["mean", "ratio", "percentile"]:
@@ -24,11 +54,27 @@ class Quantity:
 
     @property
     def metrics(self) -> list[str]:
+        """What it takes measuring."""
+        return [getattr(name, "metric", name) for name in self.columns]
+
+    @property
+    def columns(self) -> list[str]:
         return [name for name, _ in self.weights + self.denominator]
+
+    @property
+    def compared(self) -> list[str]:
+        """The metrics whose baseline it uses."""
+        return [name.metric for name, _ in self.weights if isinstance(name, Baseline)]
+
+    def without_baseline(self) -> "Quantity":
+        own = tuple(term for term in self.weights if not isinstance(term[0], Baseline))
+        return dataclasses.replace(self, weights=own)
 
     @property
     def label(self) -> str:
         """Its key in an arm's `means` and `intervals`. A plain mean goes by its metric's name."""
+        if self.where:
+            return f"{dataclasses.replace(self, where=None).label} {self.where}"
         if self.kind == "ratio":
             return f"mean({_spell(self.weights)}) / mean({_spell(self.denominator)})"
         if self.kind == "percentile":
@@ -60,6 +106,14 @@ class Condition:
     open: bool = False  # written with < or >, so that a tie breaks it
 
     @property
+    def name(self) -> str:
+        """Its requirement as it was written, but with the slice that a `for each` stands for."""
+        if self.quantity.where is None:
+            return self.text
+        each = rf"\bfor\s+each\s+`?{re.escape(self.quantity.where.name)}`?\s*$"
+        return re.sub(each, lambda _: str(self.quantity.where), self.text, flags=re.IGNORECASE)
+
+    @property
     def sign(self) -> float:
         return 1.0 if self.upper else -1.0
 
@@ -72,20 +126,45 @@ class Condition:
         return self.bound - self.sign * self.tolerance
 
 
+@dataclass(frozen=True)
+class Objective:
+    """A sum of means, or of parameters, to minimise or maximise. Within `tolerance` is as good."""
+
+    text: str
+    quantity: Quantity
+    maximize: bool
+    tolerance: float
+
+    @property
+    def sign(self) -> float:
+        """The factor that makes it something to minimise."""
+        return -1.0 if self.maximize else 1.0
+
+    @property
+    def is_measured(self) -> bool:
+        return not self.quantity.columns[0].startswith(PARAMETER)
+
+
 def span(weights: Weights, ranges: dict[str, tuple[float, float]]) -> tuple[float, float]:
     """The least and greatest value of a weighted sum of metrics with the given ranges."""
     ends = [
-        sorted(weight * end for end in ranges.get(name, (-math.inf, math.inf)))
+        sorted(
+            weight * end for end in ranges.get(getattr(name, "metric", name), (-math.inf, math.inf))
+        )
         for name, weight in weights
         if weight
     ]
     return sum(low for low, _ in ends), sum(high for _, high in ends)
 
 
+def _written(name: str) -> str:
+    return name if isinstance(name, Baseline) or is_bare_name(name) else f"`{name}`"
+
+
 def _spell(weights: Weights) -> str:
     terms = [
         f"{'-' if weight < 0 else '+'} {'' if abs(weight) == 1 else f'{abs(weight):.12g}*'}"
-        + (name if is_bare_name(name) else f"`{name}`")
+        + _written(name)
         for name, weight in weights
     ]
     return " ".join(terms).removeprefix("+ ")

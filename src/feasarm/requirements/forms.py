@@ -1,8 +1,10 @@
 """Faces as compiled code reads them: sparse linear forms over a row of derived metrics.
 
-A row holds the measured metrics, then one 0/1 indicator for each percentile. NaN is a blank.
+A row holds the measured metrics, the baseline's, and a 0/1 indicator for each percentile. NaN is a
+blank.
 """
 
+import dataclasses
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +17,7 @@ from feasarm.compiled import Record, Records, inline, records, routine, struct
 from feasarm.compiled.arithmetic import sqrt
 from feasarm.regions.region import ROUNDING
 
-HEAD = struct(start="u4", stop="u4", offset="f8", length="f8", ratio="?", open="?")
+HEAD = struct(start="u4", stop="u4", offset="f8", length="f8", ratio="?", open="?", stream="u2")
 TERM = struct(column="u8", weight="f8")
 INDICATOR = struct(source="u8", sign="f8", threshold="f8")
 # One arm's estimates for one face.
@@ -40,10 +42,11 @@ class Form:
     offset: float
     ratio: bool = False
     open: bool = False  # the mean must be below 0, as for `<` and `>`
+    stream: int = 0  # the rows that it reads: see `Criteria.streams`
 
     def negated(self) -> "Form":
         terms = tuple((column, -weight) for column, weight in self.terms)
-        return Form(terms, -self.offset, self.ratio)
+        return dataclasses.replace(self, terms=terms, offset=-self.offset)
 
     def span(self, ranges: Floats) -> tuple[float, float]:
         """Its least and greatest value, given each column's."""
@@ -63,10 +66,8 @@ def pack(forms: Sequence[Form]) -> Forms:
     for form in forms:
         place = {"start": len(terms), "stop": len(terms) + len(form.terms)}
         length = math.hypot(*(weight for _, weight in form.terms))
-        heads.append(
-            place
-            | {"offset": form.offset, "length": length, "ratio": form.ratio, "open": form.open}
-        )
+        kind = {"ratio": form.ratio, "open": form.open, "stream": form.stream}
+        heads.append(place | kind | {"offset": form.offset, "length": length})
         terms += form.terms
     return Forms(records(HEAD, heads), np.array(terms, TERM))
 

@@ -1,24 +1,41 @@
 """The grammar of requirements, by recursive descent.
 
-requirement = side (("<=" | "<" | ">=" | ">") side)+
+requirement = side (("<=" | "<" | ">=" | ">") side)+ [slice]
+objective   = side [slice]
+slice       = "where" name "=" (text | number) | "for" "each" name
 side        = sum ["±" number]
 sum         = product (("+" | "-") product)*
 product     = factor (("*" | "/") factor)*
 factor      = ("+" | "-")* (number | name | function "(" sum ")" | "(" sum ")")
 """
 
+import dataclasses
 import itertools
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from feasarm.errors import RequirementError
+from feasarm.errors import InputError, RequirementError
 from feasarm.limits import within_limit
-from feasarm.requirements.conditions import Condition, Quantity, Weights
+from feasarm.requirements.conditions import (
+    PARAMETER,
+    Baseline,
+    Condition,
+    Objective,
+    Quantity,
+    Slice,
+    Weights,
+    baseline_of,
+)
+from feasarm.requirements.slices import as_value
 from feasarm.requirements.tokens import Token, error_at, tokenize
 from feasarm.text import quote, suggest
 
 _PERCENTILE = re.compile(r"p([0-9]+(?:\.[0-9]+)?)")
+_ONLY_MEANS = (
+    "Only means can be compared with the baseline, as in cost <= 1.1 * baseline(cost). For a "
+    "percentile, report a 0/1 metric such as slow, and require slow <= baseline(slow) + 1%."
+)
 
 
 @dataclass(frozen=True)
@@ -47,6 +64,25 @@ def parse(source: str, known: Collection[str] | None = None) -> list[Condition]:
     return _Parser(source, known).requirement()
 
 
+def parse_objective(minimize: object, maximize: object) -> Objective | None:
+    """From the keywords of those names."""
+    if minimize is not None and maximize is not None:
+        raise InputError(
+            "Give minimize or maximize, not both. Make the other a requirement, or weigh the two, "
+            "as in minimize='cost - 2*accuracy'."
+        )
+    keyword, source = ("minimize", minimize) if maximize is None else ("maximize", maximize)
+    if source is None:
+        return None
+    if not isinstance(source, str):
+        raise InputError(f"{keyword} must be text, as in {keyword}='cost', not {quote(source)}.")
+    within_limit("characters in a requirement", len(source))
+    try:
+        return _Parser(source, None).objective(keyword == "maximize")
+    except RequirementError as error:
+        raise RequirementError(str(error).replace("this requirement", keyword, 1)) from None
+
+
 class _Parser:
     def __init__(self, source: str, known: Collection[str] | None) -> None:
         self.source, self.known = source, known
@@ -70,7 +106,15 @@ class _Parser:
             sides.append(self.side())
             if comparison.kind != comparisons[0].kind:
                 raise self.error("A chain must point one way, as in 0 <= x <= 1.", comparison)
+        where = self.slice() if comparisons else None
         token = self.tokens[self.at]
+        if token.kind == "=":
+            raise self.error(
+                "No measurement can show that a mean equals a number. Give a band, as in "
+                "0.9 <= x <= 1.1."
+            )
+        if where and token.kind != "end":
+            raise self.error("A requirement takes one slice. For two, give the items their pair.")
         if token.kind == "name" and token.text.lower() in ("and", "or"):
             raise self.error("Give each requirement by itself; all of them must hold.")
         if token.kind in ("name", "quoted", "number", "percent"):
@@ -82,17 +126,67 @@ class _Parser:
                 if token.kind == "name" and token.text[0] in "0123456789.":
                     raise self.error("Leave out units, or put this name in `backticks`.", token)
         return [
-            self.condition(left.plus(right.times(-1)), comparison, left_give + right_give)
+            self.condition(left.plus(right.times(-1)), comparison, left_give + right_give, where)
             for comparison, ((left, left_give), (right, right_give)) in zip(
                 comparisons, itertools.pairwise(sides), strict=True
             )
         ]
 
-    def condition(self, difference: _Sum, comparison: Token, tolerance: float) -> Condition:
+    def objective(self, maximize: bool) -> Objective:
+        first, (value, tolerance) = self.tokens[0], self.side(is_objective=True)
+        where = self.slice()
+        if self.tokens[self.at].kind in ("<=", ">=", "="):
+            raise self.error("An objective has no bound. Put the bound in require.")
+        if self.tokens[self.at].kind != "end":
+            raise self.error("Expected a metric or a sum, as in cost or accuracy ± 0.02.")
+        if any(isinstance(key, Quantity) for key in value.terms):
+            message = "An objective is a mean or a sum of means. Require the percentile or ratio."
+            raise self.error(message, first)
+        # The baseline's means are the same for every arm, and cannot change which is best.
+        terms = {key: weight for key, weight in value.terms.items() if weight}
+        quantity = Quantity(_Sum(terms).weights(), where=where).without_baseline()
+        known = {name.startswith(PARAMETER) for name in quantity.columns}
+        if len(known) != 1 or (where and True in known):
+            message = "Use metrics alone, or parameters alone and with no slice."
+            raise self.error(message if known else "This does not depend on the arm.", first)
+        if not all(1e-100 <= abs(weight) <= 1e100 for _, weight in quantity.weights):
+            raise self.error("Keep numbers between 1e-100 and 1e100 in size.", first)
+        if where and where.value is None:
+            message = "There is one objective. Name a slice with where, or use for each in require."
+            raise self.error(message, self.tokens[-2])
+        return Objective(self.source, quantity, maximize, tolerance)
+
+    def word(self, word: str) -> bool:
+        token = self.tokens[self.at]
+        return token.kind == "name" and token.text.lower() == word and bool(self.take("name"))
+
+    def slice(self) -> Slice | None:
+        is_one = self.word("where")
+        if not is_one and not self.word("for"):
+            return None
+        if not (is_one or self.word("each")) or not (name := self.take("name", "quoted")):
+            raise self.error("Write a slice as where level = 'hard', or as for each language.")
+        if not is_one:
+            return Slice(name.text, None)
+        if not self.take("="):
+            raise self.error("A slice selects one value, as in where level = 'hard'.")
+        sign = "-" if self.take("-") else ""
+        if not (value := self.take("number") or (not sign and self.take("text"))):
+            raise self.error("Expected a number, or text in quotes, as in where level = 'hard'.")
+        return Slice(name.text, as_value(sign + value.text))
+
+    def condition(
+        self, difference: _Sum, comparison: Token, tolerance: float, where: Slice | None
+    ) -> Condition:
         terms = {key: weight for key, weight in difference.terms.items() if weight}
         if not terms:
             raise self.error("This comparison does not depend on any metric.", comparison)
+        terms = dict(sorted(terms.items(), key=lambda term: isinstance(term[0], Baseline)))
         first, scale = next(iter(terms.items()))
+        if isinstance(first, Baseline):
+            raise self.error("This is about the baseline alone, and not the arm.", comparison)
+        if isinstance(first, Quantity) and any(isinstance(key, Baseline) for key in terms):
+            raise self.error(_ONLY_MEANS, comparison)
         if len(terms) == 1:
             quantity = Quantity(((first, 1.0),)) if isinstance(first, str) else first
         else:
@@ -101,6 +195,7 @@ class _Parser:
             if not quantity.weights:
                 message = "A percentile or a ratio can only be compared with a number."
                 raise self.error(message, comparison)
+        quantity = dataclasses.replace(quantity, where=where)
         bound, tolerance = -difference.constant / scale + 0.0, tolerance / abs(scale)
         sizes = [bound, tolerance, scale, *(w for _, w in quantity.weights + quantity.denominator)]
         if not all(size == 0 or 1e-100 <= abs(size) <= 1e100 for size in sizes):
@@ -110,14 +205,14 @@ class _Parser:
             self.source, quantity, upper, bound, tolerance, tolerance, comparison.text in "<>"
         )
 
-    def side(self) -> tuple[_Sum, float]:
+    def side(self, is_objective: bool = False) -> tuple[_Sum, float]:
         value = self.sum()
         last = self.tokens[self.at - 1]
         if not self.take("±"):
             return value, 0.0
         if not (tolerance := self.take("number", "percent")):
             raise self.error("Expected a number that is not negative, as in 0.8 ± 0.01.")
-        if tolerance.kind == "percent" and last.kind != "percent":
+        if tolerance.kind == "percent" and last.kind != "percent" and not is_objective:
             message = "This could be a share of the bound or of 1. Write it in the metric's units."
             raise self.error(message, tolerance)
         return value, tolerance.value
@@ -145,6 +240,8 @@ class _Parser:
             if not bottom.constant:
                 raise self.error("This divides by zero.", operator)
             return _Sum(top.times(1 / bottom.constant).terms, top.constant / bottom.constant)
+        if any(isinstance(key, Baseline) for key in [*top.terms, *bottom.terms]):
+            raise self.error(_ONLY_MEANS, operator)
         following = self.tokens[self.tokens.index(operator) + 1]
         if not top.weights() or not bottom.weights() or following.text.lower() != "mean":
             message = (
@@ -185,13 +282,18 @@ class _Parser:
     def function(self, token: Token) -> _Sum:
         name = token.text.lower()
         percentile = _PERCENTILE.fullmatch("p50" if name == "median" else name)
-        if name != "mean" and not percentile:
+        if name not in ("mean", "baseline") and not percentile:
             message = (
-                "The functions are mean, median and percentiles such as p95. "
+                "The functions are mean, baseline, median and percentiles such as p95. "
                 "Put a name that has brackets in `backticks`."
             )
             raise self.error(message, token)
         argument = self.bracket()
+        compared = [key for key in argument.terms if isinstance(key, Baseline)]
+        if name == "baseline" and not compared and argument.weights():
+            return _Sum({baseline_of(key): weight for key, weight in argument.weights()})
+        if name == "baseline" or (compared and percentile):
+            raise self.error(_ONLY_MEANS, token)
         if not all(isinstance(key, str) for key in argument.terms):
             raise self.error("Percentiles and ratios cannot stand inside a function.", token)
         if not percentile:

@@ -8,7 +8,7 @@ from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
-from feasarm.checks import Flags, Floats
+from feasarm.checks import Flags, Floats, Integers
 from feasarm.errors import InputError
 from feasarm.requirements.criteria import Criteria
 from feasarm.text import quote, suggest
@@ -149,6 +149,34 @@ def table_rows(criteria: Criteria, values: Floats, failed: Flags, costs: Floats)
         else:
             column[failed] = 1.0 if name == "failed" else np.nan
     return rows
+
+
+def averaged(criteria: Criteria, rows: Floats, starts: Integers) -> Floats:
+    """One row for each run of repeats, from `table_rows`. Unlike those, it has its indicators.
+
+    Every form is linear in the row, so the form of the average is the average of the forms. That
+    needs one set of repeats for all columns: the whole ones, or else each column's own.
+    """
+    size, counts = len(criteria.metrics), np.diff(starts, append=len(rows))
+    past = [sign * (rows[:, source] - bound) for source, sign, bound in criteria.indicators]
+    values = np.column_stack([rows[:, :size], *(np.where(x == x, x > 0, x) for x in past)])
+    whole = ~np.isnan(values).any(axis=1)
+    used = (
+        ~np.isnan(values) & (whole | ~np.logical_or.reduceat(whole, starts).repeat(counts))[:, None]
+    )
+    lost = ~whole
+    if "failed" in criteria.metrics:
+        at = criteria.metrics.index("failed")
+        used[:, at] = ~np.isnan(values[:, at])
+        lost &= ~(criteria.allows_failures & (values[:, at] == 1))
+    with np.errstate(invalid="ignore"):
+        means = np.add.reduceat(np.where(used, values, 0), starts) / np.add.reduceat(
+            1 * used, starts
+        )
+    costs = np.add.reduceat(np.nan_to_num(rows[:, -1]), starts)
+    of_baseline = np.full((len(starts), len(criteria.compared)), np.nan)
+    shares = np.add.reduceat(1.0 * lost, starts) / counts
+    return np.column_stack([means[:, :size], of_baseline, means[:, size:], shares, costs])
 
 
 def _too_slow(criteria: Criteria) -> float:

@@ -7,7 +7,7 @@ from feasarm.errors import RequirementError
 from feasarm.regions.ellipsoid import Ball, Ellipsoid
 from feasarm.regions.polyhedron import Polyhedron
 from feasarm.regions.region import Region
-from feasarm.requirements.criteria import requirement_texts
+from feasarm.requirements.compiling import requirement_texts
 from feasarm.text import quote
 
 _KINDS: dict[str, Callable[..., Region]] = {

@@ -13,12 +13,12 @@ _PERCENT = re.compile(r"\s*%")
 _SYMBOLS = {
     "+/-": "±", "+-": "±", "±": "±", "<=": "<=", "≤": "<=", "<": "<=", ">=": ">=", "≥": ">=",
     ">": ">=", "+": "+", "-": "-", "−": "-", "*": "*", "×": "*", "·": "*", "/": "/", "(": "(",
-    ")": ")",
+    ")": ")", "==": "=", "=": "=",
 }  # fmt: skip
+_QUOTES = {"'": "'", '"': '"', "‘": "’", "“": "”"}
 _HINTS = {
     "=<": "Write '<='.",
     "=>": "Write '>='.",
-    "=": "No measurement can show that a mean equals a number. Give a band, as in 0.9 <= x <= 1.1.",
     "!=": "Only upper and lower bounds can be required.",
     ",": "Write numbers as 1000.5, and give each requirement by itself.",
     "&": "Give each requirement by itself; all of them must hold.",
@@ -28,7 +28,8 @@ _HINTS = {
 
 @dataclass(frozen=True)
 class Token:
-    kind: str  # "number", "percent", "name", "quoted", "end", or a symbol in its plain spelling
+    # "number", "percent", "name", "quoted", "text", "end", or a symbol in its plain spelling
+    kind: str
     text: str
     start: int
     stop: int
@@ -83,11 +84,16 @@ def _read(source: str, at: int) -> Token:
         if not source[at:stop].strip("0123456789._"):
             raise error_at(source, at, stop, "This is not a number. Write it as 1000.5 or 1e-3.")
         return Token("name", source[at:stop], at, stop)
-    for spelling, symbol in _SYMBOLS.items():
-        if source.startswith(spelling, at):
-            return Token(symbol, spelling, at, at + len(spelling))
+    if source[at] in _QUOTES:
+        close = source.find(_QUOTES[source[at]], at + 1)
+        if close < 0:
+            raise error_at(source, at, at + 1, "Close this quote, or put the name in `backticks`.")
+        return Token("text", source[at + 1 : close], at, close + 1)
     for spelling, hint in _HINTS.items():
         if source.startswith(spelling, at):
             raise error_at(source, at, at + len(spelling), hint)
+    for spelling, symbol in _SYMBOLS.items():
+        if source.startswith(spelling, at):
+            return Token(symbol, spelling, at, at + len(spelling))
     hint = f"{quote(source[at])} has no meaning here. If it is part of a name, use `backticks`."
     raise error_at(source, at, at + 1, hint)

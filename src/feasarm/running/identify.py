@@ -13,7 +13,7 @@ from feasarm.executors import as_executor
 from feasarm.findings.result import Result
 from feasarm.limits import within_limit
 from feasarm.report.progress import progress_bar
-from feasarm.requirements.criteria import Require
+from feasarm.requirements.compiling import Require
 from feasarm.running.attempts import Measure
 from feasarm.running.run import STOPPED, Run
 from feasarm.running.runners import runner
@@ -48,8 +48,13 @@ def identify(
     executor: Any = None,
     timeout: float | None = None,
     progress: bool | None = None,
+    find: int | str | None = None,
+    minimize: str | None = None,
+    maximize: str | None = None,
+    baseline: str | None = None,
+    scope: str | None = None,
 ) -> Result:
-    """Call `measure(trial)` until every arm is settled or the budget is spent.
+    """Call `measure(trial)` until the question is decided or the budget is spent.
 
     `measure` may be `async`, and returns a dict of metric to number. An exception is a recorded
     failure, unless the first trials all fail. Ctrl-C, or a long run of failures, returns the result
@@ -73,7 +78,8 @@ def identify(
     with Study(
         arms, require, budget, cost=cost, confidence=confidence, strategy=strategy,
         tolerance=tolerance, ranges=ranges, items=items, metrics=metrics, seed=seed,
-        storage=storage,
+        storage=storage, find=find, minimize=minimize, maximize=maximize, baseline=baseline,
+        scope=scope,
     ) as study:  # fmt: skip
         spec, shift, notes = specification_of(study), Shift(study), []
         total = spec.budget or (None if spec.cost else len(spec.arms) * len(spec.items or ()))
@@ -93,7 +99,7 @@ def identify(
         if not notes and not study.done:
             waiting = plural(len(study.pending), "trial")
             notes.append(f"Still pending: {waiting} asked for by hand. Tell or release them.")
-        if not notes and not shift.measured:
+        if not notes and not shift.measured and study.result().spent:
             notes.append(NOTHING_MEASURED)
         findings = study.result()._findings
     result = Result(

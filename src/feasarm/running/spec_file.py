@@ -3,6 +3,7 @@
 import inspect
 import re
 import tomllib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,11 +12,12 @@ from feasarm import checks
 from feasarm.errors import InputError
 from feasarm.requirements.stored import restore
 from feasarm.study.grid import grid
-from feasarm.study.specification import checked_arms, specify
+from feasarm.study.specification import INTERNAL, checked_arms, specify
 from feasarm.text import printable, quote, suggest
 
-_STUDY_KEYS = [key for key in inspect.signature(specify).parameters if key != "cohorts"]
+_STUDY_KEYS = [key for key in inspect.signature(specify).parameters if key not in INTERNAL]
 _KEYS = [*_STUDY_KEYS, "grid", "storage", "command", "workers", "timeout"]
+_GOAL = {"find", "minimize", "maximize"}
 
 
 @dataclass(frozen=True)
@@ -30,10 +32,14 @@ class SpecFile:
     timeout: float | None
 
 
-def read_spec(path: Path) -> SpecFile:
+def read_spec(path: Path, flags: Mapping[str, Any] | None = None) -> SpecFile:
+    """`flags` that are not None take the place of the file's keys. A goal does so as a whole."""
+    given = {key: value for key, value in (flags or {}).items() if value is not None}
     try:
         text = path.read_text(encoding="utf-8-sig")
-        return _checked(tomllib.loads(text), path.parent)
+        replaced = _GOAL if _GOAL & given.keys() else ()
+        kept = {key: value for key, value in tomllib.loads(text).items() if key not in replaced}
+        return _checked(kept | given, path.parent)
     except OSError as error:
         raise InputError(
             f"Cannot read the spec {printable(str(path))}: {error.strerror}."
@@ -52,14 +58,14 @@ def _checked(content: dict[str, Any], folder: Path) -> SpecFile:
     for key in content:
         if key not in _KEYS:
             raise InputError(f"There is no key {quote(key)}. {suggest(key, _KEYS)}")
-    for table in ("grid", "arms", "ranges"):
+    for table in ("grid", "arms", "ranges", "items"):
         for key, value in content[table].items() if isinstance(content.get(table), dict) else ():
-            setting = not isinstance(value, dict if table == "arms" else list)
+            setting = not isinstance(value, dict if table in ("arms", "items") else list)
             if key in _KEYS and (setting or key in ("require", "command")):
                 raise InputError(f"{quote(key)} stands under [{table}]. Move it above that line.")
     if ("arms" in content) == ("grid" in content):
         raise InputError('Give the arms in one way: as arms = ["a", "b"], or as a [grid].')
-    if "require" not in content:
+    if "require" not in content and not {"minimize", "maximize"} & content.keys():
         raise InputError('Give the requirements, as in require = ["accuracy >= 0.8"].')
     if not isinstance(content.get("grid", {}), dict):
         raise InputError("grid must be a table of settings, under a line [grid].")
@@ -69,8 +75,8 @@ def _checked(content: dict[str, Any], folder: Path) -> SpecFile:
     keywords["arms"] = (
         grid(**content["grid"]) if "grid" in content else checked_arms(content["arms"])
     )
-    keywords["require"] = restore(content["require"])
-    specify(**keywords)
+    keywords["require"] = restore(content.get("require", []))
+    specify(**keywords).design  # noqa: B018 (it refuses what cannot go together)
     return SpecFile(
         keywords,
         folder,

@@ -10,7 +10,7 @@ import numpy as np
 from feasarm.checks import Floats, Integers
 from feasarm.compiled import inline
 
-_INDEPENDENT, _CORRELATED, _BERNOULLI, _ROWS, UNUSED_ROWS = range(5)
+_INDEPENDENT, _CORRELATED, _BERNOULLI, _ROWS, UNUSED_ROWS, SHARED_ROWS = range(6)
 
 
 class Sampler(NamedTuple):
@@ -20,6 +20,7 @@ class Sampler(NamedTuple):
     values: Floats  # (arms, columns) of means, or (rows, columns) of a table
     spread: Floats = np.zeros((0, 0, 0))  # (arms, 1, columns) of sds, or covariance factors
     starts: Integers = np.zeros(0, np.int64)  # each arm's first row, then the end
+    shared: Integers = np.zeros(0, np.int64)  # an order of the items, then how many are shuffled
 
 
 @inline
@@ -47,6 +48,13 @@ def draw(
         for j in range(columns):
             row[j] = sampler.values[chosen, j]
             sampler.values[chosen, j], sampler.values[start, j] = sampler.values[start, j], row[j]
+    elif sampler.kind == SHARED_ROWS:  # the first arm to reach a slot draws its item for all
+        order = sampler.shared
+        if item == order[-1]:
+            chosen = item + np.int64(generator.random() * (len(order) - 1 - item))
+            order[item], order[chosen], order[-1] = order[chosen], order[item], item + 1
+        for j in range(columns):
+            row[j] = sampler.values[sampler.starts[arm] + order[item], j]
     else:
         for j in range(columns):
             row[j] = sampler.values[arm, j]
@@ -106,10 +114,14 @@ class Bernoulli:
 
 @dataclass(frozen=True)
 class Resampled:
-    """A table, drawn from with replacement. Each arm's rows stand together, and none lacks any."""
+    """A table, drawn from with replacement. Each arm's rows stand together, and none lacks any.
+
+    If the items are `shared`, every arm has its rows in one order of them, and meets each once.
+    """
 
     values: Floats
     starts: Integers
+    shared: bool = False
 
     @property
     def means(self) -> Floats:
@@ -117,7 +129,12 @@ class Resampled:
         return origins + self._average(self.values - origins.repeat(np.diff(self.starts), axis=0))
 
     def sampler(self, columns: Sequence[int]) -> Sampler:
-        return Sampler(_ROWS, np.ascontiguousarray(self.values[:, columns]), starts=self.starts)
+        values = np.ascontiguousarray(self.values[:, columns])
+        if not self.shared:
+            return Sampler(_ROWS, values, starts=self.starts)
+        return Sampler(
+            SHARED_ROWS, values, starts=self.starts, shared=np.arange(self.starts[1] + 1)
+        )
 
     def share_past(self, column: int, sign: float, threshold: float) -> Floats:
         return self._average(1.0 * (sign * (self.values[:, [column]] - threshold) > 0)).ravel()

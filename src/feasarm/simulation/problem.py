@@ -11,10 +11,16 @@ from numpy.typing import ArrayLike
 
 from feasarm import checks
 from feasarm.checks import Floats, Integers
-from feasarm.errors import FeasarmWarning, InputError
+from feasarm.errors import FeasarmWarning, InputError, RequirementError
+from feasarm.goals.every_arm import EveryArm
+from feasarm.goals.goal import Goal
+from feasarm.goals.lookup import goal_for
 from feasarm.regions.region import ROUNDING
-from feasarm.requirements.criteria import Criteria, Require, compile_criteria
+from feasarm.requirements.compiling import Require, compile_criteria, with_objective
+from feasarm.requirements.conditions import PARAMETER
+from feasarm.requirements.criteria import Criteria
 from feasarm.requirements.forms import dense
+from feasarm.requirements.parser import parse_objective
 from feasarm.simulation.populations import Bernoulli, Gaussian, Population, Resampled
 from feasarm.tables.measurements import Measurements, binary_columns, read_measurements
 from feasarm.text import listing, plural, quote, suggest
@@ -36,8 +42,15 @@ class Problem:
         columns: tuple[str, ...],
         criteria: Criteria,
         metrics: tuple[str, ...] | None = None,
+        goal: Goal | None = None,
     ) -> None:
+        if criteria.attributes or criteria.compared:
+            raise InputError(
+                "A simulated problem cannot have slices or a baseline. To try those on a table, "
+                "use replay."
+            )
         criteria.refuse_too_many(len(arms))
+        self._goal = goal or EveryArm()
         self._population, self._columns, self._criteria = population, columns, criteria
         self.arms, self.metrics = arms, metrics or columns
         self.means = population.means[:, : len(self.metrics)]
@@ -100,23 +113,29 @@ class Problem:
         tolerance: float = 0.0,
         ranges: Any = None,
         metrics: Sequence[str] | None = None,
+        item: str | None = None,
         **reading: str | None,
     ) -> "Problem":
         """Arms that draw their own rows of a table, with replacement.
 
-        Rows that lack a required metric are left out, with a warning. `reading` is `encoding`,
-        `sheet` and `decimal`, as for `check`.
+        With `item`, all arms meet the items in one random order, each once, as in `replay`. Rows
+        that lack a required metric are left out, with a warning. `reading` is `encoding`, `sheet`
+        and `decimal`, as for `check`.
         """
-        criteria = compile_criteria(require, metrics, tolerance, ranges)
-        read = read_measurements(table, arm, criteria, every_number=True, reading=reading)
+        criteria = compile_criteria(require, metrics, tolerance, ranges, may_be_empty=True)
+        read = read_measurements(
+            table, arm, criteria, item=item, every_number=True, reading=reading
+        )
         return cls._from_rows(read, criteria, None)
 
     @classmethod
     def _from_rows(cls, read: Measurements, criteria: Criteria, cost: str | None) -> "Problem":
         needed = [name in criteria.metrics or name == cost for name in read.columns]
-        whole = ~np.isnan(read.values[:, needed]).any(axis=1)
+        whole: Any = ~np.isnan(read.values[:, needed]).any(axis=1)
         if "failed" not in criteria.metrics:
             whole &= ~read.failed
+        if read.item_index is not None:  # only the items that every arm has can be shared
+            whole &= (np.bincount(read.item_index, whole) == len(read.arms))[read.item_index]
         counts = np.bincount(read.arm_index[whole], minlength=len(read.arms))
         notes = list(read.warnings)
         if not whole.any():
@@ -129,8 +148,10 @@ class Problem:
             )
         for note in notes:
             warnings.warn(note, FeasarmWarning, stacklevel=3)
-        rows = read.values[whole][np.argsort(read.arm_index[whole], kind="stable")]
-        population = Resampled(rows, np.append(0, counts[counts > 0].cumsum()))
+        items = np.arange(len(whole)) if read.item_index is None else read.item_index
+        rows = read.values[whole][np.lexsort((items[whole], read.arm_index[whole]))]
+        starts = np.append(0, counts[counts > 0].cumsum())
+        population = Resampled(rows, starts, shared=read.item_index is not None)
         arms = tuple(name for name, count in zip(read.arms, counts, strict=True) if count)
         return cls(population, arms, read.columns, criteria, criteria.metrics)
 
@@ -142,7 +163,7 @@ class Problem:
         given = [f"x{index + 1}" for index in range(size)] if metrics is None else metrics
         if len(names := checks.names("metrics", given)) != size:
             raise InputError(f"The means have {size} columns, but there are {len(names)} metrics.")
-        criteria = compile_criteria(require, names, tolerance)
+        criteria = compile_criteria(require, names, tolerance, may_be_empty=True)
         if isinstance(population, Bernoulli):
             criteria = dataclasses.replace(criteria, ranges=dict.fromkeys(names, (0.0, 1.0)))
         return cls(population, tuple(map(str, range(count))), names, criteria)
@@ -158,11 +179,41 @@ class Problem:
     def __repr__(self) -> str:
         return f"Problem({plural(len(self.arms), 'arm')}, {plural(len(self.metrics), 'metric')})"
 
-    def _column(self, cost: str) -> int:
-        if cost not in self._columns:
-            hint = suggest(str(cost), self._columns)
-            raise InputError(f"The problem has no metric {quote(cost)} to use as the cost. {hint}")
-        return self._columns.index(cost)
+    def _asking(self, find: object, minimize: object, maximize: object) -> "Problem":
+        """The same arms and requirements, with this goal."""
+        objective, criteria = parse_objective(minimize, maximize), self._criteria
+        if objective is None and not (criteria.faces or criteria.curved):
+            raise RequirementError("require may be empty only with minimize or maximize.")
+        if objective is None and find is None:
+            return self
+        params: list[dict[str, float]] = [{} for _ in self.arms]
+        for name in objective.quantity.columns if objective else ():
+            key = name.removeprefix(PARAMETER)  # a problem has no parameters but its true means
+            column = self._column(name if name in self._columns else key, "in the objective")
+            if np.isnan(means := self._population.means[:, column]).any():
+                raise InputError(f"{quote(name)} has blanks, so it cannot be the objective here.")
+            for own, value in zip(params, means.tolist(), strict=True):
+                own[key] = value
+        goal = goal_for(find, objective, dict(zip(self.arms, params, strict=True)))
+        criteria = with_objective(criteria, objective)
+        return Problem(self._population, self.arms, self._columns, criteria, self.metrics, goal)
+
+    @property
+    def _has_goal(self) -> bool:
+        return not isinstance(self._goal, EveryArm)
+
+    @cached_property
+    def _merits(self) -> Floats:
+        """Each arm's true objective, where less is better; 0 if there is none."""
+        if score := self._criteria.score:
+            return self._points @ dense([score], self._criteria.width)[0][0]
+        return np.zeros(len(self.arms)) if (known := self._goal.merits()) is None else known
+
+    def _column(self, name: str, use: str = "as the cost") -> int:
+        if name not in self._columns:
+            hint = suggest(str(name), self._columns)
+            raise InputError(f"The problem has no metric {quote(name)} to use {use}. {hint}")
+        return self._columns.index(name)
 
     @cached_property
     def _required(self) -> list[int]:
@@ -188,7 +239,9 @@ class Problem:
     @cached_property
     def _distances(self) -> Floats:
         """To the boundary; negative inside."""
-        return self._criteria.region._survey(self._points)[0]
+        if (region := self._criteria.region) is None:
+            return np.full(len(self.arms), -np.inf)
+        return region._survey(self._points)[0]
 
     @cached_property
     def _gaps(self) -> Floats:
@@ -204,6 +257,8 @@ class Problem:
         criteria = self._criteria
         inside: Any
         reject: Any
+        if criteria.region is None:
+            return np.ones(len(self.arms), np.int64)
         if criteria.curved:
             inside = np.array([criteria.region.contains(point) for point in self._points])
             reject = ~inside

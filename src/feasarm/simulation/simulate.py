@@ -22,8 +22,9 @@ from feasarm.executors import as_executor
 from feasarm.limits import within_limit
 from feasarm.report.progress import progress_bar
 from feasarm.simulation.games import Game, Totals
-from feasarm.simulation.populations import UNUSED_ROWS
+from feasarm.simulation.populations import SHARED_ROWS, UNUSED_ROWS
 from feasarm.simulation.problem import Problem
+from feasarm.simulation.scoring import Truth
 from feasarm.strategies.lookup import label, resolve
 from feasarm.strategies.strategy import Strategy
 from feasarm.text import quote
@@ -36,12 +37,14 @@ class Simulation:
     """Averages over `runs` games.
 
     Attributes:
-        error_rate: the share of games with any relevant arm wrong (the paper's loss).
+        error_rate: the share of games with any relevant arm wrong (the paper's loss), or with a
+            goal, with a wrong choice.
         error_interval: its 95% Wilson interval.
         mean_pulls, arm_error_rates: one for each arm.
         spent_error: the standard error of `mean_spent`.
-        settled_error_rate: the share of games that end with an arm wrongly settled.
-        settled_rate: the share that end with every arm settled.
+        settled_error_rate: the share of games that end with an arm wrongly settled, or with a
+            choice wrongly decided.
+        settled_rate: the share that end with every arm settled, or with the goal decided.
         checkpoints, checkpoint_error_rates: the error against the amount spent.
         own_runs: whether each checkpoint is as good as a game with that budget. If not, it is a
             look into games that plan for the whole budget.
@@ -80,8 +83,14 @@ def simulate(
     workers: int | None = None,
     executor: Any = None,
     progress: bool | None = None,
+    find: int | str | None = None,
+    minimize: str | None = None,
+    maximize: str | None = None,
 ) -> Simulation:
     """Play `runs` games. With `confidence` they stop once all is settled; else they use the budget.
+
+    With `find`, `minimize` or `maximize`, a game stops once that is decided, at a confidence of
+    0.95 by default, and is an error if its choice is wrong.
 
     `checkpoints` are amounts spent at which to note the error. With `own_runs`, a rule that plans
     for its budget plays separate games for each. Work runs on `workers` threads (by default one a
@@ -91,6 +100,9 @@ def simulate(
         raise InputError(f"simulate takes a Problem, not {quote(problem)}.")
     rule, runs, seed = resolve(strategy), checks.whole("runs", runs, 1), checks.whole("seed", seed)
     within_limit("runs", runs)
+    problem = problem._asking(find, minimize, maximize)
+    if confidence is None and (problem._has_goal or rule._reads_fewest):
+        confidence = 0.95
     game = new_game(problem, rule, budget, confidence, cost, checkpoints)
     marks = game.checkpoints[:-1]
     games = [game]
@@ -117,7 +129,7 @@ def simulate(
                 update(played := played + count, f"{label(rule)}: {played:,} runs")
             results.append(Totals(*(total / runs for total in sums)))
 
-    (errors, pulls, arm_errors, (spent, squared, misjudged, settled)), *others = results
+    (errors, _, pulls, arm_errors, (spent, squared, misjudged, settled)), *others = results
     return Simulation(
         strategy=label(rule),
         budget=game.design.budget,
@@ -150,16 +162,18 @@ def new_game(
     if cost is not None:
         columns = list(dict.fromkeys([*columns, problem._column(cost)]))
     sampler = problem._population.sampler(columns)
+    finite |= sampler.kind == SHARED_ROWS
     design = Design(
         criteria=problem._criteria,
         cohorts=(len(problem.arms),),
         strategy=strategy,
-        budget=checked_budget(budget, cost, len(problem.arms)),
+        goal=problem._goal,
+        budget=checked_budget(budget, cost, len(problem.arms), problem._goal),
         priced=cost is not None,
         confidence=None if confidence is None else checks.probability("confidence", confidence),
         orders=Orders.counting(np.diff(sampler.starts)) if finite else Orders.endless(),
         booleans=problem._booleans,
-        gaps=problem._gaps,
+        gaps=problem._gaps if problem._criteria.region else None,
     )
     marks: Any = np.unique(checks.array("checkpoints", checkpoints, 1)) if len(checkpoints) else []
     if len(marks) and not 0 < marks[0] <= marks[-1] <= design.budget:
@@ -167,8 +181,16 @@ def new_game(
     Engine(design, lean=True)  # a strategy's refusal belongs here, not in a worker
     return Game(
         design=design,
-        sampler=sampler._replace(kind=UNUSED_ROWS) if finite else sampler,
-        truth=problem._truth,
+        sampler=sampler._replace(kind=UNUSED_ROWS)
+        if finite and sampler.kind != SHARED_ROWS
+        else sampler,
+        truth=Truth(
+            sides=problem._truth,
+            merits=problem._merits,
+            find=problem._goal.find * problem._has_goal,
+            tolerance=problem._goal.tolerance,
+            answer=np.zeros(len(problem.arms), bool),
+        ),
         checkpoints=np.append(marks, math.inf),
         cost_column=0 if cost is None else columns.index(problem._column(cost)),
     )

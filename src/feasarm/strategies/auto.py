@@ -59,9 +59,9 @@ class Auto(Strategy):
     def priority(arm: Record, faces: Records, memory: Floats) -> float:
         if arm.settled:
             return math.inf
-        unseen = 1 - arm.pulls / arm.items
+        unseen = share_unseen(arm)
         # Pending trials count as if they had confirmed the means, which spreads a batch.
-        z, single, violated = _distance(faces, memory, float(arm.pending), 1 / unseen)
+        z, single, violated = distance(faces, memory, float(arm.pending), 1 / unseen)
         shape = z + memory[_CUSP] * sqrt(z + 0.05) - violated * memory[_DISCOUNT]
         index = shape + memory[_PATIENCE] * log((arm.pulls - 1) * unseen * arm.cost)
         if not memory[_SETTLING_Z]:
@@ -90,7 +90,13 @@ class Auto(Strategy):
 
 
 @inline
-def _distance(
+def share_unseen(arm: Record) -> float:
+    """Above 0, since an arm that has had all of its items may still wait for another's results."""
+    return max(1 - arm.pulls / arm.items, 1e-9)
+
+
+@inline
+def distance(
     faces: Records, memory: Floats, pending: float, gain: float
 ) -> tuple[float, float, bool]:
     """z; the same for the one face that would settle the arm; and whether it looks infeasible.

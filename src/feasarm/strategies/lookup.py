@@ -6,17 +6,27 @@ from typing import Any
 
 from feasarm.errors import InputError
 from feasarm.strategies.auto import Auto
+from feasarm.strategies.auto_enough import AutoEnough
+from feasarm.strategies.auto_known import AutoKnown
+from feasarm.strategies.auto_measured import AutoMeasured
 from feasarm.strategies.md_apt import MDAPT
 from feasarm.strategies.md_sar import MDSAR
 from feasarm.strategies.md_ucbe import MDUCBE
 from feasarm.strategies.oracle import Oracle
+from feasarm.strategies.settle import Settle
 from feasarm.strategies.strategy import Strategy
 from feasarm.strategies.uniform import Uniform
 from feasarm.text import quote, suggest
 
 BUILT_IN: dict[str, Any] = {
-    rule.name: rule for rule in (Auto, Uniform, MDAPT, MDSAR, MDUCBE, Oracle)
+    rule.name: rule for rule in (Auto, Settle, Uniform, MDAPT, MDSAR, MDUCBE, Oracle)
 }
+_AUTO_BY_GOAL = {"enough": AutoEnough, "best known": AutoKnown, "best measured": AutoMeasured}
+
+
+def serving(strategy: Strategy, goal: str) -> Strategy:
+    """The rule that stands for a strategy under the goal of that name."""
+    return _AUTO_BY_GOAL.get(goal, Auto)() if type(strategy) is Auto else strategy
 
 
 class Absent(Uniform):

@@ -27,6 +27,14 @@ ARM = struct(
     items="f8",  # how many there are to draw; infinite unless they are finite
     settled="i8",  # above 0 if feasible, below 0 if infeasible
     note="f8",  # the strategy's own, written by `review`; starts at 0
+    # For the goal. With none, an arm is `open` until it is settled.
+    open="?",  # the answer may still depend on it
+    doubtful="?",  # it is settled, but missing results could overturn that
+    leads="?",  # it is among the best so far, and its rivals must lose to it
+    duels="?",  # set by `priority`: its next trial should serve its duel, and not its verdict
+    rank="i4",  # by a known objective, from 0 for the best
+    worse="f8",  # than the leaders, in standard errors; -1 if it has no duel
+    fewest="f8",  # results that the guards ask of the verdict to which it leans
 )
 _ARMS, _FACES, _MEMORY = np.zeros(1, ARM), np.zeros((1, 1), FACE), np.zeros(1)
 PRIORITY_EXAMPLES = (_ARMS[0], _FACES[0], _MEMORY)
@@ -42,6 +50,7 @@ class Setting:
     budget: int | None  # in measurements; None if it is a cost
     gaps: Floats | None = None
     confidence: float | None = None  # None if nothing is to be settled
+    limit: float = math.inf  # the budget in its own unit
 
 
 class Strategy:
@@ -61,6 +70,9 @@ class Strategy:
     reads_faces: ClassVar[bool] = True  # False spares it each face's moments
     uses_budget: ClassVar[bool] = False  # whether a run to T is not the start of a run to 2T
     _skips_settled: ClassVar[bool] = False  # whether an arm that needs no more gets no more
+    _serves_duels: ClassVar[bool] = False  # whether it goes on with the arms that a duel needs
+    _reads_fewest: ClassVar[bool] = False
+    _starts_lazily: ClassVar[bool] = False  # whether it may leave an arm untried
 
     def __init_subclass__(cls) -> None:
         if "name" not in vars(cls):

@@ -12,8 +12,8 @@ from feasarm.study.store import Store
 from feasarm.text import listing, quote, suggest
 
 REVISED = (
-    "The requirements were changed after results had come in. The stated confidence holds only "
-    "if the change was not chosen by looking at them."
+    "The requirements or the goal were changed after results had come in. The stated confidence "
+    "holds only if the change was not chosen by looking at them."
 )
 
 
@@ -45,19 +45,30 @@ def add_arms(store: Store, arms: dict[str, Any]) -> None:
         spec = store.ledger.spec
         if repeated := [name for name in arms if name in spec.arms]:
             raise InputError(f"The study already has {listing(repeated)}. Give new arms new names.")
-        store.record_specification(
-            _changed(store, arms=spec.arms | arms, cohorts=(*spec.cohorts, len(arms)))
-        )
+        changes = {"arms": spec.arms | arms, "cohorts": (*spec.cohorts, len(arms))}
+        if spec.items and spec.design.is_sample:  # the new arms may have been tuned on those seen
+            seen = sorted(set(store.ledger.items))
+            if len(seen) == len(spec.items):
+                raise InputError(
+                    "Every item has been seen, so under scope='population' none is left that could "
+                    "judge a new arm. Start a study with fresh items."
+                )
+            changes["skipped"] = (*spec.skipped, seen)
+        store.record_specification(_changed(store, **changes))
 
 
-def revise(store: Store, require: Any, tolerance: Any, ranges: Any) -> None:
+def revise(store: Store, require: Any, tolerance: Any, ranges: Any, goal: dict[str, Any]) -> None:
+    """`goal` has the keywords find, minimize and maximize, which are replaced together."""
     with store.writing():
         ledger = store.ledger
         if isinstance(ranges, Mapping):
             ranges = {**ledger.spec.criteria.ranges, **ranges}
         given = {"require": require, "tolerance": tolerance, "ranges": ranges}
-        if not (given := {key: value for key, value in given.items() if value is not None}):
-            raise InputError("Nothing to revise. Give requirements, a tolerance or ranges.")
+        given = {key: value for key, value in given.items() if value is not None}
+        if any(value is not None for value in goal.values()):
+            given |= goal
+        if not given:
+            raise InputError("Nothing to revise. Give requirements, a goal, a tolerance or ranges.")
         spec, reported = _changed(store, **given), dict[str, Any]()
         rules = spec.rules
         for trial, outcome in enumerate(ledger.outcomes):

@@ -90,6 +90,7 @@ class Feed:
             known=np.isin(trials, list(ledger.imported))[order] if ledger.spec.items else None,
             retried=Counter(ledger.arms[trial] for trial in ledger.retried),
             released=Counter(ledger.arms[trial] for trial in ledger.taken_back),
+            items=items[order],
             slots=slots[order],
             errors=tuple(errors.most_common()),
         )

@@ -85,11 +85,20 @@ def _items(table: Measurements, arms: list[int], ledger: Ledger) -> list[int] | 
         return None
     known = [str(cell(item)) for item in spec.items]
     items = _indexes("item", table.items, known)[table.item_index]
+    skipped = list(map(set, spec.skipped))
     taken = set(zip(ledger.arms, ledger.items, strict=True))
     for arm, item in zip(arms, items.tolist(), strict=True):
         if (arm, item) in taken:
             raise TableError(
                 f"{quote(spec.names[arm])} already has a trial on item {quote(spec.items[item])}. "
                 "Take that row out."
+            )
+    for arm, item in zip(arms, items.tolist(), strict=True) if spec.skipped else ():
+        if (
+            cohort := int(np.searchsorted(np.cumsum(spec.cohorts), arm, "right"))
+        ) and item in skipped[cohort - 1]:
+            raise TableError(
+                f"{quote(spec.names[arm])} was added after the item {quote(spec.items[item])} was "
+                "seen, and skips it under scope='population'. Take that row out."
             )
     return items.tolist()

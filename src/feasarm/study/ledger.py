@@ -99,8 +99,14 @@ class Ledger:
 
     def trial(self, trial: int) -> Trial:
         name = self.spec.names[self.arms[trial]]
-        params, seed = self.spec.arms[name], trial_seed(self.spec.seed, trial)
-        return Trial(trial, name, _own(params), _own(self.item(trial)), seed)
+        params = _own(self.spec.arms[name])
+        return Trial(trial, name, params, _own(self.item(trial)), self.seed(trial))
+
+    def seed(self, trial: int) -> int:
+        """With a baseline, all arms have the same one for an item, so that a pair shares it."""
+        return trial_seed(
+            self.spec.seed, trial if self.spec.baseline is None else self.items[trial]
+        )
 
 
 def _own(value: Any) -> Any:

@@ -11,15 +11,21 @@ from typing import Any
 import numpy as np
 
 from feasarm import checks
-from feasarm.engine.design import Design, checked_budget
+from feasarm.engine.design import Design, checked_budget, is_sample
 from feasarm.engine.orders import Orders
 from feasarm.errors import InputError, newer_format
+from feasarm.goals.goal import Goal
+from feasarm.goals.lookup import checked_baseline, checked_find, goal_for
 from feasarm.limits import listed_within_limit
 from feasarm.regions.region import Region
 from feasarm.requirements import stored
-from feasarm.requirements.criteria import Criteria, compile_criteria, requirement_texts
+from feasarm.requirements.compiling import compile_criteria, requirement_texts, with_slices
+from feasarm.requirements.criteria import Criteria
+from feasarm.requirements.parser import parse_objective
 from feasarm.requirements.rows import BUILT_IN_METRICS, Rules
+from feasarm.requirements.slices import as_value, attribute
 from feasarm.strategies.lookup import BUILT_IN, Absent, resolve
+from feasarm.strategies.settle import Settle
 from feasarm.strategies.strategy import Strategy
 from feasarm.text import listing, quote
 
@@ -42,7 +48,15 @@ class Specification:
     items: tuple[Any, ...] | None
     metrics: tuple[str, ...] | None
     seed: int
+    find: int | None
+    minimize: str | None
+    maximize: str | None
+    baseline: str | None
+    scope: str | None  # None unless it differs from the default
+    attributes: dict[str, list[Any]] | None  # for each name, each item's value
+    skipped: tuple[tuple[int, ...], ...]  # for each addition of arms, the items that it skips
     criteria: Criteria
+    goal: Goal
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -59,16 +73,21 @@ class Specification:
             criteria=self.criteria,
             cohorts=self.cohorts,
             strategy=self.strategy,
+            goal=self.goal,
+            baseline=None if self.baseline is None else self.names.index(self.baseline),
+            is_sample=is_sample(self.scope, bool(size)),
             budget=self.budget or math.inf,
             priced=self.cost is not None,
             confidence=self.confidence,
             booleans=frozenset(self.criteria.metrics),
-            orders=Orders.of_test_set(size, self.cohorts, self.seed) if size else Orders.endless(),
+            orders=Orders.of_test_set(size, self.cohorts, self.seed, self.skipped)
+            if size
+            else Orders.endless(),
         )
 
     def keywords(self) -> dict[str, Any]:
         """The arguments of `specify` that give this specification."""
-        own = [field.name for field in fields(self) if field.name != "criteria"]
+        own = [field.name for field in fields(self) if field.name not in ("criteria", "goal")]
         compiled = {"tolerance": self.criteria.tolerance, "ranges": self.criteria.ranges}
         return {key: getattr(self, key) for key in own} | compiled
 
@@ -98,9 +117,16 @@ def specify(
     items: Any = None,
     metrics: Any = None,
     seed: Any = 0,
+    find: Any = None,
+    minimize: Any = None,
+    maximize: Any = None,
+    baseline: Any = None,
+    scope: Any = None,
     cohorts: Iterable[int] | None = None,
+    attributes: Any = None,
+    skipped: Any = (),
 ) -> Specification:
-    """Check the keywords of `Study`."""
+    """Check the keywords of `Study`, and the `INTERNAL` ones that a log has too."""
     parameters = checked_arms(arms)
     columns = None if metrics is None else checks.names("metrics", metrics)
     if cost is not None and not (isinstance(cost, str) and cost):
@@ -109,7 +135,15 @@ def specify(
     if not isinstance(require, Region):
         require = requirement_texts(require)
         known = columns and tuple(dict.fromkeys(columns + BUILT_IN_METRICS))
-    criteria = compile_criteria(require, known, tolerance, ranges)
+    if isinstance(items, Mapping):
+        attributes = _attributes(items)
+    items, objective = None if items is None else _items(items), parse_objective(minimize, maximize)
+    criteria = compile_criteria(require, known, tolerance, ranges, objective)
+    selecting = (attributes or {}).items() if criteria.attributes else ()
+    criteria = with_slices(criteria, {name: attribute(values) for name, values in selecting})
+    baseline = checked_baseline(baseline, parameters)
+    goal = goal_for(find, objective, parameters, baseline)
+    by_default = is_sample(scope, bool(items)) == is_sample(None, bool(items))
     criteria.refuse_too_many(len(parameters))
     if budget is None and items is None:
         raise InputError("Give a budget, such as budget=1000, or a finite set of items.")
@@ -117,24 +151,34 @@ def specify(
         arms=parameters,
         cohorts=tuple(cohorts or [len(parameters)]),
         require=require,
-        budget=None if budget is None else checked_budget(budget, cost, len(parameters)),
+        budget=None if budget is None else checked_budget(budget, cost, len(parameters), goal),
         cost=cost,
         confidence=None if confidence is None else checks.probability("confidence", confidence),
         strategy=resolve(strategy),
-        items=None if items is None else _items(items),
+        items=items,
         metrics=columns,
         seed=checks.whole("seed", 0 if seed is None else seed),
+        find=checked_find(find),
+        minimize=minimize,
+        maximize=maximize,
+        baseline=baseline,
+        scope=None if by_default else scope,
+        attributes=attributes or None,
+        skipped=tuple(map(tuple, skipped)),
         criteria=criteria,
+        goal=goal,
     )
 
 
+INTERNAL = ("cohorts", "attributes", "skipped")
 DEFAULTS: dict[str, Any] = dict(specify.__kwdefaults__ or {})
 _LOGGED_DEFAULTS = DEFAULTS | {"strategy": {"name": DEFAULTS["strategy"]}, "ranges": {}}
 
 
 def format_of(data: Mapping[str, Any]) -> int:
     """The oldest format that holds this specification, given in the log's form."""
-    return 1 if data.keys() <= _FORMAT_1 else 2
+    is_new = data["strategy"]["name"] == Settle.name
+    return 2 if is_new or data.keys() - _FORMAT_1 else 1
 
 
 def from_json(
@@ -167,7 +211,7 @@ def differences(kept: Mapping[str, Any], given: Mapping[str, Any]) -> list[str]:
     found = []
     kept, given = {**_LOGGED_DEFAULTS, **kept}, {**_LOGGED_DEFAULTS, **given}
     for key in given:
-        if key == "cohorts" or kept[key] == given[key]:
+        if key in ("cohorts", "skipped") or kept[key] == given[key]:
             continue
         if key != "arms":
             found.append(f"{key} is {quote(kept[key])} there and {quote(given[key])} here")
@@ -182,8 +226,27 @@ def differences(kept: Mapping[str, Any], given: Mapping[str, Any]) -> list[str]:
     return found
 
 
+def _attributes(items: Mapping[Any, Any]) -> dict[str, list[Any]]:
+    """Each one's values, where a slice could select by them: a number or a short text."""
+    for item, each in items.items():
+        if not isinstance(each, Mapping):
+            raise InputError(
+                f"The item {quote(item)} has {quote(each)} for its attributes. Write them as in "
+                "items={'q1': {'level': 'hard'}}, or give items as a list."
+            )
+    names = dict.fromkeys(name for each in items.values() for name in each)
+    return {str(name): [_selectable(each.get(name)) for each in items.values()] for name in names}
+
+
+def _selectable(value: Any) -> str | None:
+    plain = isinstance(value, numbers.Real | np.bool_) or (
+        isinstance(value, str) and len(value) <= 200
+    )
+    return as_value(value) if plain else None
+
+
 def _items(items: Any) -> tuple[Any, ...]:
-    if isinstance(items, str | bytes | Mapping) or hasattr(items, "columns"):
+    if isinstance(items, str | bytes) or hasattr(items, "columns"):
         raise InputError("Give items as a list, such as range(len(test_set)).")
     if isinstance(items, numbers.Integral) and not isinstance(items, bool):
         items = range(int(items))

@@ -11,6 +11,7 @@ from typing import Any
 
 from feasarm.errors import InputError
 from feasarm.regions.region import Region
+from feasarm.requirements.criteria import Criteria
 from feasarm.storage.log import Event, Log, MemoryLog
 from feasarm.storage.sqlite import SqliteLog
 from feasarm.study.feed import Feed
@@ -135,7 +136,8 @@ class Store:
             before, after = self.ledger.spec.criteria, spec.criteria
             changed = (before.conditions, before.ranges) != (after.conditions, after.ranges)
             changed |= before.tolerance != after.tolerance
-            changed |= before.region._description() != after.region._description()
+            changed |= before.curved and _region(before) != _region(after)
+            changed |= (before.objective, self.ledger.spec.find) != (after.objective, spec.find)
             self.revised_after_results |= changed and any(self.ledger.outcomes)
             self.ledger.spec = spec
         else:
@@ -152,6 +154,10 @@ class Store:
         # JSON turns tuples into lists and keys into text, and a measurement expects the originals.
         arms = {name: self._own.arms.get(name, params) for name, params in spec.arms.items()}
         return dataclasses.replace(spec, arms=arms, items=self._own.items)
+
+
+def _region(criteria: Criteria) -> Any:
+    return criteria.region and criteria.region._description()
 
 
 # A fork waits until no other thread is inside a store, or the child's copy would stay locked.

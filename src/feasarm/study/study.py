@@ -2,6 +2,7 @@
 
 import os
 import time
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn, Self
@@ -10,13 +11,14 @@ import numpy as np
 
 from feasarm import checks
 from feasarm.engine.engine import Engine
-from feasarm.errors import FormatError, InputError
+from feasarm.errors import FeasarmWarning, FormatError, InputError
 from feasarm.findings.assessment import assess
 from feasarm.findings.result import Result
+from feasarm.findings.small_slices import on_small_slices
 from feasarm.limits import within_limit
 from feasarm.records import Trial
 from feasarm.regions.region import Region
-from feasarm.requirements.criteria import Require
+from feasarm.requirements.compiling import Require
 from feasarm.storage.log import MemoryLog
 from feasarm.storage.sqlite import SqliteLog
 from feasarm.strategies.strategy import Strategy
@@ -47,13 +49,20 @@ class Study:
         budget: measurements in total, across resumes and with failures. Optional with `items`.
         cost: a metric that the budget is counted in instead, such as dollars or "seconds".
         confidence: the chance that every settled verdict is right; None settles nothing.
-        strategy: "auto", "uniform", "md-apt", "md-sar", "md-ucbe:a=2", or a `Strategy`.
+        strategy: "auto", "settle", "uniform", "md-apt", "md-sar", "md-ucbe:a=2", or a
+            `Strategy`.
         tolerance: the paper's epsilon, a Euclidean distance. With mixed units write ± instead.
         ranges: known (low, high) of one measurement, by metric. They make verdicts exact.
-        items: a finite test set that all arms share. The target is the mean over all of it.
+        items: a finite test set that all arms share; or a mapping of item to the attributes that
+            slices select by.
         metrics: the order of a region's columns, and of results given as vectors.
         seed: decides the items' order and each trial's seed.
         storage: a file to keep the study in. If it exists, the study resumes.
+        find: stop once so many arms are settled feasible; with an objective, the best so many.
+        minimize, maximize: an objective, such as "cost", "accuracy ± 2%" or "params.price".
+        baseline: the arm that `baseline(metric)` stands for. It is no candidate itself.
+        scope: "items" if a verdict is about one pass over the items, which is the default, or
+            "population" if they are a sample of the tasks that matter.
 
     Threads may share a study, and processes its file. A call that raises has changed nothing.
     """
@@ -73,11 +82,19 @@ class Study:
         metrics: Sequence[str] | None = None,
         seed: int = 0,
         storage: PathLike | None = None,
+        find: int | str | None = None,
+        minimize: str | None = None,
+        maximize: str | None = None,
+        baseline: str | None = None,
+        scope: str | None = None,
     ) -> None:
         spec = specify(
             arms, require, budget=budget, cost=cost, confidence=confidence, strategy=strategy,
-            tolerance=tolerance, ranges=ranges, items=items, metrics=metrics, seed=seed,
+            tolerance=tolerance, ranges=ranges, items=items, metrics=metrics, seed=seed, find=find,
+            minimize=minimize, maximize=maximize, baseline=baseline, scope=scope,
         )  # fmt: skip
+        for note in on_small_slices(spec.design):
+            warnings.warn(note, FeasarmWarning, stacklevel=2)
         if storage is None:
             self._store = Store(MemoryLog(), None, None, None)
             with self._store.writing():
@@ -133,7 +150,7 @@ class Study:
 
     @property
     def done(self) -> bool:
-        """Whether every arm is settled, or nothing is pending and nothing more can be asked."""
+        """Whether the question is decided, or nothing is pending and nothing more can be asked."""
         return trials.is_done(self._store)
 
     @property
@@ -187,12 +204,17 @@ class Study:
         *,
         tolerance: float | None = None,
         ranges: Mapping[str, tuple[float, float]] | None = None,
+        find: int | str | None = None,
+        minimize: str | None = None,
+        maximize: str | None = None,
     ) -> None:
-        """Replace the requirements or the tolerance, or update ranges, and judge all results again.
+        """Replace the requirements, the tolerance or the goal, or update ranges, and judge again.
 
+        Any of `find`, `minimize` and `maximize` replaces the whole goal; `find="all"` removes it.
         The guarantee holds only if the change was not chosen by looking at these results.
         """
-        changes.revise(self._store, require, tolerance, ranges)
+        goal = {"find": find, "minimize": minimize, "maximize": maximize}
+        changes.revise(self._store, require, tolerance, ranges, goal)
 
     def correct(
         self,

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from feasarm.errors import ConflictError, InputError
-from feasarm.randomness import trial_seed
 from feasarm.records import Trial
 from feasarm.requirements.rows import Outcome, filled
 from feasarm.storage.log import Event
@@ -121,8 +120,7 @@ def find(ledger: Ledger, given: Any) -> int:
         known = f"Its ids run from 0 to {len(ledger.arms) - 1}." if ledger.arms else "Ask first."
         raise InputError(f"The study has no trial {quote(trial)}. {known}")
     if isinstance(given, Trial) and (
-        given.arm != ledger.spec.names[ledger.arms[trial]]
-        or given.seed != trial_seed(ledger.spec.seed, trial)
+        given.arm != ledger.spec.names[ledger.arms[trial]] or given.seed != ledger.seed(trial)
     ):
         raise InputError(f"Trial {trial} of {quote(given.arm)} was handed out by another study.")
     return int(trial)

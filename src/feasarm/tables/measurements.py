@@ -2,15 +2,18 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from feasarm.checks import Flags, Floats, Integers
 from feasarm.errors import InputError, TableError
+from feasarm.requirements.conditions import PARAMETER
 from feasarm.requirements.criteria import Criteria
-from feasarm.tables.results import read_results
+from feasarm.tables.columns import Texts
+from feasarm.tables.hidden_repeats import LIKELY_ITEMS, on_hidden_repeats
+from feasarm.tables.results import Results, read_results
 from feasarm.tables.source import ReadOptions, Source
 from feasarm.text import quote, suggest
 
@@ -28,6 +31,8 @@ class Measurements:
     failed: Flags
     booleans: frozenset[str] = frozenset()  # the columns that were written as true and false
     warnings: tuple[str, ...] = ()
+    texts: dict[str, Texts] = field(default_factory=dict)  # those that slices select by
+    params: tuple[dict[str, float], ...] = ()  # for each arm, those that a known objective uses
 
 
 def binary_columns(columns: Sequence[str], values: Floats) -> frozenset[str]:
@@ -50,17 +55,34 @@ def read_measurements(
     item: str | None = None,
     cost: str | None = None,
     every_number: bool = False,
+    whole_question: bool = False,
     reading: dict[str, Any],
 ) -> Measurements:
-    """Read the required metrics and the cost; with `every_number`, all other numbers too."""
+    """Read the required metrics and the cost; with `every_number`, all other numbers too.
+
+    With `whole_question`, also what its slices and a known objective need, and items may repeat.
+    """
+    objective = criteria.objective if whole_question else None
+    known = objective.quantity.columns if objective and not objective.is_measured else []
+    spellings = [each for name in known for each in (name, name.removeprefix(PARAMETER))]
+    spellings = [name for name in spellings if name not in criteria.metrics]
+    selecting = criteria.attributes if whole_question else []
+    # With no item named, a column that plainly is one must not go unnoticed.
+    suspects = LIKELY_ITEMS if whole_question and item is None else ()
     wanted = list(dict.fromkeys([*criteria.metrics, *filter(None, [cost]), *criteria.ranges]))
     others = [name for name in criteria.metrics if name != "failed"]
     table = read_results(
         source,
         arm=arm,
-        metrics=list(dict.fromkeys([*wanted, "failed"])),
+        metrics=list(dict.fromkeys([*wanted, "failed", *spellings])),
         item=item,
-        optional=["failed"] if others else [],
+        repeats=whole_question,
+        texts=[*selecting, *suspects],
+        optional=[
+            *["failed"] * (bool(others) or "failed" not in wanted),
+            *set(spellings) - {*wanted},
+            *set(suspects) - {*selecting, *wanted, *([arm] if isinstance(arm, str) else arm)},
+        ],
         if_numbers={"failed"}.difference(wanted),
         other_numbers=every_number,
         options=read_options(reading),
@@ -91,5 +113,27 @@ def read_measurements(
         values=values,
         failed=failed,
         booleans=table.booleans,
-        warnings=notes,
+        warnings=(*notes, *on_hidden_repeats(table, suspects)),
+        texts={name: table.texts[name] for name in selecting},
+        params=_params(table, known),
     )
+
+
+def _params(table: Results, names: Sequence[str]) -> tuple[dict[str, float], ...]:
+    """From the column params.price, or else price. An arm has one value, on any of its rows."""
+    params: tuple[dict[str, float], ...] = tuple({} for _ in table.arms)
+    for name in names:
+        key = name.removeprefix(PARAMETER)
+        if (column := name if name in table.numbers else key) not in table.numbers:
+            raise TableError(f"The objective needs a column {quote(name)} or {quote(key)}.")
+        rows = np.flatnonzero(~np.isnan(values := table.numbers[column]))
+        firsts = np.full(len(table.arms), np.nan)
+        firsts[table.arm_index[rows[::-1]]] = values[rows[::-1]]
+        for row in rows[values[rows] != firsts[table.arm_index[rows]]][:1].tolist():
+            raise TableError(
+                f"{table.place(row)}, column {quote(column)}: a parameter is the same on all of an "
+                f"arm's rows, and this differs. To go by its mean, leave out {quote(PARAMETER)}."
+            )
+        for own, value in zip(params, firsts.tolist(), strict=True):
+            own.update({key: value} if value == value else {})
+    return params

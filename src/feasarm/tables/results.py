@@ -26,6 +26,7 @@ class Results:
     item_index: Integers | None
     numbers: dict[str, Floats]
     booleans: frozenset[str]
+    texts: dict[str, Texts]
     warnings: tuple[str, ...]
     place: Place
 
@@ -36,16 +37,21 @@ def read_results(
     arm: str | Sequence[str],
     metrics: Sequence[str],
     item: str | None = None,
+    repeats: bool = False,
+    texts: Sequence[str] = (),
     optional: Collection[str] = (),
     if_numbers: Collection[str] = (),
     other_numbers: bool = False,
     options: ReadOptions | None = None,
 ) -> Results:
-    """An arm of several columns is named as `grid` names one: "codec=zlib, level=6"."""
+    """An arm of several columns is named as `grid` names one: "codec=zlib, level=6".
+
+    An arm may have an item several times only with `repeats`. `texts` are further columns to read.
+    """
     keys = checks.names("arm columns", [arm] if isinstance(arm, str) else arm)
     table = read_columns(
         source,
-        texts=keys if item is None else [*keys, str(item)],
+        texts=list(dict.fromkeys([*keys, *([] if item is None else [str(item)]), *texts])),
         numbers=metrics,
         optional=optional,
         if_numbers=if_numbers,
@@ -66,6 +72,8 @@ def read_results(
     arms = columns[keys[0]] if len(keys) == 1 else _joined({key: columns[key] for key in keys})
     items = None if item is None else columns[str(item)]
     if items:
+        _refuse_empty(items, str(item), place)
+    if items and not repeats:
         _refuse_repeats(arms, items, str(item), place)
     numbers = {name: values[kept] for name, values in table.numbers.items()}
     item_names, item_index = items or (None, None)
@@ -76,6 +84,7 @@ def read_results(
         item_index=item_index,
         numbers=numbers,
         booleans=frozenset(table.booleans),
+        texts={name: columns[name] for name in texts if name in columns},
         warnings=tuple(table.warnings),
         place=place,
     )
@@ -140,10 +149,13 @@ def _refuse_twins(column: str, names: Texts, place: Place) -> None:
             )
 
 
-def _refuse_repeats(arms: Texts, items: Texts, column: str, place: Place) -> None:
+def _refuse_empty(items: Texts, column: str, place: Place) -> None:
     if "" in items.values:
         row = int((items.codes == items.values.index("")).argmax())
         raise TableError(f"{place(row)}, column {quote(column)} is empty. Name every row's item.")
+
+
+def _refuse_repeats(arms: Texts, items: Texts, column: str, place: Place) -> None:
     pairs = arms.codes * len(items.values) + items.codes
     if (np.diff(np.sort(pairs)) == 0).any():
         order = pairs.argsort(kind="stable")
@@ -151,6 +163,6 @@ def _refuse_repeats(arms: Texts, items: Texts, column: str, place: Place) -> Non
         raise TableError(
             f"{place(row)}, column {quote(column)}: {quote(arms.values[arms.codes[row]])} repeats "
             f"the item {quote(items.values[items.codes[row]])} "
-            f"({place(int((pairs == pairs[row]).argmax()))}). Remove one of the rows or, if "
-            "they are separate measurements, leave out --item."
+            f"({place(int((pairs == pairs[row]).argmax()))}). A study takes one result an item, "
+            "so remove one of the rows. check and replay combine them."
         )

@@ -1,0 +1,50 @@
+"""What a reader should know of comparisons with the baseline, and between arms."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from feasarm.engine.snapshot import Snapshot
+from feasarm.requirements.conditions import Condition, baseline_of
+from feasarm.text import number, printable, quote
+
+
+def on_baseline(
+    snapshot: Snapshot, names: Sequence[str], means: Mapping[str, Sequence[float]]
+) -> Iterator[str]:
+    """`means` has each arm's estimate of each quantity."""
+    design, criteria = snapshot.design, snapshot.design.criteria
+    if not design.orders.common and (criteria.compared or criteria.score):
+        yield (
+            "Arms are compared unpaired, since they do not all have the same items. Pairs take "
+            "fewer results: name the item's column, and give every arm every item."
+        )
+    if design.baseline is None:
+        return
+    own = {label: values[design.baseline] for label, values in means.items()}
+    yield from dict.fromkeys(note for each in criteria.conditions for note in _traps(each, own))
+    objective = criteria.objective
+    if objective and len(snapshot.chosen):
+        best, label = snapshot.chosen[0], objective.quantity.label
+        if objective.sign * own[label] < snapshot.merits[best] - objective.tolerance:
+            yield (
+                f"The baseline {printable(names[design.baseline])} looks better than the choice: "
+                f"{quote(label)} is {number(own[label])} against {number(means[label][best])}."
+            )
+
+
+def _traps(condition: Condition, own: Mapping[str, float]) -> Iterator[str]:
+    weights = dict(condition.quantity.weights)
+    for metric in condition.quantity.compared:
+        column, level = baseline_of(metric), own[metric]
+        if metric in weights and weights[column] != -weights[metric] and level < 0:
+            yield (
+                f"The baseline's {quote(metric)} is negative, so the factor in "
+                f"{quote(condition.text)} moves the bound the other way. Add a margin instead."
+            )
+        is_percent = "%" in condition.text.replace(metric, "") and condition.bound != 0
+        if is_percent and not abs(level) <= 1 and level == level:
+            factor = 1 + condition.bound
+            yield (
+                f"In {quote(condition.text)}, % means hundredths of one unit, but the baseline's "
+                f"{quote(metric)} is {number(level)}. For a share of that, write "
+                f"{factor:g} * {printable(column)}."
+            )

@@ -1,0 +1,82 @@
+"""The goal that a user's keywords ask for."""
+
+import math
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from feasarm import checks
+from feasarm.errors import InputError
+from feasarm.goals.best_known import BestKnown
+from feasarm.goals.best_measured import BestMeasured
+from feasarm.goals.enough import Enough
+from feasarm.goals.every_arm import EveryArm
+from feasarm.goals.goal import Goal
+from feasarm.limits import within_limit
+from feasarm.requirements.conditions import PARAMETER, Objective
+from feasarm.text import plural, quote, suggest
+
+
+def checked_find(find: object) -> int | None:
+    """None for "all", which is the same as giving none."""
+    if find is None or (isinstance(find, str) and find == "all"):
+        return None
+    if isinstance(find, str | bool):
+        raise InputError(
+            f"find must be a number of arms, as in find=1, or 'all'; not {quote(find)}."
+        )
+    return checks.whole("find", find, 1)
+
+
+def checked_baseline(baseline: object, arms: Collection[str]) -> str | None:
+    if baseline is None:
+        return None
+    if (name := str(baseline)) not in arms:
+        hint = suggest(name, list(arms)[:5000])
+        raise InputError(
+            f"The baseline must be one of the arms, and {quote(baseline)} is not. {hint}"
+        )
+    if len(arms) == 1:
+        raise InputError(f"The baseline {quote(name)} is the only arm. Give others to compare.")
+    return name
+
+
+def goal_for(
+    find: object, objective: Objective | None, arms: Mapping[str, Any], baseline: str | None = None
+) -> Goal:
+    """`arms` maps name to parameters."""
+    count, candidates = checked_find(find), len(arms) - (baseline is not None)
+    if objective and find is not None and count is None:
+        raise InputError("find='all' sorts every arm, so it takes no objective. Give a number.")
+    if count is not None and count > candidates:
+        raise InputError(f"find={count} asks for more than the {plural(candidates, 'arm')}.")
+    if objective is None:
+        return EveryArm() if count is None else Enough(count)
+    if objective.is_measured:
+        within_limit("find × arms, with a measured objective", (count or 1) * len(arms))
+        return BestMeasured(count or 1, objective.tolerance)
+    values = []
+    for name, params in arms.items():
+        try:
+            values.append(_value(objective, name, params))
+        except InputError:
+            if name != baseline:  # which is no candidate, and needs no price
+                raise
+            values.append(math.inf)
+    return BestKnown(count or 1, objective.tolerance, tuple(values))
+
+
+def _value(objective: Objective, arm: str, params: Any) -> float:
+    total = 0.0
+    for name, weight in objective.quantity.weights:
+        key, value = name.removeprefix(PARAMETER), params
+        for part in [key] if isinstance(params, Mapping) and key in params else key.split("."):
+            known = value if isinstance(value, Mapping) else getattr(value, "__dict__", {})
+            if part not in known:
+                remedy = f"Give arms as a mapping, as in {{{quote(arm)}: {{{quote(key)}: 3}}}}."
+                raise InputError(
+                    f"The objective uses {quote(name)}, which the arm {quote(arm)} does not have. "
+                    + (suggest(part, map(str, known)) if known else remedy)
+                )
+            value = known[part]
+        total += objective.sign * weight * checks.real(f"{quote(name)} of {quote(arm)}", value)
+    return total

@@ -1,0 +1,20 @@
+"""Whether findings pass a gate."""
+
+from feasarm.records import Findings, Verdict
+
+
+def is_firm(arm: Verdict) -> bool:
+    """Whether a gate may rest on its verdict."""
+    return arm.settled and not arm.doubtful
+
+
+def gate_outcome(findings: Findings, gate: str) -> bool | None:
+    """For "all" or "any": True if it is settled as passed, False as failed, and else None."""
+    arms = findings.verdicts
+    if findings.question:
+        wanted = findings.question.find if gate == "all" else 1
+        return len(findings.chosen) >= wanted if findings.decided else None
+    combine, opposite = (all, any) if gate == "all" else (any, all)
+    if combine(is_firm(arm) and arm.feasible for arm in arms):
+        return True
+    return False if opposite(is_firm(arm) and not arm.feasible for arm in arms) else None

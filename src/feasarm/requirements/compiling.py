@@ -1,0 +1,275 @@
+"""From what a user writes to `Criteria`, checked once."""
+
+import dataclasses
+import difflib
+import math
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
+
+from feasarm import checks
+from feasarm.errors import InputError, RequirementError
+from feasarm.limits import listed_within_limit, within_limit
+from feasarm.regions.polyhedron import Polyhedron, refuse_empty
+from feasarm.regions.region import Region
+from feasarm.requirements import slices
+from feasarm.requirements.clashes import refuse_clash
+from feasarm.requirements.conditions import Condition, Objective, Quantity, baseline_of
+from feasarm.requirements.criteria import Criteria, Face, Ranges, Stream
+from feasarm.requirements.forms import Form, dense
+from feasarm.requirements.parser import parse
+from feasarm.text import quote, suggest
+
+Require = str | Iterable[str] | Region
+
+
+def compile_criteria(
+    require: Require,
+    metrics: Sequence[str] | None = None,
+    tolerance: float = 0.0,
+    ranges: Any = None,
+    objective: Objective | None = None,
+    may_be_empty: bool = False,
+) -> Criteria:
+    """`metrics` orders a region's columns, or lists what text may name.
+
+    If the result has `attributes`, it must go through `with_slices` before it is used.
+    """
+    tolerance = checks.real("tolerance", tolerance, 0)
+    scored = objective.quantity.metrics if objective and objective.is_measured else []
+    if isinstance(require, Region):
+        names = _region_metrics(require, metrics)
+        conditions = _rows(require, names) if isinstance(require, Polyhedron) else []
+    else:
+        conditions = parse_all(requirement_texts(require, may_be_empty or bool(objective)), metrics)
+        used = [name for each in conditions for name in each.quantity.metrics] + scored
+        names = tuple(
+            dict.fromkeys(used if metrics is None else filter(used.__contains__, metrics))
+        )
+    for name in set(scored).difference(names):
+        hint = suggest(name, metrics or names)
+        raise InputError(f"The objective uses {quote(name)}, which is no metric. {hint}")
+    within_limit("metrics", len(names))
+    bare = Criteria(metrics=names, ranges=_ranges(ranges, names), objective=objective)
+    if isinstance(require, Region) and not conditions:
+        if bare.objective and bare.objective.quantity.where:
+            raise InputError("An objective on a slice cannot go with a curved region.")
+        score = _score(objective, names, [Stream(None, False)])
+        return dataclasses.replace(bare, region=require, tolerance=tolerance, score=score)
+    return _assemble(bare, conditions, tolerance)
+
+
+def with_slices(criteria: Criteria, attributes: slices.Attributes) -> Criteria:
+    """With `for each` spelt out, and each slice's items."""
+    if not criteria.attributes:
+        return criteria
+    conditions = _distinct(
+        dataclasses.replace(each, quantity=quantity)
+        for each in criteria.conditions
+        for quantity in slices.expanded(each.quantity, attributes, each.text)
+    )
+    if objective := criteria.objective:
+        (quantity, *_) = slices.expanded(objective.quantity, attributes, objective.text)
+        objective = dataclasses.replace(objective, quantity=quantity)
+    made = _assemble(dataclasses.replace(criteria, objective=objective), conditions, 0.0)
+    within_limit("slices", len(made.slices) - 1)
+    members = {where: slices.members(where, attributes) for where in made.slices if where}
+    return dataclasses.replace(made, members=members)
+
+
+def with_objective(criteria: Criteria, objective: Objective | None) -> Criteria:
+    """The same requirements, with this objective."""
+    if criteria.curved:
+        assert criteria.region is not None
+        return compile_criteria(
+            criteria.region, criteria.metrics, criteria.tolerance, criteria.ranges, objective
+        )
+    scored = objective.quantity.metrics if objective and objective.is_measured else []
+    metrics = tuple(dict.fromkeys([*criteria.metrics, *scored]))
+    bare = dataclasses.replace(criteria, metrics=metrics, objective=objective)
+    made = _assemble(bare, list(criteria.conditions), 0.0)  # any tolerance is in them already
+    return dataclasses.replace(made, tolerance=criteria.tolerance)
+
+
+def relaxed(criteria: Criteria, amounts: Sequence[float]) -> Criteria:
+    """With this ± on each condition, or with the one amount as a curved region's tolerance."""
+    if criteria.curved:
+        return dataclasses.replace(criteria, tolerance=amounts[0])
+    conditions = [
+        dataclasses.replace(each, tolerance=amount, grace=amount)
+        for each, amount in zip(criteria.conditions, amounts, strict=True)
+    ]
+    return _assemble(criteria, conditions, 0.0)
+
+
+def _assemble(bare: Criteria, conditions: list[Condition], tolerance: float) -> Criteria:
+    """`bare` gives the metrics, the ranges and the objective."""
+    for where in dict.fromkeys(each.quantity.where for each in conditions):
+        refuse_clash([each for each in conditions if each.quantity.where == where], bare.ranges)
+    compared = tuple(dict.fromkeys(name for each in conditions for name in each.quantity.compared))
+    columns = (*bare.metrics, *map(baseline_of, compared))
+    streams, indicators = [Stream(None, False)], dict[tuple[int, float, float], int]()
+
+    def form(condition: Condition, bound: float) -> Form:
+        stream = Stream(condition.quantity.where, bool(condition.quantity.compared))
+        made = _form(condition, bound, columns, indicators)
+        return dataclasses.replace(made, stream=_index(streams, stream))
+
+    nominal = [form(each, each.bound) for each in conditions]
+    if tolerance and conditions:
+        _refuse_euclidean(conditions)
+        conditions = _widen(conditions, tolerance, Polyhedron(*dense(nominal, len(columns))))
+    faces = tuple(
+        Face(made, form(each, each.lenient_bound), form(each, each.strict_bound))
+        for each, made in zip(conditions, nominal, strict=True)
+    )
+    score, region = _score(bare.objective, bare.metrics, streams), None
+    if faces and len(streams) == 1:
+        rows, bounds = dense(nominal, len(columns) + len(indicators))
+        refuse_empty(rows, bounds, [quote(each.text) for each in conditions])
+        region = Polyhedron(rows, bounds)
+    return dataclasses.replace(
+        bare,
+        compared=compared,
+        conditions=tuple(conditions),
+        faces=faces,
+        indicators=tuple(indicators),
+        region=region,
+        tolerance=tolerance,
+        score=score,
+        streams=tuple(streams),
+    )
+
+
+def _score(objective: Objective | None, names: Sequence[str], streams: list[Stream]) -> Form | None:
+    if objective is None or not objective.is_measured:
+        return None
+    terms = tuple((names.index(n), objective.sign * w) for n, w in objective.quantity.weights)
+    return Form(terms, 0.0, stream=_index(streams, Stream(objective.quantity.where, False)))
+
+
+def _index(streams: list[Stream], stream: Stream) -> int:
+    """Its place in the list, to which it is added if it is new."""
+    if stream not in streams:
+        streams.append(stream)
+    return streams.index(stream)
+
+
+def requirement_texts(require: Any, may_be_empty: bool = True) -> tuple[str, ...]:
+    """One requirement or several, as a tuple of text."""
+    listed = isinstance(require, Iterable) and not isinstance(require, str | bytes | Mapping)
+    texts = tuple(listed_within_limit("faces", require)) if listed else (require,)
+    if not (texts or may_be_empty) or not all(isinstance(text, str) for text in texts):
+        raise RequirementError(
+            f"require must be a region or a list like ['accuracy >= 0.8'], not {quote(require)}."
+            + " It may be empty only with minimize or maximize." * (not texts)
+        )
+    return texts
+
+
+def parse_all(texts: Iterable[str], known: Collection[str] | None = None) -> list[Condition]:
+    return _distinct(condition for text in texts for condition in parse(text, known))
+
+
+def _distinct(conditions: Iterable[Condition]) -> list[Condition]:
+    """A repeat must not thin the error budget."""
+    distinct: dict[Condition, Condition] = {}
+    for condition in conditions:
+        distinct.setdefault(dataclasses.replace(condition, text=""), condition)
+        within_limit("faces", len(distinct))
+    return list(distinct.values())
+
+
+def _region_metrics(region: Region, metrics: Sequence[str] | None) -> tuple[str, ...]:
+    if metrics is None:
+        if region.dimension is None:
+            raise InputError("Name this region's columns with metrics=, or give its dimension.")
+        return tuple(f"x{index + 1}" for index in range(region.dimension))
+    if region.dimension not in (None, len(metrics)):
+        raise InputError(
+            f"The region has {region.dimension} dimensions, but there are {len(metrics)} metrics."
+        )
+    return tuple(metrics)
+
+
+def _rows(region: Polyhedron, names: tuple[str, ...]) -> list[Condition]:
+    """A polyhedron's distinct rows, as the requirements that one would have written."""
+    conditions: dict[Condition, None] = {}
+    for row, offset in zip(region._rows.tolist(), region._bounds.tolist(), strict=True):
+        terms = [(name, weight) for name, weight in zip(names, row, strict=True) if weight]
+        scale = terms[0][1] if len(terms) == 1 else math.copysign(1, terms[0][1])
+        quantity = Quantity(tuple((name, weight / scale) for name, weight in terms))
+        text = f"{quantity.label} {'<=' if scale > 0 else '>='} {offset / scale + 0.0:.12g}"
+        conditions[Condition(text, quantity, scale > 0, offset / scale)] = None
+    return list(conditions)
+
+
+def _ranges(given: Any, names: tuple[str, ...]) -> Ranges:
+    if given is None:
+        return {}
+    if not isinstance(given, Mapping):
+        raise InputError(f"ranges must look like {{'accuracy': (0, 1)}}, not {quote(given)}.")
+    ranges = {}
+    for name, ends in given.items():
+        try:
+            low, high = ends
+            low, high = -math.inf if low is None else +low, math.inf if high is None else +high
+            valid = isinstance(name, str) and float(low) < float(high)
+        except (TypeError, ValueError, OverflowError):
+            valid = False
+        if not valid:
+            raise InputError(
+                f"The range of {quote(name)} must be (low, high), low < high, not {quote(ends)}."
+            )
+        lacking = [metric for metric in names if metric not in given]
+        if name not in names and difflib.get_close_matches(name, lacking, cutoff=0.85):
+            raise InputError(f"No requirement uses {quote(name)}. {suggest(name, lacking)}")
+        ranges[name] = (float(low), float(high))
+    return ranges
+
+
+def _refuse_euclidean(conditions: list[Condition]) -> None:
+    for each in conditions:
+        if each.tolerance or each.quantity.kind != "mean" or each.quantity.where:
+            raise InputError(
+                f"tolerance is a Euclidean distance between plain means, so it cannot go with "
+                f"{quote(each.text)}. Drop tolerance, and write ± on each bound that needs it."
+            )
+
+
+def _widen(conditions: list[Condition], tolerance: float, region: Polyhedron) -> list[Condition]:
+    """Spread a Euclidean tolerance over the faces.
+
+    Missing several faces by `tolerance` each can put a point much further than that from a
+    corner, so a pass forgives only as much as keeps every corner within the tolerance.
+    """
+    reach = region._corner_reach()
+    amounts = [tolerance * math.hypot(*dict(c.quantity.weights).values()) for c in conditions]
+    return [
+        dataclasses.replace(each, tolerance=amount, grace=amount / reach)
+        for each, amount in zip(conditions, amounts, strict=True)
+    ]
+
+
+def _form(
+    condition: Condition,
+    bound: float,
+    names: tuple[str, ...],
+    indicators: dict[tuple[int, float, float], int],
+) -> Form:
+    """The condition's form at this bound. Registers any indicator that it needs."""
+    quantity, sign = condition.quantity, condition.sign
+    if quantity.percent is not None:
+        # Under < and >, a value that equals the bound counts as past it.
+        threshold = math.nextafter(bound, -sign * math.inf) if condition.open else bound
+        key = (names.index(quantity.metrics[0]), sign, threshold)
+        column = indicators.setdefault(key, len(names) + len(indicators))
+        return Form(((column, 1.0),), quantity.share_past(sign))
+    weights = dict(quantity.weights)
+    for name, weight in quantity.denominator:
+        weights[name] = weights.get(name, 0.0) - bound * weight
+    terms = tuple((names.index(name), sign * weight) for name, weight in weights.items() if weight)
+    if not terms:
+        raise RequirementError(f"{quote(condition.text)} does not depend on any metric.")
+    if quantity.denominator:
+        return Form(terms, 0.0, ratio=all(weights.values()), open=condition.open)
+    return Form(terms, sign * bound, open=condition.open)

@@ -1,0 +1,32 @@
+"""`auto`, when any arms that will do are wanted."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from feasarm.checks import Floats
+from feasarm.compiled import Record, Records
+from feasarm.strategies.promise import Hope, hopeful_memory, log_price, when_closed, worst_effect
+from feasarm.strategies.strategy import Setting, Strategy
+
+
+@dataclass(frozen=True)
+class AutoEnough(Strategy):
+    """The arm that, on a hopeful view, is cheapest to settle as feasible. There is no warm-up.
+
+    When no arm is feasible, it comes round to settling them all, and takes a little more than the
+    rule for that would.
+    """
+
+    warmup = 0
+    reads_gap = False
+    _skips_settled = _starts_lazily = True
+    _constants: ClassVar[Hope] = Hope(hope=1.0, shrinking=3.0, curiosity=2.0)
+
+    def memory(self, setting: Setting) -> list[float]:
+        return hopeful_memory(self._constants, setting)
+
+    @staticmethod
+    def priority(arm: Record, faces: Records, memory: Floats) -> float:
+        if not arm.open:
+            return when_closed(arm)
+        return log_price(arm, worst_effect(arm, faces, memory, -1.0), 0.0, memory)

@@ -1,0 +1,41 @@
+"""As many settled arms as the budget allows."""
+
+import math
+from dataclasses import dataclass
+from typing import ClassVar
+
+from feasarm.checks import Floats
+from feasarm.compiled import Record, Records
+from feasarm.errors import InputError
+from feasarm.strategies.promise import Hope, hopeful_memory, log_price, worst_effect
+from feasarm.strategies.strategy import Setting, Strategy
+
+
+@dataclass(frozen=True)
+class Settle(Strategy):
+    """The arm that, on a hopeful view, is cheapest to settle either way.
+
+    It leaves the close calls for last, so on a tight budget its guesses about them are poor, and
+    some arms may have no data.
+    """
+
+    name = "settle"
+    warmup = 0
+    reads_gap = False
+    _skips_settled = _starts_lazily = _reads_fewest = True
+    _constants: ClassVar[Hope] = Hope(hope=1.0, shrinking=3.0, curiosity=0.5)
+
+    def memory(self, setting: Setting) -> list[float]:
+        if setting.confidence is None:
+            raise InputError("The strategy settle needs a confidence, as in confidence=0.95.")
+        return hopeful_memory(self._constants, setting)
+
+    @staticmethod
+    def priority(arm: Record, faces: Records, memory: Floats) -> float:
+        if not arm.open:
+            return math.inf
+        passing, failing = (
+            worst_effect(arm, faces, memory, -1.0),
+            worst_effect(arm, faces, memory, 1.0),
+        )
+        return log_price(arm, max(passing, failing), arm.fewest, memory)
