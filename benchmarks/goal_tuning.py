@@ -16,7 +16,7 @@ from figures import mean
 from scipy.special import ndtr, ndtri
 
 import feasarm as fa
-from feasarm.evidence import duels
+from feasarm.evidence import betting
 from feasarm.simulation.simulate import new_game
 from feasarm.strategies.auto import Auto
 from feasarm.strategies.auto_enough import AutoEnough
@@ -97,5 +97,7 @@ if __name__ == "__main__":
     drawn = [each for each in map(random_problems.draw, SEEDS) if len(each.arms) <= 300]
     compare("find", finding, drawn, hopes(AutoEnough))
     compare("settle", settling, drawn, hopes(Settle))
-    leans = [(f"lean={lean}", patch.object(duels, "_LEAN", lean)) for lean in (1, 3, 9, 30, 100)]
+    leans = [
+        (f"lean={lean}", patch.object(betting, "_PAIRS_LEAN", lean)) for lean in (1, 3, 9, 100)
+    ]
     compare("duels", contesting, list(map(draw_contest, SEEDS[:40])), leans)

@@ -17,6 +17,7 @@ from feasarm.compiled.arithmetic import log, sqrt, square
 BETS = 16
 _SMALLEST_EFFECT, _BOLDEST_ODDS = 0.005, 30.0
 _BOLDEST = _BOLDEST_ODDS / (1 + _BOLDEST_ODDS)
+_PAIRS_LEAN = 30.0  # benchmarks/goal_tuning.py found it
 _RICHEST, _BROKE = 1e100, 1e-200  # discarding wealth is always allowed, and keeps floats normal
 
 
@@ -40,6 +41,11 @@ def plan_bets(low: float, high: float, plan: Floats) -> None:
     for bet in range(BETS):
         plan[1, bet] *= 0.92 / total
     plan[1, BETS - 1] += 0.08
+
+
+def plan_for_pairs(plan: Floats) -> None:
+    """Bolder bets, since the results of a pair differ far less than their range allows."""
+    plan_bets(-1.0, _PAIRS_LEAN, plan)
 
 
 @inline

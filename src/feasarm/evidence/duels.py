@@ -28,7 +28,6 @@ from feasarm.evidence.tally import (
 )
 from feasarm.requirements.forms import evaluate
 
-_LEAN = 9.0  # bets are bolder than a face's, since pairs differ far less than their range allows
 _TIE = 1e-9  # of the scores' spread
 _PRIOR_PAIRS = 2.0  # how many pairs the arms' own spread counts for, in `lead`
 
@@ -48,7 +47,7 @@ class Duels(NamedTuple):
 
 def new_duels(seats: int, arms: int, tolerance: float) -> Duels:
     plan = np.empty((2, betting.BETS))
-    betting.plan_bets(-1.0, _LEAN, plan)
+    betting.plan_for_pairs(plan)
     wealth = np.zeros((2, seats, arms, betting.BETS))
     return Duels(np.zeros((seats, arms), TALLY), wealth, plan, tolerance)
 

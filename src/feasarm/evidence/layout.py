@@ -10,7 +10,7 @@ import numpy as np
 from feasarm.checks import Floats
 from feasarm.compiled import Record, Records, records, struct
 from feasarm.evidence import error_budget
-from feasarm.evidence.betting import BETS, plan_bets
+from feasarm.evidence.betting import BETS, plan_bets, plan_for_pairs
 from feasarm.evidence.columns import DECLARED, new_columns
 from feasarm.evidence.tails import FIRSTS
 from feasarm.evidence.tally import TALLY
@@ -121,8 +121,11 @@ def new_evidence(
         forms.append(Form((), 0.0, stream=stream))
 
     plans = np.empty((len(tests), 2, BETS))
-    for test, plan in zip(tests, plans, strict=True):
-        plan_bets(test["low"], test["high"], plan)
+    for test, form, plan in zip(tests, forms, plans, strict=True):
+        if criteria.streams[form.stream].paired:
+            plan_for_pairs(plan)
+        else:
+            plan_bets(test["low"], test["high"], plan)
     shape, has_sums = (len(accounts), len(tests)), any(len(form.terms) > 1 for form in forms)
     tallies = np.zeros(shape, TALLY)
     tallies["items"] = items[:, [form.stream for form in forms]]

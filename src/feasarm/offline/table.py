@@ -16,11 +16,13 @@ from feasarm.goals.goal import Goal
 from feasarm.goals.lookup import checked_baseline, goal_for
 from feasarm.records import Findings
 from feasarm.requirements.compiling import with_slices
-from feasarm.requirements.criteria import Criteria
+from feasarm.requirements.criteria import Criteria, Ranges
 from feasarm.requirements.rows import averaged, table_rows
 from feasarm.requirements.slices import ABSENT, Attribute, attribute
 from feasarm.tables.measurements import Measurements, binary_columns, read_measurements
 from feasarm.text import quote
+
+_WIDEST = 4  # standard deviations within an arm
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,7 +79,7 @@ def read_table(
     cost: str | None = None,
     reading: dict[str, Any],
 ) -> Table:
-    """If the table `is_whole`, it is the population, so a column of 0 and 1 can hold no other."""
+    """If the table `is_whole`, it is the population, so its columns' limits are known."""
     read = read_measurements(
         source, arm, criteria, item=item, cost=cost, whole_question=True, reading=reading
     )
@@ -87,6 +89,9 @@ def read_table(
     items = np.arange(len(read.arm_index)) if read.item_index is None else read.item_index
     criteria = with_slices(criteria, {key: _attribute(read, key, items) for key in read.texts})
     criteria.refuse_too_many(len(params))
+    if is_whole:
+        known = _short_tailed(read, criteria.metrics)
+        criteria = dataclasses.replace(criteria, ranges=known | criteria.ranges)
     costs = read.values[:, read.columns.index(cost)] if cost else np.ones(len(items))
     others = zip(read.columns, read.values.T, strict=True)
     table = Table(
@@ -105,6 +110,19 @@ def read_table(
         notes=read.warnings,
     )
     return _combined(table, read) if table.has_items else table
+
+
+def _short_tailed(read: Measurements, metrics: Sequence[str]) -> Ranges:
+    """The limits of those columns on which a bet, which is exact, costs no more than a t-test."""
+    rows, ranges = History(count=len(read.arms), arms=read.arm_index, columns={}), {}
+    for name, values in zip(metrics, read.values.T, strict=False):
+        if name == "failed" or np.isnan(values).all():
+            continue
+        spread = np.sqrt(np.nanmean((values - rows.means(values)[rows.arms]) ** 2))
+        low, high = float(np.nanmin(values)), float(np.nanmax(values))
+        if 0 < high - low <= _WIDEST * spread:
+            ranges[name] = (low, high)
+    return ranges
 
 
 def _attribute(read: Measurements, name: str, items: Integers) -> Attribute:

@@ -29,6 +29,7 @@ _NEARNESS, _LEAST_WEIGHT, _MOST_WEIGHT, _DOUBT = range(5, 9)
 _SETTLING_Z, _SETTLING_PRICE, _ALLOWANCE, _POOLS = range(9, 13)
 _WORTH_OF_SETTLING = 0.05  # settling every arm counts as much as this chance of a wrong answer
 _SETTLING_SHARE = 0.5  # of the average arm's spending; an arm that this would settle goes first
+_SETTLED_SHARE = 0.12  # of all spending; so much may go to the arms that are cheapest to settle
 _FEWEST_TO_SETTLE = 30
 _FAR = 1e4  # standard errors; further than this makes no difference
 
@@ -67,8 +68,7 @@ class Auto(Strategy):
         if not memory[_SETTLING_Z]:
             return index
         # An obvious arm is no risk to the answer, but to have it settled is worth something too.
-        progress = unseen * single * single / memory[_SETTLING_Z] + 1 - unseen
-        enough = max(arm.pulls / progress, _FEWEST_TO_SETTLE)
+        enough = _enough(arm, single, memory)
         if arm.pending and arm.pulls >= enough:
             return index
         more = max(enough - arm.pulls, 0.2 * arm.pulls)
@@ -78,15 +78,45 @@ class Auto(Strategy):
 
     @staticmethod
     def review(arms: Records, faces: Records, memory: Floats, stalled: int) -> float:
-        memory[_ALLOWANCE] = 0.0
-        for arm in arms:
-            memory[_ALLOWANCE] += _SETTLING_SHARE * arm.pulls * arm.cost / len(arms)
         for index in range(faces.shape[1]):
             variance, spread = _pool(faces, index, memory[_NEARNESS])
             weight = memory[_LEAST_WEIGHT] + 1 / (1 / memory[_MOST_WEIGHT] + spread / 2)
             memory[_POOLS + 2 * index] = weight * variance
             memory[_POOLS + 2 * index + 1] = weight
+        if memory[_SETTLING_Z]:
+            memory[_ALLOWANCE] = _allowance(arms, faces, memory)
         return 0.0
+
+
+@inline
+def _enough(arm: Record, z: float, memory: Floats) -> float:
+    """About how many results would settle the arm, were it to keep this distance."""
+    unseen = share_unseen(arm)
+    return max(arm.pulls / (unseen * z * z / memory[_SETTLING_Z] + 1 - unseen), _FEWEST_TO_SETTLE)
+
+
+@routine
+def _allowance(arms: Records, faces: Records, memory: Floats) -> float:
+    """An arm that this much would settle goes first. Each arm's `note` becomes its own price."""
+    spent = invested = 0.0
+    for arm in arms:
+        spent += arm.pulls * arm.cost
+        invested += arm.pulls * arm.cost if arm.settled else 0.0
+    low, purse = _SETTLING_SHARE * spent / len(arms), _SETTLED_SHARE * spent - invested
+    if purse <= low:
+        return low
+    for arm in arms:
+        z = distance(faces[arm.index], memory, 0.0, 1 / share_unseen(arm))[1]
+        arm.note = (
+            math.inf if arm.settled else max(_enough(arm, z, memory), 1.2 * arm.pulls) * arm.cost
+        )
+    high = purse
+    for _ in range(8):
+        middle, total = (low + high) / 2, 0.0
+        for arm in arms:
+            total += arm.note if arm.note <= middle else 0.0
+        low, high = (middle, high) if total <= purse else (low, middle)
+    return low
 
 
 @inline
