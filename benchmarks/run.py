@@ -11,6 +11,7 @@ from pathlib import Path
 
 import comparisons
 import goals
+import loops
 import paper
 import planning
 import savings
@@ -30,6 +31,7 @@ BENCHMARKS = {
     "choices": goals.wrong_choices,
     "comparisons": comparisons.costs,
     "comparison-errors": comparisons.wrong_verdicts,
+    "loops": loops.measure,
     "validity": validity.measure,
     "traps": traps.measure,
     "planning": planning.measure,

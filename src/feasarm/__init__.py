@@ -44,6 +44,7 @@ __all__ = [
     "grid", "identify", "plan", "replay", "simulate", "theory",
 ]  # fmt: skip
 
+_MODULES = {"adapters": "adapters", "theory": "simulation.theory"}
 _HOMES = {
     "records": ("Trial", "Verdict"),
     "regions.convex_set": ("ConvexSet",),
@@ -65,8 +66,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name == "theory":
-        return importlib.import_module("feasarm.simulation.theory")
+    if name in _MODULES:
+        return importlib.import_module(f"feasarm.{_MODULES[name]}")
     for module, names in _HOMES.items():
         if name in names:
             return getattr(importlib.import_module(f"feasarm.{module}"), name)

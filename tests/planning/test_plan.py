@@ -1,4 +1,5 @@
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -42,3 +43,20 @@ def test_a_study_under_way_with_finite_items():
     made = fa.plan(study)
     assert (made.spent, next(iter(made.shares))) == (60, "close")
     assert made.settle_budget.high <= 200
+
+
+@pytest.mark.parametrize("goal", [{"find": 1}, {"maximize": "x1 ± 0.1"}])
+def test_a_goal_is_planned_for_less_than_sorting_every_arm(goal):
+    problem = fa.Problem.gaussian([-1, -0.05, 0.05, 1], require="x1 >= 0")
+    every, narrow = fa.plan(problem), fa.plan(problem, **goal)
+    need = fa.simulate(problem, budget=10**5, runs=100, **goal).mean_spent
+    assert need / 2 < narrow.settle_budget.typical < min(2 * need, every.settle_budget.typical / 5)
+    assert "the choice to be decided" in str(narrow)
+
+
+def test_a_pilot_needs_no_requirement_under_an_objective(cli):
+    rows = [f"{arm},{n % 7 + 9 * arm}" for arm in range(3) for n in range(30)]
+    flags = ["--arm", "arm", "--minimize", "cost"]
+    Path("pilot.csv").write_text("\n".join(["arm,cost", *rows]))
+    assert "the choice to be decided" in cli("plan", "pilot.csv", *flags).stdout
+    assert "decided" in cli("simulate", "pilot.csv", *flags, "--budget", 900, "--runs", 9).stdout

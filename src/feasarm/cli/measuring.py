@@ -15,19 +15,21 @@ from feasarm.text import quote
 
 @click.command()
 @click.option("--budget", type=int, default=12_000, help="Simulations to spend.")
+@click.option("--every-arm", is_flag=True, help="Sort all the policies instead.")
 @options.seed
 @options.result
-def demo(budget: int, seed: int, **shown: Any) -> None:
+def demo(budget: int, every_arm: bool, seed: int, **shown: Any) -> None:
     """Run a whole study that needs no input.
 
-    It simulates 77 inventory policies to find those that are seldom short and cheap enough. The
-    answer stands beside the exact one, and beside equal allocation of the same budget.
+    It simulates 77 inventory policies to find the cheapest that is seldom short. The answer stands
+    beside the exact one, and beside equal allocation of the same budget.
     """
     from feasarm.running import demo
 
     check_outputs(shown["outputs"])
-    say("Which of 77 inventory policies (when stock is under s, order up to S) are good enough?")
-    deliver(demo.demo(budget, seed), **shown)
+    wanted = "are good enough" if every_arm else "is the cheapest that is good enough"
+    say(f"Which of 77 inventory policies (when stock is under s, order up to S) {wanted}?")
+    deliver(demo.demo(budget, seed, every_arm), **shown)
 
 
 @click.command()

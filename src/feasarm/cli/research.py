@@ -20,6 +20,7 @@ _source = options.together(
     click.option("--name", help="The problem to take from a file that holds several."),
     options.arm(),
     options.criteria(required=False),
+    options.goal,
 )
 _workers = click.option("-j", "--workers", type=int, help="Threads.  [default: one a core]")
 
@@ -28,6 +29,8 @@ def _table_keywords(keywords: dict[str, Any]) -> dict[str, Any]:
     """Take out the options that describe a table. None are left if the source is not one."""
     keys = ("arm", "require", "ranges", "tolerance", "encoding", "sheet", "decimal")
     given = {key: value for key in keys if (value := keywords.pop(key))}
+    if "arm" in given and (keywords["minimize"] or keywords["maximize"]):
+        given.setdefault("require", ())
     if given and not {"arm", "require"} <= given.keys():
         raise fa.InputError("A table needs --arm and --require; any other source has its own.")
     return given
@@ -79,7 +82,7 @@ def plan(sources: tuple[str, ...], name: str | None, as_json: bool, **keywords: 
 @_source
 @click.option(
     "--strategy", "strategies", multiple=True,
-    help="auto, uniform, md-apt, md-sar, md-ucbe:multiplier=10 or oracle. Repeat it to compare.",
+    help="auto, settle, uniform, md-apt, md-sar, md-ucbe:multiplier=10 or oracle. Repeat it.",
 )  # fmt: skip
 @click.option("--budget", type=float, help="By default, the problem's own.")
 @click.option("--runs", type=int, default=1000, help="Games for each strategy.")
@@ -114,19 +117,26 @@ def simulate(
     )
     if (budget := usual if budget is None and not keywords["cost"] else budget) is None:
         raise fa.InputError("Give a budget, as in --budget 2000.")
-    strategies = strategies or ["auto", "uniform", "md-apt", *["md-sar"] * (not keywords["cost"])]
+    has_goal = bool(keywords["minimize"] or keywords["maximize"]) or keywords["find"] not in (
+        None,
+        "all",
+    )
+    papers = [] if has_goal else ["md-apt", *["md-sar"] * (not keywords["cost"])]
+    strategies = strategies or ["auto", "uniform", *papers]
     simulations = comparison.compare(problem, strategies, budget, bool(output), **keywords)
     if as_json:
         print_json({"arms": problem.arms, "simulations": [each.to_dict() for each in simulations]})
     else:
-        _show(problem, simulations, keywords["confidence"] is not None)
+        _show(problem, simulations, has_goal or keywords["confidence"] is not None, has_goal)
     if output:
         title = name or Path(sources[0]).stem
         comparison.save_curves(output, title, simulations, keywords["cost"] or "measurements")
         say(f"Wrote {output}.")
 
 
-def _show(problem: "Problem", simulations: Sequence["Simulation"], settling: bool) -> None:
+def _show(
+    problem: "Problem", simulations: Sequence["Simulation"], settling: bool, has_goal: bool
+) -> None:
     from feasarm.report import terminal
 
     header = [
@@ -134,7 +144,7 @@ def _show(problem: "Problem", simulations: Sequence["Simulation"], settling: boo
         "error",
         "95% interval",
         "spent",
-        *["all settled", "wrongly settled"] * settling,
+        *["decided" if has_goal else "all settled", "wrongly settled"] * settling,
     ]
     rows = [
         [
@@ -149,7 +159,8 @@ def _show(problem: "Problem", simulations: Sequence["Simulation"], settling: boo
     ]
     numeric = [False, *[True] * (len(header) - 1), False]
     terminal.write(terminal.layout(numeric, [[*header, "most pulled arm"], *rows]))
-    click.echo(f"error: the share of {simulations[0].runs:,} runs with any arm wrong.")
+    fault = "a wrong choice" if has_goal else "any arm wrong"
+    click.echo(f"error: the share of {simulations[0].runs:,} runs with {fault}.")
 
 
 @click.command()

@@ -90,11 +90,17 @@ class Design:
 
     @cached_property
     def uneven(self) -> Flags:
-        """For each arm and stream: it sets finite sets of different sizes side by side."""
+        """For each arm and stream: it has no exact test, as for finite sets of different sizes."""
         own = self._own_sizes
-        if self.baseline is None or self.orders.common or self.is_sample:
+        if self.baseline is None or self.orders.common:
             return np.zeros(own.shape, bool)
-        return self._paired & (own != own[self.baseline])
+        return self._paired & ((own != own[self.baseline]) & (not self.is_sample) | self.entangled)
+
+    @cached_property
+    def entangled(self) -> bool:
+        """Whether samples that are not paired share some items, and so depend on each other."""
+        items = self.orders.items
+        return self.is_sample and not self.orders.common and len(np.unique(items)) < len(items)
 
     @cached_property
     def populations(self) -> Floats:

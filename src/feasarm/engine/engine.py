@@ -1,11 +1,12 @@
 """The engine as Python drives it."""
 
+import math
 from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 
-from feasarm.checks import Floats, Integers
+from feasarm.checks import Flags, Floats, Integers
 from feasarm.compiled import Records
 from feasarm.engine import shelf, spending, steps
 from feasarm.engine.design import Design
@@ -15,6 +16,7 @@ from feasarm.engine.snapshot import Snapshot, take_snapshot
 from feasarm.engine.state import new_state
 from feasarm.engine.steps import STEP
 from feasarm.errors import InputError
+from feasarm.evidence.tally import EXACT
 from feasarm.evidence.weighing import DRAWN, KNOWN, NUMBERS, UNSURE
 
 _NONE = np.empty((0, 2), np.int64)
@@ -101,11 +103,48 @@ class Engine:
 
     def wants(self, arm: int) -> bool:
         """Whether the strategy would still have this arm measured."""
+        return self.needs(arm) or not (self.decided or self.design.rule._skips_settled)
+
+    def needs(self, arm: int) -> bool:
+        """Whether more results of this arm could change the answer, or what is settled."""
         if self._current().decided:
             return False
         view = self.state.arms[arm]
-        serves_others = view.leads or arm == self.design.baseline
-        return bool(view.open or serves_others or not self.design.rule._skips_settled)
+        last_resort = view.doubtful and not self.state.arms["open"].any()
+        return bool(view.open or view.leads or arm == self.design.baseline or last_resort)
+
+    def may_have_more(self, arm: int) -> bool:
+        """Whether it has not run out of items, of free trials or, if failing, of its share."""
+        self._current()
+        view = self.state.arms[arm]
+        return bool(view.pulls < view.items and not spending.is_cut_off(self.state, arm))
+
+    def open_slices(self, arm: int) -> Flags | None:
+        """For each item, whether a test that the arm serves still reads it; None if all are."""
+        criteria, arms = self.design.criteria, self.state.arms
+        if not criteria.members:
+            return None
+        self._current()
+        is_baseline = arm == self.design.baseline
+        served = np.flatnonzero(arms["settled"] == 0) if is_baseline else np.array([arm])
+        served = served[served != self.design.baseline]
+        passing = self.evidence.tallies["proof"][served, : 2 * len(criteria.faces) : 2]
+        is_open = ((passing < EXACT) | self.state.faces["violated"][served]).any(axis=0)
+        forms = [face.nominal for face, flag in zip(criteria.faces, is_open, strict=True) if flag]
+        forms += [criteria.score] if criteria.score else []
+        kinds = self.streams.kinds[[form.stream for form in forms]]
+        slices = kinds["slice"][kinds["paired"] | (not is_baseline)]
+        return self.streams.members[slices].any(axis=0) if len(slices) and slices.all() else None
+
+    def fair_count(self, arm: int) -> float:
+        """How many of the arm's trials an equal share of the budget pays for, at its price."""
+        share, book = self._current().budget / self.design.arms, self.state.books[arm]
+        if not self.design.priced or share == math.inf:
+            return float(share)
+        if not book.prices:
+            return 1.0
+        price, left = book.price_total / book.prices, self._status.budget - self._status.spent
+        return float(min(share, left) / price) if price else math.inf
 
     def room(self) -> float:
         """How many more trials the budget would pay for, besides those handed out."""

@@ -1,12 +1,14 @@
 """From results to verdicts, and from verdicts to whether the goal is decided."""
 
+import math
+
 from feasarm.checks import Floats
 from feasarm.compiled import Record, call, inline, routine
 from feasarm.engine import choosing, guessing, shelf, spending
 from feasarm.engine.items import item_at
 from feasarm.engine.state import State
 from feasarm.evidence.layout import Evidence
-from feasarm.evidence.weighing import EARLY, KNOWN
+from feasarm.evidence.weighing import AHEAD, DRAWN, DUE, EARLY, KNOWN
 from feasarm.goals.goal import ACCEPTED, APART, BEATEN, DOUBTFUL, OPEN, REJECTED
 
 _PATIENCE = 1.5  # an arm may have half as much again, to make its verdict exact
@@ -27,7 +29,7 @@ def weigh_in_turn(
     if not in_turn:
         book.shelved = True
         shelf.put(state.shelf, arm, item, row, way)
-        way = way if way == KNOWN else EARLY
+        way = way if way == KNOWN else AHEAD if way == DRAWN and view.items < math.inf else EARLY
     while True:
         book.weighed += in_turn
         afresh = call(weigh, (evidence, arm, row, way, 0)) > 0
@@ -40,6 +42,8 @@ def weigh_in_turn(
             if place < 0:
                 return
             row, way, in_turn = state.shelf.rows[place], int(state.shelf.entries[place].way), True
+            if way == DRAWN and view.items < math.inf:
+                call(weigh, (evidence, arm, row, DUE, 0))
             if way != KNOWN:
                 break
             book.weighed += 1

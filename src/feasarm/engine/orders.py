@@ -5,7 +5,7 @@ asking. An item's slot is its place in an arm's order.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -46,13 +46,20 @@ class Orders:
 
     @classmethod
     def of_test_set(
-        cls, size: int, cohorts: Sequence[int], seed: int, skipped: Sequence[Sequence[int]] = ()
+        cls,
+        size: int,
+        cohorts: Sequence[int],
+        seed: int,
+        skipped: Sequence[Sequence[int]] = (),
+        untuned: Collection[int] = (),
     ) -> Self:
         """Arms that are added get a new order, as they may have been tuned on the items seen.
 
-        `skipped` has, for each addition, the items that it is not to meet at all.
+        `skipped` has, for each addition, the items that it is not to meet at all. The `untuned`
+        additions were fixed before any result, and so keep the first order.
         """
-        items = [shuffled(size, seed + (cohort << 48)) for cohort in range(len(cohorts))]
+        turns = (0 if cohort in untuned else cohort for cohort in range(len(cohorts)))
+        items = [shuffled(size, seed + (turn << 48)) for turn in turns]
         for cohort, seen in enumerate(skipped, 1):
             items[cohort] = items[cohort][~np.isin(items[cohort], seen)]
         sizes = np.array(list(map(len, items)))
@@ -81,6 +88,9 @@ class Orders:
         before = np.append(0, kept.cumsum())
         starts, stops = before[self.starts], before[self.starts + self.sizes.astype(np.int64)]
         return Orders(self.items[kept], starts, (stops - starts).astype(float), self.common)
+
+    def of_arm(self, arm: int) -> Integers:
+        return self.items[self.starts[arm] :][: int(self.sizes[arm])]
 
     def firsts(self, counts: Integers, of: int | None = None) -> tuple[Integers, Integers]:
         """The first so many items of each arm's order, or of arm `of`'s, beside their arms."""

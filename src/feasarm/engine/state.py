@@ -34,6 +34,7 @@ _STATUS = struct(
     keeps_all="?",  # results are read by stream: see streams.py
     contested="?",  # the objective is measured: see contest.py
     common_items="?",
+    entangled="?",
     at_once="?",
     derives="?",  # rows come without their indicators
     # Changing.
@@ -138,6 +139,7 @@ def new_state(design: Design, geometry: Geometry | None, lean: bool) -> tuple[St
         "keeps_all": design.keeps_all,
         "contested": bool(criteria.score),
         "common_items": design.orders.common,
+        "entangled": design.entangled,
         "at_once": design.at_once,
         "derives": not criteria.repeats,
         "weighing": settling or not lean,
@@ -169,4 +171,6 @@ def new_state(design: Design, geometry: Geometry | None, lean: bool) -> tuple[St
     )
     accounts = new_accounts(criteria, design.confidence or 0, design.cohorts, design.goal.find)
     accounts["rough"] = design.uneven.any(axis=1)
-    return state, new_evidence(criteria, accounts, design.populations, design.booleans)
+    return state, new_evidence(
+        criteria, accounts, design.populations, design.booleans, not design.at_once
+    )

@@ -23,6 +23,7 @@ from feasarm.evidence.tally import (
     average,
     left,
     mean,
+    mean_at_worst,
     total,
     unseen,
 )
@@ -127,9 +128,18 @@ def grade(evidence: Evidence, duels: Duels, seat: int, leader: int, rival: int) 
         return UNPROVEN
     room = average(other) + duels.tolerance - average(own)
     tie = _TIE * _spread(own, other) + 1e-15 * abs(average(own))
-    if left(own) == 0 and left(other) == 0:
+    is_whole = own.seen == own.items and other.seen == other.items
+    is_sure = not (own.unsure or other.unsure or own.void or other.void)
+    is_proved = duel.proof == EXACT and duel.watched == _support(evidence)
+    if is_proved and not (is_whole and is_sure):
+        return EXACT
+    if own.missing or own.lost:  # as with a doubtful arm, they must not be able to turn the sample
+        room = average(other) + duels.tolerance - mean_at_worst(evidence.tests[scores], own)
+        if room < -tie:
+            return UNPROVEN
+    if is_whole:
         wins = room > tie or (room >= -tie and (duels.tolerance > 0 or leader < rival))
-        return UNPROVEN if not wins else APPROXIMATE if own.unsure or other.unsure else EXACT
+        return UNPROVEN if not wins else EXACT if is_sure else APPROXIMATE
     if not duel.proof or duel.watched != _support(evidence):
         return UNPROVEN
     if duel.watched == EXACT:

@@ -88,9 +88,12 @@ def new_accounts(
 
 
 def new_evidence(
-    criteria: Criteria, accounts: Records, items: Floats, booleans: Collection[str]
+    criteria: Criteria, accounts: Records, items: Floats, booleans: Collection[str], in_order: bool
 ) -> Evidence:
-    """Empty evidence. `items` has the size of the population for each arm and stream."""
+    """Empty evidence. `items` has the size of the population for each arm and stream.
+
+    Sums of faces learn their weights as they go, so they need rows that come `in_order`.
+    """
     declared, columns = criteria.column_ranges(), new_columns(criteria, booleans)
     as_binary = np.where((columns["first_kind"] != DECLARED)[:, None], [0.0, 1.0], declared)
     tests, forms = list[dict[str, Any]](), list[Form]()
@@ -102,7 +105,7 @@ def new_evidence(
         forms.append(form)
 
     counts = Counter(face.nominal.stream for face in criteria.faces)
-    summed = [stream for stream, count in counts.items() if count > 1]
+    summed = [stream for stream, count in counts.items() if count > 1 and in_order]
     portion = 1 / max(len(criteria.faces) + _SUMS_PORTION * len(summed), 1)
     for face in criteria.faces:
         low, high = face.nominal.span(as_binary)

@@ -16,6 +16,7 @@ from feasarm.evidence.tally import (
     mean,
     mean_at_worst,
     slack,
+    total,
     unseen,
 )
 from feasarm.requirements.forms import is_sum, tie_margin
@@ -82,6 +83,8 @@ def _proof(evidence: Evidence, arm: int, index: int) -> int:
     """What one test has shown. A proof stands until the sample mean turns against it."""
     test, tally = evidence.tests[index], evidence.tallies[arm, index]
     values, level = tally.count + tally.known, evidence.accounts[arm].share * test.portion
+    if tally.ahead and test.support == EXACT and _is_foregone(test, tally):
+        return EXACT
     if not values or not _is_below(evidence, arm, index, average(tally)):
         tally.won, tally.guarded = False, -1.0
         return UNPROVEN
@@ -100,6 +103,17 @@ def _proof(evidence: Evidence, arm: int, index: int) -> int:
     if tally.guarded < test.tail and tally.count >= fewest_guarded(evidence, arm, index, level):
         tally.guarded = test.tail
     return APPROXIMATE if tally.guarded == test.tail else UNPROVEN
+
+
+@inline
+def _is_foregone(test: Record, tally: Record) -> bool:
+    """Whether the items that are in, in turn or not, leave the others no way to turn the mean.
+
+    No bet may use those that wait: which ones they are may depend on their values.
+    """
+    so_far = (tally.worst_total if tally.unsure else total(tally)) + tally.ahead_total
+    others = (tally.items - tally.seen - tally.ahead) * max(test.high, 0.0)
+    return so_far + others < -1e-9 * (abs(tally.ahead_total) + others + tally.ahead * tally.size)
 
 
 @routine

@@ -13,6 +13,7 @@ from feasarm.compiled import inline, routine
 from feasarm.compiled.arithmetic import log, sqrt, square
 from feasarm.evidence import betting, student, tails
 from feasarm.evidence.layout import AS_SEEN, Evidence
+from feasarm.evidence.missing import is_missing
 from feasarm.evidence.tally import APPROXIMATE, EXACT, UNPROVEN, add, left, mean, pool, slack, total
 from feasarm.requirements.forms import evaluate
 
@@ -32,23 +33,35 @@ def _weight(evidence: Evidence, arm: int, index: int, failing: int) -> float:
 
 @routine
 def take(evidence: Evidence, arm: int, index: int, row: Floats, unsure: bool) -> None:
-    """Play a round, if at least two faces look broken. `limit` keeps their weakest support."""
-    own = evidence.tallies[arm, index]
+    """Play a round, if at least two faces look broken. `limit` keeps their weakest support.
+
+    A face with no value must not cost the others their round, or they would see a biased sample.
+    """
+    own, present = evidence.tallies[arm, index], 0
     faces, support, value, high, variance, rest, drawn = 0, EXACT, 0.0, 0.0, 0.0, 1.0, 1.0
     for failing in range(1, evidence.rules[0].scores, 2):
         tally, weight = evidence.tallies[arm, failing], _weight(evidence, arm, index, failing)
         if weight:
             fair, rest, drawn = -total(tally) / left(tally), left(tally), pool(tally)
-            value += weight * (evaluate(evidence.forms, failing, row) - fair)
-            high += weight * (evidence.tests[failing].high - fair)
+            term, limit = (
+                evaluate(evidence.forms, failing, row),
+                max(evidence.tests[failing].high, 0.0),
+            )
+            if math.isnan(term) and is_missing(evidence, failing, row):
+                unsure = True
+                value += weight * min(limit - fair, 0.0)
+            else:
+                present += 1
+                value += weight * ((0.0 if math.isnan(term) else term) - fair)
+            high += weight * (limit - fair)
             variance += weight * slack(tally)
             faces, support = faces + 1, min(support, evidence.tests[failing].support)
             unsure |= tally.unsure > 0
     if faces < 2:
         return
     lost = evidence.rules[0].lost
-    own.unsure += unsure or math.isnan(value) or (lost >= 0 and row[lost] > 0)
-    if math.isnan(value):
+    own.unsure += unsure or (lost >= 0 and row[lost] > 0)
+    if not present:
         return
     wealth, plan = evidence.wealth[AS_SEEN, arm, index], evidence.plans[index]
     if own.count == 0:

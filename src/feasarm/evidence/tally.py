@@ -15,6 +15,8 @@ TALLY = struct(
     void="i8",  # items that are used up, and add nothing to the total
     known="i8",  # items whose values were imported, and not drawn
     known_total="f8",
+    ahead="i8",  # values that wait behind a gap in the order
+    ahead_total="f8",
     seen="i8",  # trials of every kind
     missing="i4",  # failures and blanks, whose values are unknown
     unsure="i4",  # those, and the trials that were retried or released
@@ -33,10 +35,10 @@ TALLY = struct(
 
 @inline
 def restart(tally: Record) -> None:
-    tally.count = tally.void = tally.known = 0
+    tally.count = tally.void = tally.known = tally.ahead = 0
     tally.origin = tally.shift = tally.squares = tally.cubes = tally.size = tally.known_total = 0.0
     tally.seen = tally.missing = tally.unsure = tally.watched = 0
-    tally.worst_total = tally.lost = tally.lost_total = 0.0
+    tally.worst_total = tally.lost = tally.lost_total = tally.ahead_total = 0.0
     tally.guarded, tally.won, tally.proof = -1.0, False, UNPROVEN
 
 

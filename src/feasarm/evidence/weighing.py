@@ -14,6 +14,7 @@ from feasarm.evidence.columns import (
     notice,
 )
 from feasarm.evidence.layout import AS_SEEN, AT_WORST, Evidence
+from feasarm.evidence.missing import is_missing
 from feasarm.evidence.tally import APPROXIMATE, EXACT, UNPROVEN, add, left, restart, total
 from feasarm.requirements.forms import evaluate, is_sum, magnitude
 
@@ -24,6 +25,8 @@ KNOWN = 2  # as a known part of finite items, whatever its turn
 EARLY = 3  # ahead of its turn, when it can only show that a metric is not 0/1
 NUMBERS = 4  # not as values: it is 1 for each metric that has had a value which is no boolean
 FORGET = 5  # not at all: the game starts again
+AHEAD = 6  # as EARLY, and it also limits what the mean of all items can be
+DUE = 7  # it takes back an AHEAD, just before the row is DRAWN
 
 
 def weigh(evidence: Evidence, arm: int, row: Floats, way: int, stream: int) -> float:
@@ -40,6 +43,8 @@ def weigh(evidence: Evidence, arm: int, row: Floats, way: int, stream: int) -> f
         changed = notice(evidence.columns, row)
     if changed:
         _set_support(evidence)
+    if way in (AHEAD, DUE):
+        _wait(evidence, arm, row, 1 if way == AHEAD else -1)
     if way in (DRAWN, UNSURE, KNOWN):
         _follow_runs(evidence, arm, row)
         for index in range(evidence.rules[0].sums, len(evidence.tests) if way != KNOWN else 0):
@@ -63,6 +68,15 @@ def _forget(evidence: Evidence) -> None:
             run.begun = run.broken = False
         for tally in evidence.tallies[arm]:
             restart(tally)
+
+
+@routine
+def _wait(evidence: Evidence, arm: int, row: Floats, change: int) -> None:
+    for index in range(evidence.rules[0].scores):
+        tally, value = evidence.tallies[arm, index], evaluate(evidence.forms, index, row)
+        if not math.isnan(value):
+            tally.ahead += change
+            tally.ahead_total = tally.ahead_total + change * value if tally.ahead else 0.0
 
 
 @routine
@@ -101,10 +115,8 @@ def _take(evidence: Evidence, arm: int, index: int, row: Floats, way: int) -> bo
     """One test's part of a row, and whether that changes what it makes of other arms."""
     test, tally, rules = evidence.tests[index], evidence.tallies[arm, index], evidence.rules[0]
     way = DRAWN if way == KNOWN and tally.items == math.inf else way  # any sample will do
-    value, missing = evaluate(evidence.forms, index, row), False
-    if math.isnan(value):  # which may also be a ratio's 0 over 0, or a failure that is allowed for
-        excused = rules.excusing >= 0 and row[rules.excusing] == 1
-        missing = not excused and math.isnan(magnitude(evidence.forms, index, row))
+    value = evaluate(evidence.forms, index, row)
+    missing = math.isnan(value) and is_missing(evidence, index, row)
     unsure = missing or way == UNSURE
     if rules.lost >= 0 and row[rules.lost] > 0 and not math.isnan(value):
         unsure = True

@@ -132,7 +132,8 @@ def _approximate_for(snapshot: Snapshot) -> tuple[str, ...]:
     causes = {
         "a metric with no declared range": (approximate & ~unsure).any() or duelled,
         "missing results being like the others": (approximate & unsure).any() or duelled,
-        "sets of items that differ": uneven and not snapshot.design.is_sample,
+        "sets of items that differ": uneven
+        and (snapshot.design.entangled or not snapshot.design.is_sample),
     }
     if not snapshot.proofs.unbounded and sum(causes.values()) > 1:
         del causes["a metric with no declared range"]

@@ -84,15 +84,39 @@ def _on_missing_data(snapshot: Snapshot, rows: History, which: Which) -> Iterato
             )
     if (blind := (snapshot.guesses == 0) & (snapshot.finished > 0) & snapshot.rests_on).any():
         yield f"No usable data for {which(blind)}: not counted as feasible."
-    waiting, pending = snapshot.finished - snapshot.weighed.max(axis=1), snapshot.pending
+    waiting, pending = _waiting(snapshot, rows), snapshot.pending
     held = (waiting > pending) & (pending > 0) & (snapshot.grades == 0)
     if snapshot.design.confidence and held.any() and not snapshot.decided:
         yield (
             f"Results of {which(held)} cannot settle anything until an earlier trial is in. "
             "Tell its result, or fail it."
         )
+    unordered = (2 * waiting > snapshot.finished) & (pending == 0) & (snapshot.grades == 0)
+    if snapshot.design.confidence and unordered.any() and not snapshot.decided:
+        yield (
+            f"Most results of {which(unordered)} wait at a gap, and settle nothing until it is "
+            "filled. Measure the items in the order that study.order(arm) gives."
+        )
     if (free := snapshot.out_of_free_trials).any():
         yield f"Stopped measuring {which(free)} after {MOST_FREE:,} measurements that cost nothing."
+
+
+def _waiting(snapshot: Snapshot, rows: History) -> Integers:
+    """For each arm, the outcomes that none of its streams has read."""
+    criteria = snapshot.design.criteria
+    if snapshot.design.at_once or rows.slots is None:
+        return np.zeros(rows.count, np.int64)
+    if not snapshot.design.keeps_all:
+        return np.diff(rows.starts) - np.diff(rows.before(snapshot.weighed[:, 0]).starts)
+    # Slices may overlap, and a duel may read another arm's order, so this is a rough count.
+    is_duelled = criteria.score is not None and len(snapshot.design.cohorts) > 1
+    unread = snapshot.finished - snapshot.weighed.sum(axis=1) - rows.tally(_known(rows))
+    serves = np.arange(rows.count) == snapshot.design.baseline
+    return np.where(serves | is_duelled, 0, unread)
+
+
+def _known(rows: History) -> Flags:
+    return np.zeros(len(rows.arms), bool) if rows.known is None else rows.known
 
 
 def _on_scales(snapshot: Snapshot, rows: History) -> Iterator[str]:

@@ -80,6 +80,11 @@ def on_ties(snapshot: Snapshot, names: Sequence[str]) -> Iterator[str]:
     close = rivals & ((snapshot.standings == OPEN) | spent) & ~np.isnan(gaps)
     if not close.any() or (snapshot.decided and objective.tolerance):
         return
+    if (gappy := leaders[snapshot.whole[leaders] < snapshot.finished[leaders]]).size:
+        yield (
+            f"{listing(names[at] for at in gappy)} leads, but has failed or blank trials. It is "
+            "not chosen for good while those, at their worst, would put it behind another arm."
+        )
     enough = float(
         f"{max(snapshot.objective_errors[close].max() * 5, 2 * objective.tolerance):.1g}"
     )

@@ -1,7 +1,8 @@
 """A table and a question about it, made ready for the engine."""
 
 import dataclasses
-from collections.abc import Sequence
+import itertools
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -89,8 +90,9 @@ def read_table(
     items = np.arange(len(read.arm_index)) if read.item_index is None else read.item_index
     criteria = with_slices(criteria, {key: _attribute(read, key, items) for key in read.texts})
     criteria.refuse_too_many(len(params))
+    complete = _complete_columns(read, criteria) if is_whole else set()
     if is_whole:
-        known = _short_tailed(read, criteria.metrics)
+        known = _short_tailed(read, complete & {*criteria.metrics} - {"failed"})
         criteria = dataclasses.replace(criteria, ranges=known | criteria.ranges)
     costs = read.values[:, read.columns.index(cost)] if cost else np.ones(len(items))
     others = zip(read.columns, read.values.T, strict=True)
@@ -105,18 +107,26 @@ def read_table(
         rows=table_rows(criteria, read.values, read.failed, costs),
         failed=read.failed,
         columns={key: xs for key, xs in others if key == cost or key in criteria.ranges},
-        booleans=binary_columns(read.columns, read.values) if is_whole else read.booleans,
+        booleans=binary_columns(read.columns, read.values) & complete | read.booleans,
         repeats=None,
         notes=read.warnings,
     )
     return _combined(table, read) if table.has_items else table
 
 
-def _short_tailed(read: Measurements, metrics: Sequence[str]) -> Ranges:
+def _complete_columns(read: Measurements, criteria: Criteria) -> set[str]:
+    """Those with no missing value, which could lie beyond the limits of the others."""
+    if read.failed.any() and not criteria.allows_failures:
+        return {"failed"}
+    blank: Any = np.isnan(read.values[~read.failed]).any(axis=0)
+    return set(itertools.compress(read.columns, ~blank))
+
+
+def _short_tailed(read: Measurements, metrics: Collection[str]) -> Ranges:
     """The limits of those columns on which a bet, which is exact, costs no more than a t-test."""
     rows, ranges = History(count=len(read.arms), arms=read.arm_index, columns={}), {}
-    for name, values in zip(metrics, read.values.T, strict=False):
-        if name == "failed" or np.isnan(values).all():
+    for name, values in zip(read.columns, read.values.T, strict=True):
+        if name not in metrics or np.isnan(values).all():
             continue
         spread = np.sqrt(np.nanmean((values - rows.means(values)[rows.arms]) ** 2))
         low, high = float(np.nanmin(values)), float(np.nanmax(values))

@@ -25,7 +25,7 @@ class Plan:
     Attributes:
         budget: for the answer to be wrong with a chance of at most `error`, under `auto`.
         uniform_budget: the same under equal allocation, and `saving`, the usual ratio of the two.
-        settle_budget: to settle every arm at `confidence`.
+        settle_budget: to settle every arm at `confidence`; if it `has_goal`, to decide that.
         shares: the arms that would take most of that, dearest first, with their shares.
         tolerances: a modest ± for each requirement that has none. With them, the budgets would
             be `tolerant_budget` and `tolerant_settle_budget`.
@@ -44,6 +44,7 @@ class Plan:
     tolerant_budget: Range | None
     tolerant_settle_budget: Range | None
     spent: float | None
+    has_goal: bool = False
 
     def to_dict(self) -> dict[str, Any]:
         """As strict JSON, in which an infinite budget is None."""
@@ -51,7 +52,10 @@ class Plan:
         return strict(parts | {"coverage": COVERAGE})
 
     def __str__(self) -> str:
-        goals = (f"a {100 * self.error:g}% chance of any wrong arm", "every arm to settle")
+        risk = f"a {100 * self.error:g}% chance of"
+        goals = (f"{risk} any wrong arm", "every arm to settle")
+        if self.has_goal:
+            goals = (f"{risk} a wrong choice", "the choice to be decided")
         lines = [
             f"For {goals[0]}: {self._words(self.budget)}.",
             f"  By equal allocation: {self._words(self.uniform_budget)}"
@@ -79,7 +83,8 @@ class Plan:
         low, typical, high = (number(float(f"{each:.2g}")) for each in budget)
         if budget.typical == math.inf:
             chance = "no" if budget.low == math.inf else "probably no"
-            return f"{chance} budget will do, since an arm sits on a bound"
+            tie = " or two arms tie" * self.has_goal
+            return f"{chance} budget will do, since an arm sits on a bound{tie}"
         amount = f"about {typical} {self.cost or 'measurements'}"
         if budget.high == math.inf:
             return f"{amount} (from {low}; possibly no budget will do)"

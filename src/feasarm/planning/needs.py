@@ -1,6 +1,7 @@
 """The budget that one world needs, found by playing it."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -23,6 +24,7 @@ class Needs:
     """If `finite`, the world is a table whose rows are each used at most once."""
 
     world: Problem
+    confidence: float
     cost: str | None
     finite: bool
     seed: tuple[int, ...]
@@ -30,29 +32,44 @@ class Needs:
 
     def for_error(self, strategy: Strategy, error: float, runs: int) -> float:
         """The budget from which on the error stays at or under the target."""
-        for size in [1] if self.finite else (_STEP**step for step in range(_STEPS)):
-            world = self.world
-            if size > 1:
-                world = worlds.in_batches(world, self._spread, size, self.cost)
+        confidence = self.confidence if self.world._has_goal else None
+        for size, world in self._ever_larger_pulls():
             budget = self._budget(_PULLS_AN_ARM)
             least = budget / _STEP if size > 1 else self._prices.sum()
             marks = np.geomspace(min(least, budget), budget, 40).clip(None, budget)
-            errors = self._play(world, strategy, budget, None, runs, marks).errors[:-1] / runs
+            errors = self._play(world, strategy, budget, confidence, runs, marks).errors[:-1] / runs
             if errors[-1] <= error or self.finite:
                 enough = np.minimum.accumulate(errors[::-1] <= error)[::-1]
                 return size * float(marks[enough.argmax() if enough.any() else -1])
         return math.inf
 
-    def to_settle(self, confidence: float, runs: int) -> Floats:
-        """What each arm takes until it is settled."""
-        totals = self._play(self.world, Auto(), self._budget(_MOST_SETTLING), confidence, runs, ())
-        pulls = totals.pulls / runs
-        if totals.sums[3] < runs:  # a mixture test needs about 2 (ln 1/α + 3) / effect²
-            effects = worlds.effects(self.world, self._spread)
-            with np.errstate(divide="ignore"):
-                slow = 2 * (math.log(len(pulls) / (1 - confidence)) + 3) / effects**2
-            pulls = np.maximum(pulls, np.where(slow < _PULLS_AN_ARM * _STEP**_STEPS, slow, np.inf))
+    def to_settle(self, runs: int) -> Floats:
+        """What each arm takes until it is settled, or until the goal is decided."""
+        budget = self._budget(_MOST_SETTLING)
+        for size, world in self._ever_larger_pulls():
+            totals = self._play(world, Auto(), budget, self.confidence, runs, ())
+            pulls = size * totals.pulls / runs
+            if totals.sums[3] == runs or (self.finite and world._has_goal):
+                break
+            if not world._has_goal:
+                pulls = np.maximum(pulls, self._by_formula())
+                break
+        else:
+            pulls[pulls > pulls.mean() / 2] = np.inf
         return np.where(self._prices > 0, pulls, 0.0) * self._prices
+
+    def _by_formula(self) -> Floats:
+        """A mixture test needs about 2 (ln 1/α + 3) / effect² results."""
+        effects = worlds.effects(self.world, self._spread)
+        with np.errstate(divide="ignore"):
+            slow = 2 * (math.log(len(effects) / (1 - self.confidence)) + 3) / effects**2
+        return np.where(slow < _PULLS_AN_ARM * _STEP**_STEPS, slow, np.inf)
+
+    def _ever_larger_pulls(self) -> Iterator[tuple[int, Problem]]:
+        """The world, and then versions of it in which one pull stands for so many."""
+        yield 1, self.world
+        for step in range(1, 0 if self.finite else _STEPS):
+            yield _STEP**step, worlds.in_batches(self.world, self._spread, _STEP**step, self.cost)
 
     def _budget(self, pulls_an_arm: int) -> float:
         if not self.finite:

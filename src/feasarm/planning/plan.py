@@ -1,5 +1,6 @@
 """What budget a study will need, before it is spent."""
 
+import dataclasses
 import math
 import os
 import warnings
@@ -18,11 +19,13 @@ from feasarm.planning.needs import Needs
 from feasarm.planning.tolerances import suggest_tolerances
 from feasarm.report.progress import progress_bar
 from feasarm.requirements.compiling import Require, compile_criteria
+from feasarm.requirements.parser import parse_objective
 from feasarm.simulation.populations import Resampled
 from feasarm.simulation.problem import Problem
 from feasarm.simulation.simulate import new_game
 from feasarm.strategies.auto import Auto
 from feasarm.strategies.uniform import Uniform
+from feasarm.study.specification import specify
 from feasarm.study.study import Study, results_of, specification_of
 from feasarm.tables.measurements import read_measurements
 from feasarm.text import listing, plural
@@ -44,6 +47,9 @@ def plan(
     metrics: Sequence[str] | None = None,
     seed: int = 0,
     progress: bool | None = None,
+    find: int | str | None = None,
+    minimize: str | None = None,
+    maximize: str | None = None,
     **reading: str | None,
 ) -> Plan:
     """Simulate the study ahead, in many worlds that the evidence so far allows.
@@ -54,20 +60,21 @@ def plan(
         error: the chance of any wrong arm that you can accept.
         items: the size of a finite test set, which caps what an arm can take.
 
-    A study supplies its own `confidence`, `cost` and `items`. The rest is as for `Study`.
+    A study supplies its own `confidence`, `cost`, `items` and goal. The rest is as for `Study`.
     """
     error, seed, spent = checks.probability("error", error), checks.whole("seed", seed), None
     if error < 0.002:
         raise InputError(f"An error of {error:g} is too rare to simulate. Give 0.002 or more.")
+    objective = parse_objective(minimize, maximize)
     if isinstance(source, Problem | Study):
         if any([arm, require, tolerance, ranges, metrics, *reading.values()]):
             raise InputError("A study or a problem has its own arms and requirements: give none.")
-    elif arm is None or require is None:
+    elif arm is None or (require is None and objective is None):
         raise InputError("To plan from a pilot table, give arm and require too.")
     if isinstance(source, Problem):
         if items is not None:
             raise InputError("items needs a pilot table or a study, not guessed means.")
-        pilot = source
+        pilot = source._asking(find, minimize, maximize)
     elif isinstance(source, Study):
         read, spec, spent = (
             results_of(source),
@@ -76,18 +83,24 @@ def plan(
         )
         confidence, cost = confidence or spec.confidence, cost or spec.cost
         items = items or len(spec.items or ()) or None
-        pilot = _checked(Problem._from_rows(read, spec.criteria, cost), read.arms)
+        if find is not None or objective:
+            goal: dict[str, Any] = {"find": find, "minimize": minimize, "maximize": maximize}
+            spec = specify(**spec.keywords() | goal)
+        pilot = _checked(Problem._from_rows(read, spec.criteria, cost, spec.goal), read.arms)
     else:
-        criteria = compile_criteria(require or (), metrics, tolerance, ranges)
-        read = read_measurements(source, arm or (), criteria, cost=cost, reading=reading)
+        criteria = compile_criteria(require or (), metrics, tolerance, ranges, objective)
+        read = read_measurements(
+            source, arm or (), criteria, cost=cost, every_number=bool(objective), reading=reading
+        )
         pilot = _checked(Problem._from_rows(read, criteria, cost), read.arms)
+        pilot = pilot._asking(find, minimize, maximize)
     confidence = checks.probability("confidence", 0.95 if confidence is None else confidence)
     if items is not None and (items := checks.whole("items", items, 1)) > worlds.MOST_ITEMS:
         items = None
     if not worlds.prices(pilot, cost).sum() > 0:
         raise InputError(f"Every measurement has a {cost} of 0, so plan without a cost.")
 
-    count = 1 if pilot is source else _WORLDS
+    count = 1 if isinstance(source, Problem) else _WORLDS
     runs, stop = round((3 if count > 1 else 20) / min(error, 0.05)), np.zeros(1, np.int64)
     for rule in (Auto(), Uniform()):
         new_game(pilot, rule, len(pilot.arms), confidence).prepare(math.inf)
@@ -96,16 +109,12 @@ def plan(
     def explore(index: int) -> tuple[list[float], Floats]:
         rng = np.random.default_rng([seed, index])
         world = worlds.redraw(pilot, items, rng) if count > 1 else pilot
-        needs = Needs(world, cost, items is not None, (seed, index), stop)
-        each = needs.to_settle(confidence, runs // 20)
+        needs = Needs(world, confidence, cost, items is not None, (seed, index), stop)
+        each = needs.to_settle(runs // 20)
         found = [*(needs.for_error(rule, error, runs) for rule in (Auto(), Uniform())), each.sum()]
         if relaxed:
-            world = Problem(world._population, world.arms, world._columns, relaxed)
-            needs = Needs(world, cost, items is not None, (seed, index), stop)
-            found += [
-                needs.for_error(Auto(), error, runs),
-                needs.to_settle(confidence, runs // 20).sum(),
-            ]
+            needs = dataclasses.replace(needs, world=world._like(world._population, relaxed))
+            found += [needs.for_error(Auto(), error, runs), needs.to_settle(runs // 20).sum()]
         return found, np.minimum(each, 1e200) / np.minimum(each, 1e200).sum()
 
     explored = []
@@ -136,6 +145,7 @@ def plan(
         tolerant_budget=tolerant[0] if tolerant else None,
         tolerant_settle_budget=tolerant[1] if tolerant else None,
         spent=spent,
+        has_goal=pilot._has_goal,
     )
 
 

@@ -14,7 +14,7 @@ _TOLERANCE = 0.1  # standard deviations
 def suggest_tolerances(pilot: Problem) -> tuple[dict[str, float], Criteria | None]:
     """A tenth of one measurement's usual spread, to one figure, for each bound that has none."""
     criteria, spread = pilot._criteria, np.median(worlds.covariances(pilot), axis=0)
-    if criteria.tolerance:
+    if criteria.tolerance or not (criteria.faces or criteria.curved):
         return {}, None
     if criteria.curved:
         amount = float(f"{_TOLERANCE * spread.diagonal().mean() ** 0.5:.1g}")

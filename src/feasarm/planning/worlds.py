@@ -44,7 +44,7 @@ def _arms(world: Problem) -> list[Floats]:
 
 def _world(pilot: Problem, arms: list[Floats]) -> Problem:
     rows = Resampled(np.vstack(arms), np.cumsum([0, *map(len, arms)]))
-    return Problem(rows, pilot.arms, pilot._columns, pilot._criteria)
+    return pilot._like(rows)
 
 
 def _bootstrap(pilot: Problem, items: int | None, rng: np.random.Generator) -> Problem:
@@ -76,6 +76,8 @@ def effects(world: Problem, spread: Floats) -> Floats:
     criteria = world._criteria
     if criteria.curved:
         return world._gaps / np.sqrt(spread.trace(axis1=1, axis2=2) + 1e-300)
+    if not criteria.faces:
+        return np.full(len(world.arms), np.inf)
     sides = []
     for forms in zip(*((face.lenient, face.strict) for face in criteria.faces), strict=True):
         rows, bounds = dense(forms, criteria.width)
@@ -88,7 +90,9 @@ def covariances(world: Problem) -> Floats:
     """For each arm, of its metrics and indicators, from a sample."""
     criteria, count, size = world._criteria, len(world.arms), 400
     trace = np.zeros((size * count, 1 + len(criteria.metrics)))
-    Game.play(new_game(world, Uniform(), len(trace)), (0,), 1, np.zeros(1, np.int64), trace)
+    aimless = dataclasses.replace(criteria, objective=None, score=None)
+    sorting = Problem(world._population, world.arms, world._columns, aimless)
+    Game.play(new_game(sorting, Uniform(), len(trace)), (0,), 1, np.zeros(1, np.int64), trace)
     values = trace[:, 1:].reshape(size, count, -1).swapaxes(0, 1)
     past = [sign * (values[..., [at]] - bound) > 0 for at, sign, bound in criteria.indicators]
     rows: Floats = np.concatenate([values, *past], axis=2)
@@ -109,7 +113,7 @@ def in_batches(world: Problem, spread: Floats, size: int, cost: str | None) -> P
     means = np.column_stack([world._points, prices(world, cost)])
     covariance = np.pad(spread / size, ((0, 0), (0, 1), (0, 1)))
     population = Gaussian(means, np.sqrt(covariance.diagonal(axis1=1, axis2=2)), covariance)
-    return Problem(population, world.arms, (*names, cost or ""), criteria)
+    return world._like(population, criteria, (*names, cost or ""))
 
 
 def prices(world: Problem, cost: str | None) -> Floats:

@@ -49,11 +49,7 @@ class Rules:
         self._built_in = not {*self._required, cost}.isdisjoint(BUILT_IN_METRICS)
         self._columns = [*self._required, cost or ""]
         self._too_slow, self._mark = _too_slow(criteria), criteria.failure_mark
-        # A time that was cut off is past every percentile's bound, but too small for a mean.
-        self._cut_off_matters = not criteria.allows_failures and any(
-            "seconds" in each.quantity.metrics and each.quantity.kind != "percentile"
-            for each in criteria.conditions
-        )
+        self._cut_off_matters = _cut_off_matters(criteria)
 
     def outcome(self, given: Any, where: str, **details: Any) -> Outcome:
         """Check a result. `details` are the other keys of an `Outcome`, None if absent."""
@@ -140,11 +136,11 @@ class Rules:
 def table_rows(criteria: Criteria, values: Floats, failed: Flags, costs: Floats) -> Floats:
     """As `Rules.row`, for a table whose first columns are the required metrics.
 
-    A table does not say which failures timed out, so a time is kept if it is past every bound.
+    A table does not say which failures timed out, so a time is kept only where that cannot matter.
     """
     rows = np.column_stack([values[:, : len(criteria.metrics)], costs])
     for name, column in zip(criteria.metrics, rows.T, strict=False):
-        if name == "seconds":
+        if name == "seconds" and not _cut_off_matters(criteria):
             column[failed & ~(column >= (_too_slow(criteria) or math.inf))] = np.nan
         else:
             column[failed] = 1.0 if name == "failed" else np.nan
@@ -177,6 +173,13 @@ def averaged(criteria: Criteria, rows: Floats, starts: Integers) -> Floats:
     of_baseline = np.full((len(starts), len(criteria.compared)), np.nan)
     shares = np.add.reduceat(1.0 * lost, starts) / counts
     return np.column_stack([means[:, :size], of_baseline, means[:, size:], shares, costs])
+
+
+def _cut_off_matters(criteria: Criteria) -> bool:
+    """A time that was cut off is past every percentile's bound, but too small for a mean."""
+    means = [] if criteria.allows_failures else [each.quantity for each in criteria.conditions]
+    means += [criteria.objective.quantity] if criteria.objective and criteria.score else []
+    return any("seconds" in each.metrics and each.kind != "percentile" for each in means)
 
 
 def _too_slow(criteria: Criteria) -> float:

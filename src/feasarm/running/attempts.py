@@ -13,7 +13,7 @@ from feasarm.records import Trial
 from feasarm.running.loops import Loop
 from feasarm.text import shorten
 
-Measure = Callable[[Trial], Any]
+Measure = Callable[[Any], Any]  # of a trial, or of a list of them
 
 
 class MeasurementError(Exception):
@@ -46,7 +46,7 @@ def failure(error: BaseException, seconds: float | None) -> Attempt:
 
 
 def attempt(
-    measure: Measure, trial: Trial, timeout: float | None, loop: Loop | None = None
+    measure: Measure, trial: Trial | list[Trial], timeout: float | None, loop: Loop | None = None
 ) -> Attempt:
     """Python cannot stop a thread, so on a timeout a plain call is left to run, and ignored."""
     start = time.perf_counter()
@@ -67,7 +67,7 @@ def attempt(
 
 
 async def attempt_async(
-    measure: Measure, trial: Trial, timeout: float | None, elapsed: float = 0.0
+    measure: Measure, trial: Trial | list[Trial], timeout: float | None, elapsed: float = 0.0
 ) -> Attempt:
     start, deadline = time.perf_counter() - elapsed, asyncio.timeout(timeout and timeout - elapsed)
     try:

@@ -18,7 +18,7 @@ from feasarm.errors import InputError
 from feasarm.records import Trial
 from feasarm.running.attempts import MeasurementError, MeasurementTimeout, in_thread
 from feasarm.running.printed import Tail, last_object
-from feasarm.study.exporting import cell
+from feasarm.tables.writing import cell
 from feasarm.text import quote, suggest
 
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^\W\d][\w.-]*)\}")

@@ -6,6 +6,7 @@ Recycled Observations". A policy (s, S) orders up to S whenever stock is under s
 
 import dataclasses
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from feasarm.study.grid import grid
 from feasarm.study.study import Study
 
 POLICIES = grid(s=range(20, 41, 2), S=range(40, 101, 10))
-MOST_SHORTAGE, MOST_COST = 0.05, 115
+MOST_SHORTAGE, MOST_COST, SAME_COST = 0.05, 115, 1
 PERIODS, DEMAND = 30, 25
 ORDER_COST, UNIT_COST, HOLDING_COST, SHORTAGE_COST = 32, 3, 1, 5
 
@@ -59,20 +60,35 @@ def exactly_feasible(shortage: float, cost: float) -> tuple[str, ...]:
     return tuple(name for name, (x, y) in means.items() if x <= shortage and y <= cost)
 
 
-def demo(budget: int, seed: int) -> Result:
+def exact_choice(chosen: Sequence[str]) -> tuple[str, ...]:
+    """The cheapest feasible policy; or the chosen one, if it is as good to within `SAME_COST`."""
+    feasible = exactly_feasible(MOST_SHORTAGE, MOST_COST)
+    costs = {name: exact_means(*POLICIES[name].values())[1] for name in feasible}
+    good = [name for name in chosen if costs.get(name, math.inf) <= min(costs.values()) + SAME_COST]
+    return tuple(good) or (min(costs, key=costs.__getitem__),)
+
+
+def demo(budget: int, seed: int, every_arm: bool) -> Result:
     """Run the study, and set it beside the exact answer and equal allocation of the same budget."""
-    result, equal = (_run(strategy, budget, seed) for strategy in ("auto", "uniform"))
-    settled = len(equal) - len(equal.unsettled)
+    result, equal = (_run(strategy, budget, seed, every_arm) for strategy in ("auto", "uniform"))
+    if every_arm:
+        exact, outcome = (
+            exactly_feasible(MOST_SHORTAGE, MOST_COST),
+            f"{len(equal) - len(equal.unsettled)} settled",
+        )
+    else:
+        exact, outcome = exact_choice(result.chosen), "decided" if equal.decided else "undecided"
     comparisons = (
-        Comparison("the exact answer", exactly_feasible(MOST_SHORTAGE, MOST_COST), None),
-        Comparison(f"equal allocation ({settled} settled)", tuple(equal.feasible), equal.spent),
+        Comparison("the exact answer", exact, None),
+        Comparison(f"equal allocation ({outcome})", tuple(equal.chosen), equal.spent),
     )
     return Result(dataclasses.replace(result._findings, comparisons=comparisons))
 
 
-def _run(strategy: str, budget: int, seed: int) -> Result:
+def _run(strategy: str, budget: int, seed: int, every_arm: bool) -> Result:
     require = [f"shortage <= {MOST_SHORTAGE}", f"cost <= {MOST_COST}"]
-    study = Study(POLICIES, require, budget, seed=seed, strategy=strategy)
+    objective = None if every_arm else f"cost ± {SAME_COST}"
+    study = Study(POLICIES, require, budget, seed=seed, strategy=strategy, minimize=objective)
     with progress_bar(None, budget) as update:
         while trials := study.ask(16):
             for trial in trials:

@@ -15,6 +15,7 @@ from feasarm.limits import within_limit
 from feasarm.report.progress import progress_bar
 from feasarm.requirements.compiling import Require
 from feasarm.running.attempts import Measure
+from feasarm.running.calls import ListOfTrials, OneTrial
 from feasarm.running.run import STOPPED, Run
 from feasarm.running.runners import runner
 from feasarm.strategies.strategy import Strategy
@@ -53,6 +54,7 @@ def identify(
     maximize: str | None = None,
     baseline: str | None = None,
     scope: str | None = None,
+    per_call: int | None = None,
 ) -> Result:
     """Call `measure(trial)` until the question is decided or the budget is spent.
 
@@ -65,6 +67,9 @@ def identify(
             at the time.
         executor: any `concurrent.futures.Executor`, or a Dask client.
         timeout: seconds after which a trial counts as failed.
+        per_call: `measure` then takes a list of up to so many trials, all of one arm, and returns
+            a list of results, in which an exception marks a failed trial. `workers` and `timeout`
+            count calls.
         progress: whether to show a live bar; by default, on a terminal.
 
     The other arguments are those of `Study`.
@@ -75,6 +80,10 @@ def identify(
     within_limit("workers", count := 1 if workers is None else checks.whole("workers", workers, 1))
     capacity = threads if threads and workers is None else functools.partial(int, count)
     timeout = None if timeout is None else checks.positive("timeout", timeout)
+    calls = OneTrial()
+    if per_call is not None:
+        within_limit("trials in one ask", most := checks.whole("per_call", per_call, 1))
+        calls = ListOfTrials(most)
     with Study(
         arms, require, budget, cost=cost, confidence=confidence, strategy=strategy,
         tolerance=tolerance, ranges=ranges, items=items, metrics=metrics, seed=seed,
@@ -88,7 +97,7 @@ def identify(
                 progress_bar(progress, total) as update,
                 runner(measure, count, pool, timeout) as start,
             ):
-                (run := Run(shift, start, capacity, update)).go()
+                (run := Run(shift, start, calls, capacity, update)).go()
             notes += [STOPPED] if run.in_outage and not study.done else []
         except KeyboardInterrupt:
             notes.append(INTERRUPTED)

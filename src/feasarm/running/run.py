@@ -4,7 +4,7 @@ import asyncio
 import math
 import queue
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, CancelledError, Future
 from contextlib import suppress
@@ -14,13 +14,14 @@ from feasarm.limits import LIMITS
 from feasarm.records import Trial
 from feasarm.report.progress import Update
 from feasarm.running.attempts import Attempt, failure
+from feasarm.running.calls import OneTrial
 from feasarm.running.runners import Start
 from feasarm.study.shift import Shift
 from feasarm.text import printable, quote
 
 _POLL = 0.1  # seconds between looks at the progress, and at other processes' trials
 _RECOUNT = 0.5  # seconds between looks at the executor's size
-_OUTAGE = 50  # failures in a row, on arms that had mostly worked
+_OUTAGE = 50  # failed calls in a row, on arms that had mostly worked
 STOPPED = (
     f"Stopped after {_OUTAGE} failures in a row, which looks like an outage. Once it is over, "
     "use retry on the stored study, and resume."
@@ -36,13 +37,19 @@ class Run:
     """
 
     def __init__(
-        self, shift: Shift, start: Start, capacity: Callable[[], int], update: Update
+        self,
+        shift: Shift,
+        start: Start,
+        calls: OneTrial,
+        capacity: Callable[[], int],
+        update: Update,
     ) -> None:
+        self._calls = calls
         self._shift, self._start, self._capacity, self._update = shift, start, capacity, update
         self._workers, self._counted, self._cancelled = 1, -math.inf, 0
-        self._under_way: dict[Future[Attempt], Trial] = {}
+        self._under_way: dict[Future[Attempt], list[Trial]] = {}
         self._finished: queue.SimpleQueue[Future[Attempt]] = queue.SimpleQueue()
-        self._held: list[tuple[Trial, Attempt]] = []
+        self._held = deque[tuple[Trial, Attempt]]()
         self._first: dict[Trial, Attempt | None] = {}
         self._shown, self._streak = 0.0, Counter[str]()
         self._patience = max(5, min(shift.arms, 50))  # to get past a few broken arms at the top
@@ -80,11 +87,11 @@ class Run:
                 time.monotonic(),
             )
         if (free := self._workers - len(self._under_way)) > 0 and not self.in_outage:
-            for trial in self._shift.ask(free):
-                if len(self._first) < self._patience and self._should_work(trial):
-                    self._first[trial] = None
-                future = self._start(trial)
-                self._under_way[future] = trial
+            for trials in self._calls.ask(self._shift, free):
+                if len(self._first) < self._patience and self._should_work(trials[0]):
+                    self._first[trials[0]] = None
+                future = self._start(self._calls.argument(trials))
+                self._under_way[future] = trials
                 future.add_done_callback(self._finished.put)
         if time.monotonic() > self._shown + _POLL:
             self._shown = time.monotonic()
@@ -103,7 +110,7 @@ class Run:
         return worked or not self._proven
 
     def _take(self, future: Future[Attempt]) -> None:
-        trial = self._under_way[future]
+        trials = self._under_way[future]
         try:
             attempt = future.result()
         except BrokenExecutor as error:
@@ -114,14 +121,16 @@ class Run:
         except Exception as error:
             attempt = failure(error, None)
         self._cancelled = 0
-        self._held.append((trial, attempt))
+        attempts = self._calls.split(self._shift, trials, attempt)
+        self._held += zip(trials, attempts, strict=True)
         del self._under_way[future]
-        self._proven |= attempt.error is None
-        self._count(trial.arm, attempt.error is None)
+        best = min(attempts, key=lambda each: each.error is not None)
+        self._proven |= best.error is None
+        self._count(trials[0].arm, best.error is None)
         if self._proven:
             self._record()
-        if trial in self._first:
-            self._first[trial] = attempt
+        if trials[0] in self._first:
+            self._first[trials[0]] = best
             if len(self._first) == self._patience:
                 self._stop_if_all_failed()
 
@@ -141,6 +150,8 @@ class Run:
             self._streak[arm] += 1
 
     def _record(self) -> None:
+        """A result that is refused stops the run, but only once the others are in."""
+        refusals = []
         while self._held:
             trial, attempt = self._held[0]
             details = {key: getattr(attempt, key) for key in ("error", "seconds", "timed_out")}
@@ -148,10 +159,11 @@ class Run:
                 self._shift.report(trial, attempt.values, **details)
             except ConflictError:
                 pass  # it was released, and another process was quicker
-            except FeasarmError:
-                del self._held[0]
-                raise
+            except FeasarmError as error:
+                refusals.append(error)
             del self._held[0]
+        if refusals:
+            raise refusals[0]
 
     def _stop_if_all_failed(self) -> None:
         attempts = list(self._first.values())

@@ -10,21 +10,21 @@ from feasarm.records import Trial
 from feasarm.running.attempts import Attempt, Measure, attempt, attempt_async, in_thread
 from feasarm.running.loops import Loop
 
-Start = Callable[[Trial], Future[Attempt]]
+Start = Callable[[Trial | list[Trial]], Future[Attempt]]
 
 
 @contextmanager
 def runner(
     measure: Measure, workers: int, executor: Executor | None, timeout: float | None
 ) -> Iterator[Start]:
-    def submit(trial: Trial) -> Future[Attempt]:
+    def submit(trial: Trial | list[Trial]) -> Future[Attempt]:
         assert executor is not None
         try:
             return executor.submit(attempt, measure, trial, timeout)
         except Exception as error:
             raise RunError(f"The executor would not take a trial: {error}") from error
 
-    def in_place(trial: Trial) -> Future[Attempt]:
+    def in_place(trial: Trial | list[Trial]) -> Future[Attempt]:
         future: Future[Attempt] = Future()
         future.set_result(attempt(measure, trial, timeout, loop))
         return future

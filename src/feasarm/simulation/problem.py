@@ -129,7 +129,9 @@ class Problem:
         return cls._from_rows(read, criteria, None)
 
     @classmethod
-    def _from_rows(cls, read: Measurements, criteria: Criteria, cost: str | None) -> "Problem":
+    def _from_rows(
+        cls, read: Measurements, criteria: Criteria, cost: str | None, goal: Goal | None = None
+    ) -> "Problem":
         needed = [name in criteria.metrics or name == cost for name in read.columns]
         whole: Any = ~np.isnan(read.values[:, needed]).any(axis=1)
         if "failed" not in criteria.metrics:
@@ -153,7 +155,7 @@ class Problem:
         starts = np.append(0, counts[counts > 0].cumsum())
         population = Resampled(rows, starts, shared=read.item_index is not None)
         arms = tuple(name for name, count in zip(read.arms, counts, strict=True) if count)
-        return cls(population, arms, read.columns, criteria, criteria.metrics)
+        return cls(population, arms, read.columns, criteria, criteria.metrics, goal)
 
     @classmethod
     def _synthetic(
@@ -197,6 +199,16 @@ class Problem:
         goal = goal_for(find, objective, dict(zip(self.arms, params, strict=True)))
         criteria = with_objective(criteria, objective)
         return Problem(self._population, self.arms, self._columns, criteria, self.metrics, goal)
+
+    def _like(
+        self,
+        population: Population,
+        criteria: Criteria | None = None,
+        columns: tuple[str, ...] = (),
+    ) -> "Problem":
+        """The same arms and goal, in another world."""
+        criteria = criteria or self._criteria
+        return Problem(population, self.arms, columns or self._columns, criteria, goal=self._goal)
 
     @property
     def _has_goal(self) -> bool:

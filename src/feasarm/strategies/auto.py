@@ -30,6 +30,7 @@ _SETTLING_Z, _SETTLING_PRICE, _ALLOWANCE, _POOLS = range(9, 13)
 _WORTH_OF_SETTLING = 0.05  # settling every arm counts as much as this chance of a wrong answer
 _SETTLING_SHARE = 0.5  # of the average arm's spending; an arm that this would settle goes first
 _SETTLED_SHARE = 0.12  # of all spending; so much may go to the arms that are cheapest to settle
+_LEEWAY = 1.3  # such an arm is given up once its price has risen by this factor
 _FEWEST_TO_SETTLE = 30
 _FAR = 1e4  # standard errors; further than this makes no difference
 
@@ -72,7 +73,7 @@ class Auto(Strategy):
         if arm.pending and arm.pulls >= enough:
             return index
         more = max(enough - arm.pulls, 0.2 * arm.pulls)
-        if (arm.pulls + more) * arm.cost <= memory[_ALLOWANCE]:
+        if (arm.pulls + more) * arm.cost <= max(memory[_ALLOWANCE], arm.note):
             return index - _FAR
         return min(index, memory[_PATIENCE] * log(more * arm.cost * memory[_SETTLING_PRICE]))
 
@@ -97,26 +98,33 @@ def _enough(arm: Record, z: float, memory: Floats) -> float:
 
 @routine
 def _allowance(arms: Records, faces: Records, memory: Floats) -> float:
-    """An arm that this much would settle goes first. Each arm's `note` becomes its own price."""
+    """An arm that this much would settle goes first.
+
+    The arms that are cheapest to settle get a larger allowance of their own, as their `note`.
+    """
     spent = invested = 0.0
     for arm in arms:
         spent += arm.pulls * arm.cost
         invested += arm.pulls * arm.cost if arm.settled else 0.0
-    low, purse = _SETTLING_SHARE * spent / len(arms), _SETTLED_SHARE * spent - invested
-    if purse <= low:
-        return low
+    purse = _SETTLED_SHARE * spent - invested
     for arm in arms:
-        z = distance(faces[arm.index], memory, 0.0, 1 / share_unseen(arm))[1]
-        arm.note = (
-            math.inf if arm.settled else max(_enough(arm, z, memory), 1.2 * arm.pulls) * arm.cost
-        )
-    high = purse
-    for _ in range(8):
+        arm.note = 0.0
+        if purse > 0 and not arm.settled:
+            z = distance(faces[arm.index], memory, 0.0, 1 / share_unseen(arm))[1]
+            arm.note = max(_enough(arm, z, memory), 1.2 * arm.pulls) * arm.cost
+    low, high = 0.0, purse
+    for _ in range(8 if purse > 0 else 0):  # the price up to which the purse holds all arms
         middle, total = (low + high) / 2, 0.0
         for arm in arms:
             total += arm.note if arm.note <= middle else 0.0
         low, high = (middle, high) if total <= purse else (low, middle)
-    return low
+    for arm in arms:
+        purse -= arm.note if arm.note <= low else 0.0
+    for arm in arms:
+        fits = low < arm.note <= min(high, purse)
+        purse -= arm.note if fits else 0.0
+        arm.note *= _LEEWAY if fits or arm.note <= low else 0.0
+    return _SETTLING_SHARE * spent / len(arms)
 
 
 @inline

@@ -8,8 +8,8 @@ from pathlib import Path
 from feasarm.errors import FormatError, InputError, StorageError
 from feasarm.storage.log import Event
 from feasarm.storage.sqlite import SqliteLog
-from feasarm.study.specification import Specification, format_of
-from feasarm.study.store import Store
+from feasarm.study.specification import Specification
+from feasarm.study.store import Store, format_for
 
 
 def backup(store: Store, path: Path) -> None:
@@ -24,9 +24,7 @@ def backup(store: Store, path: Path) -> None:
         with (copy := SqliteLog(draft, create=True)).writing():
             while some := list(itertools.islice(events, 20_000)):
                 copy.append(some)
-                for event in some:
-                    if event.kind == "spec":
-                        copy.require_format(format_of(event.data))
+                copy.require_format(max(map(format_for, some)))
         draft.replace(path)
     except OSError as error:
         raise StorageError(f"Cannot write {path}: {error.strerror}.") from None

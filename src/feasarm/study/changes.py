@@ -40,14 +40,17 @@ def extend(store: Store, amount: float) -> None:
         store.record_specification(_changed(store, budget=budget + amount))
 
 
-def add_arms(store: Store, arms: dict[str, Any]) -> None:
+def add_arms(store: Store, arms: dict[str, Any], untuned: bool = False) -> None:
+    """Arms are `untuned` if they were fixed before any result, and only named later."""
     with store.writing():
         spec = store.ledger.spec
         if repeated := [name for name in arms if name in spec.arms]:
             raise InputError(f"The study already has {listing(repeated)}. Give new arms new names.")
         changes = {"arms": spec.arms | arms, "cohorts": (*spec.cohorts, len(arms))}
+        if untuned:
+            changes["untuned"] = (*spec.untuned, len(spec.cohorts))
         if spec.items and spec.design.is_sample:  # the new arms may have been tuned on those seen
-            seen = sorted(set(store.ledger.items))
+            seen = [] if untuned else sorted(set(store.ledger.items))
             if len(seen) == len(spec.items):
                 raise InputError(
                     "Every item has been seen, so under scope='population' none is left that could "

@@ -1,26 +1,15 @@
 """Every trial and its raw result, as a table."""
 
-import json
 import os
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from feasarm.requirements.rows import Rules
 from feasarm.study.ledger import Ledger
 from feasarm.study.store import Store
-from feasarm.tables.writing import write_table
+from feasarm.tables.writing import cell, write_table
 
 OWN_COLUMNS = ("trial", "arm", "item", "seed", "status", "error")
-
-
-def cell(value: Any) -> Any:
-    """A parameter or an item as one cell of a table."""
-    value = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
-    if isinstance(value, dict | list | tuple):
-        return json.dumps(value, default=str, ensure_ascii=False)
-    return value if value is None or isinstance(value, str | int | float) else str(value)
 
 
 def export(store: Store, path: str | os.PathLike[str] | None) -> list[dict[str, Any]]:
@@ -41,7 +30,7 @@ def _row(ledger: Ledger, rules: Rules, index: int) -> dict[str, Any]:
         status = "pending" if index in ledger.pending else "released"
         return row | {"seed": trial.seed, "status": status}
     imported, failed = index in ledger.imported, "error" in outcome
-    row["seed"] = None if imported else trial.seed
+    row["seed"] = None if imported or index in ledger.recorded else trial.seed
     row["status"] = "imported" if imported else "failed" if failed else "done"
     row |= {"error": outcome.get("error"), "failed": int(failed)}
     values = ({"seconds": outcome["seconds"]} if "seconds" in outcome else {}) | outcome["values"]

@@ -10,6 +10,7 @@ from feasarm.engine.engine import Engine
 from feasarm.findings.history import History
 from feasarm.study.backlog import Backlog
 from feasarm.study.ledger import Ledger
+from feasarm.study.one_arm import OneArm
 
 _MOST_OTHERS = 50  # unrequired metrics whose means are shown; all of them stay in the log
 
@@ -20,7 +21,7 @@ class Feed:
         self._ledger, self._engine = ledger, Engine(ledger.spec.design)
         self._followed = 0
         self._rows = array("d")  # of all outcomes, in order of arrival
-        self._backlog = Backlog(ledger)
+        self._backlog, self._one_arm = Backlog(ledger), OneArm(ledger)
         criteria = ledger.spec.criteria
         self._booleans = {  # the metrics that have been nothing else, and their columns
             name: at for at, name in enumerate(criteria.metrics) if name != criteria.failure_mark
@@ -60,6 +61,11 @@ class Feed:
         chosen = self.follow().choose(count)
         self._followed += len(chosen)
         return chosen
+
+    def of_arm(self, arm: int, count: int) -> tuple[list[int], list[list[int]]]:
+        """What `again` and `choose` give, but of this arm alone."""
+        again, items = self._one_arm.pick(arm, count, self.follow())
+        return again, [[arm, item] for item in items]
 
     def history(self) -> History:
         """Every outcome, with a column for each required metric and each other number reported."""

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from feasarm.errors import FeasarmWarning, InputError, TableError
+from feasarm.errors import FeasarmWarning, TableError
 from feasarm.randomness import shuffled
-from feasarm.study.exporting import OWN_COLUMNS, cell
+from feasarm.study.exporting import OWN_COLUMNS
 from feasarm.study.ledger import Ledger
 from feasarm.study.repeats import refuse_imported, refuse_own
 from feasarm.study.store import Store
@@ -39,7 +39,7 @@ def import_results(
         warnings.warn(note, FeasarmWarning, stacklevel=3)
     with store.writing():
         ledger = store.ledger
-        arms = _indexes("arm", table.arms, ledger.spec.names)[table.arm_index].tolist()
+        arms = _indexes("arm", table.arms, ledger.spec.arm_indexes)[table.arm_index].tolist()
         items = _items(table, arms, ledger)
         rows = [
             {
@@ -67,14 +67,11 @@ def import_results(
         return len(entries)
 
 
-def _indexes(what: str, found: Sequence[str], known: Sequence[str]) -> Any:
-    index = {name: at for at, name in enumerate(known)}
-    if len(index) < len(known):
-        raise InputError(f"The study's {what}s are not distinct, so a table cannot name them.")
+def _indexes(what: str, found: Sequence[str], index: dict[str, int]) -> Any:
     for name in found:
         if name not in index:
             raise TableError(
-                f"The study has no {what} {quote(name)}. {suggest(name, known[:5000])}"
+                f"The study has no {what} {quote(name)}. {suggest(name, list(index)[:5000])}"
             )
     return np.array([index[name] for name in found])
 
@@ -83,22 +80,12 @@ def _items(table: Measurements, arms: list[int], ledger: Ledger) -> list[int] | 
     spec = ledger.spec
     if not spec.items or table.items is None:
         return None
-    known = [str(cell(item)) for item in spec.items]
-    items = _indexes("item", table.items, known)[table.item_index]
-    skipped = list(map(set, spec.skipped))
-    taken = set(zip(ledger.arms, ledger.items, strict=True))
+    items = _indexes("item", table.items, spec.item_indexes)[table.item_index]
     for arm, item in zip(arms, items.tolist(), strict=True):
-        if (arm, item) in taken:
+        spec.refuse_skipped(arm, item)
+        if ledger.find(arm, item) is not None:
             raise TableError(
                 f"{quote(spec.names[arm])} already has a trial on item {quote(spec.items[item])}. "
                 "Take that row out."
-            )
-    for arm, item in zip(arms, items.tolist(), strict=True) if spec.skipped else ():
-        if (
-            cohort := int(np.searchsorted(np.cumsum(spec.cohorts), arm, "right"))
-        ) and item in skipped[cohort - 1]:
-            raise TableError(
-                f"{quote(spec.names[arm])} was added after the item {quote(spec.items[item])} was "
-                "seen, and skips it under scope='population'. Take that row out."
             )
     return items.tolist()

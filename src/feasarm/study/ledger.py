@@ -11,7 +11,7 @@ from feasarm.storage.log import Event
 from feasarm.study.specification import Specification
 from feasarm.text import quote
 
-_KINDS = frozenset(["ask", "result", "import", "release", "correct", "retry"])
+_KINDS = frozenset(["ask", "result", "import", "record", "release", "correct", "retry"])
 
 
 class Ledger:
@@ -23,6 +23,7 @@ class Ledger:
         self.items: list[int] = []
         self.outcomes: list[Outcome | None] = []
         self.imported: dict[int, tuple[float, int]] = {}  # when, and from which row of its table
+        self.recorded: set[int] = set()  # trials that came with their outcome, unasked
         self.replaced: dict[int, list[Outcome]] = {}  # what a correction or a retry took away
         self.order: list[int] = []  # an id for each first ask, and ~id for each outcome
         self.pending: dict[int, Event] = {}  # the ask of each trial that is out
@@ -32,7 +33,8 @@ class Ledger:
         self.retried: set[int] = set()
         self.unsure: set[int] = set()  # those of both whose first try might have counted
         self._void = Counter[int]()  # entries of `order` for failures that were retried
-        self._counts = Counter[int]()  # trials, by arm
+        self.counts = Counter[int]()  # trials, by arm
+        self._places: dict[tuple[int, int], int] = {}  # trials by arm and item, as far as needed
 
     def apply(self, event: Event) -> None:
         """Take in an event about a trial."""
@@ -41,7 +43,7 @@ class Ledger:
             raise newer_format(f"an event of the kind {quote(kind)}")
         if trial == len(self.arms):
             self._add(data["arm"], data.get("item"))
-            if kind == "ask":
+            if kind in ("ask", "record"):
                 self.order.append(trial)
         if kind == "ask":
             self.pending[trial] = event
@@ -67,6 +69,9 @@ class Ledger:
             if kind == "import":
                 self.imported[trial] = (event.time, data["row"])
                 data = data["outcome"]
+            elif kind == "record":
+                self.recorded.add(trial)
+                data = data["outcome"]
             elif self.pending.pop(trial, None) is None:
                 self.released.remove(trial)
             self.outcomes[trial] = data
@@ -89,9 +94,15 @@ class Ledger:
 
     def _add(self, arm: int, item: int | None) -> None:
         self.arms.append(arm)
-        self.items.append(self._counts[arm] if item is None else item)
+        self.items.append(self.counts[arm] if item is None else item)
         self.outcomes.append(None)
-        self._counts[arm] += 1
+        self.counts[arm] += 1
+
+    def find(self, arm: int, item: int) -> int | None:
+        """The trial of this arm on this item."""
+        for trial in range(len(self._places), len(self.arms)):
+            self._places[self.arms[trial], self.items[trial]] = trial
+        return self._places.get((arm, item))
 
     def item(self, trial: int) -> Any:
         """As the user gave it."""

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from feasarm.errors import TableError
 from feasarm.records import Trial
 from feasarm.requirements.rows import filled
-from feasarm.study.exporting import cell
 from feasarm.study.merging import FilledRow, merge_rows
 from feasarm.study.specification import Specification
 from feasarm.study.study import Study, specification_of
@@ -17,7 +16,7 @@ from feasarm.tables.columns import read_columns
 from feasarm.tables.header import fold
 from feasarm.tables.names import same_name
 from feasarm.tables.source import ReadOptions, Source
-from feasarm.tables.writing import TABLE_SUFFIXES
+from feasarm.tables.writing import TABLE_SUFFIXES, cell
 from feasarm.text import plural, quote
 
 _OWN = ("trial", "arm", "item", "seed", "error")

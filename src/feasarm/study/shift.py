@@ -23,19 +23,31 @@ class Shift:
     def __init__(self, study: Study) -> None:
         self._store, self._owner = study._store, f"{_process(os.getpid())}:{next(_NUMBERS)}"
         self.measured = 0
-        self.arms = len(specification_of(study).arms)
+        spec = specification_of(study)
+        self.arms, self.is_timed = len(spec.arms), "seconds" in spec.criteria.metrics
 
     def ask(self, count: int) -> list[Trial]:
         _UNDER_WAY.add(self._owner)
         return trials.ask(self._store, count, self._owner)
 
+    def ask_alike(self, most: int) -> list[Trial]:
+        """The next trial, and more of its arm. No call takes more than an arm's equal share."""
+        if not (first := self.ask(1)):
+            return []
+        with self._store.reading():
+            arm = self._store.ledger.arms[first[0].id]
+            more = int(min(most, self._store.feed.follow().fair_count(arm))) - 1
+        return first + (
+            trials.ask(self._store, more, self._owner, first[0].arm) if more > 0 else []
+        )
+
     def report(self, trial: Trial, values: Any, **details: Any) -> None:
         trials.report(self._store, trial, values, **details)
         self.measured += 1
 
-    def give_back(self, trial: Trial) -> None:
-        """Release a trial that somebody cancelled, perhaps for being slow."""
-        trials.release(self._store, [trial], lambda _: True, exempt=False)
+    def give_back(self, cancelled: list[Trial]) -> None:
+        """Release trials that somebody cancelled, perhaps for being slow."""
+        trials.release(self._store, cancelled, lambda _: True, exempt=False)
 
     def end(self) -> None:
         """Give back the trials that it has not finished. If it cannot, they are orphans."""

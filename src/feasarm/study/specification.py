@@ -27,7 +27,8 @@ from feasarm.requirements.slices import as_value, attribute
 from feasarm.strategies.lookup import BUILT_IN, Absent, resolve
 from feasarm.strategies.settle import Settle
 from feasarm.strategies.strategy import Strategy
-from feasarm.text import listing, quote
+from feasarm.tables.writing import cell
+from feasarm.text import listing, quote, suggest
 
 # Every specification in a log has these keys. A later keyword stands there only when it is used.
 _FORMAT_1 = frozenset([
@@ -55,12 +56,43 @@ class Specification:
     scope: str | None  # None unless it differs from the default
     attributes: dict[str, list[Any]] | None  # for each name, each item's value
     skipped: tuple[tuple[int, ...], ...]  # for each addition of arms, the items that it skips
+    untuned: tuple[int, ...]  # the additions that keep the first order of the items
     criteria: Criteria
     goal: Goal
 
     @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(self.arms)
+
+    @cached_property
+    def arm_indexes(self) -> dict[str, int]:
+        return {name: at for at, name in enumerate(self.arms)}
+
+    def arm_index(self, name: object) -> int:
+        if (index := self.arm_indexes.get(str(name))) is None:
+            hint = suggest(str(name), self.names[:5000])
+            raise InputError(f"The study has no arm {quote(name)}. {hint}")
+        return index
+
+    @cached_property
+    def item_indexes(self) -> dict[str, int]:
+        """By the text that stands for the item in a table."""
+        indexes = {str(cell(item)): at for at, item in enumerate(self.items or ())}
+        if len(indexes) < len(self.items or ()):
+            raise InputError("The study's items are not distinct, so they cannot be named.")
+        return indexes
+
+    def refuse_skipped(self, arm: int, item: int) -> None:
+        cohort = int(np.searchsorted(np.cumsum(self.cohorts), arm, "right"))
+        if self.items and cohort and self.skipped and item in self._skipped[cohort - 1]:
+            raise InputError(
+                f"{quote(self.names[arm])} was added after the item {quote(self.items[item])} was "
+                "seen, and skips it under scope='population'. Leave that result out."
+            )
+
+    @cached_property
+    def _skipped(self) -> list[set[int]]:
+        return list(map(set, self.skipped))
 
     @cached_property
     def rules(self) -> Rules:
@@ -80,7 +112,7 @@ class Specification:
             priced=self.cost is not None,
             confidence=self.confidence,
             booleans=frozenset(self.criteria.metrics),
-            orders=Orders.of_test_set(size, self.cohorts, self.seed, self.skipped)
+            orders=Orders.of_test_set(size, self.cohorts, self.seed, self.skipped, self.untuned)
             if size
             else Orders.endless(),
         )
@@ -125,6 +157,7 @@ def specify(
     cohorts: Iterable[int] | None = None,
     attributes: Any = None,
     skipped: Any = (),
+    untuned: Any = (),
 ) -> Specification:
     """Check the keywords of `Study`, and the `INTERNAL` ones that a log has too."""
     parameters = checked_arms(arms)
@@ -165,12 +198,13 @@ def specify(
         scope=None if by_default else scope,
         attributes=attributes or None,
         skipped=tuple(map(tuple, skipped)),
+        untuned=tuple(untuned),
         criteria=criteria,
         goal=goal,
     )
 
 
-INTERNAL = ("cohorts", "attributes", "skipped")
+INTERNAL = ("cohorts", "attributes", "skipped", "untuned")
 DEFAULTS: dict[str, Any] = dict(specify.__kwdefaults__ or {})
 _LOGGED_DEFAULTS = DEFAULTS | {"strategy": {"name": DEFAULTS["strategy"]}, "ranges": {}}
 
@@ -211,7 +245,7 @@ def differences(kept: Mapping[str, Any], given: Mapping[str, Any]) -> list[str]:
     found = []
     kept, given = {**_LOGGED_DEFAULTS, **kept}, {**_LOGGED_DEFAULTS, **given}
     for key in given:
-        if key in ("cohorts", "skipped") or kept[key] == given[key]:
+        if key in ("cohorts", "skipped", "untuned") or kept[key] == given[key]:
             continue
         if key != "arms":
             found.append(f"{key} is {quote(kept[key])} there and {quote(given[key])} here")

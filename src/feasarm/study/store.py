@@ -101,14 +101,15 @@ class Store:
         """Append events, given as (kind, trial, data), and take them in."""
         now = time.time()
         events = [Event(kind, trial, now, data) for kind, trial, data in entries]
+        for event in events:
+            if (version := format_for(event)) > 1:
+                self.log.require_format(version)
         self.log.append(events)
         for event in events:
             self._apply(event)
 
     def record_specification(self, spec: Specification) -> None:
-        logged: Any = spec
-        if not isinstance(self.log, MemoryLog):
-            self.log.require_format(format_of(logged := spec.to_json()))
+        logged = spec if isinstance(self.log, MemoryLog) else spec.to_json()
         self._adopt(spec)
         self.record([("spec", None, logged)])
 
@@ -154,6 +155,13 @@ class Store:
         # JSON turns tuples into lists and keys into text, and a measurement expects the originals.
         arms = {name: self._own.arms.get(name, params) for name, params in spec.arms.items()}
         return dataclasses.replace(spec, arms=arms, items=self._own.items)
+
+
+def format_for(event: Event) -> int:
+    """The oldest format that holds this event."""
+    if event.kind == "spec" and not isinstance(event.data, Specification):
+        return format_of(event.data)
+    return 2 if event.kind == "record" else 1
 
 
 def _region(criteria: Criteria) -> Any:

@@ -22,7 +22,7 @@ from feasarm.requirements.compiling import Require
 from feasarm.storage.log import MemoryLog
 from feasarm.storage.sqlite import SqliteLog
 from feasarm.strategies.strategy import Strategy
-from feasarm.study import changes, exporting, importing, trials
+from feasarm.study import changes, exporting, importing, recording, trials
 from feasarm.study.backup import backup
 from feasarm.study.specification import Specification, checked_arms, specify
 from feasarm.study.store import Store
@@ -130,11 +130,14 @@ class Study:
             raise
         return study
 
-    def ask(self, count: int = 1) -> list[Trial]:
-        """Up to `count` trials to measure; fewer or none when no more can be handed out now."""
+    def ask(self, count: int = 1, *, arm: str | None = None) -> list[Trial]:
+        """Up to `count` trials to measure; fewer or none when no more can be handed out now.
+
+        With `arm`, they are all of that arm.
+        """
         count = checks.whole("The number of trials", count)
         within_limit("trials in one ask", count)
-        return trials.ask(self._store, count, owner=None)
+        return trials.ask(self._store, count, owner=None, only=arm)
 
     def tell(self, trial: Trial | int, values: Any) -> None:
         """Record a result: a dict of metric to number, where None or NaN is a blank.
@@ -147,6 +150,28 @@ class Study:
     def fail(self, trial: Trial | int, why: object = "failed", values: Any = None) -> None:
         """Record a trial that gave no result. It is charged: `values` may give its true cost."""
         trials.report(self._store, trial, values or {}, error=str(why) or "failed")
+
+    def record(
+        self, arm: str, values: Any = None, *, item: Any = None, error: object = None
+    ) -> None:
+        """Add a result that nobody asked for or, with `error`, a failure. It is charged as a trial.
+
+        With items, results may come in any order, but are weighed in `order(arm)` and wait at a
+        gap. The same result again is harmless, and a different one raises `ConflictError`. With no
+        items they are weighed as they come, so record them in the order in which they started.
+        """
+        if values is None and error is None:
+            raise InputError("Nothing to record. Give values, or an error that says what failed.")
+        why = None if error is None else str(error) or "failed"
+        recording.record(self._store, arm, {} if values is None else values, item, why)
+
+    def order(self, arm: str) -> list[Any]:
+        """The items, in the random order in which this arm should meet them."""
+        return recording.order(self._store, arm)
+
+    def wants(self, arm: str) -> bool:
+        """Whether one more result of this arm can still matter. It may turn true again."""
+        return recording.wants(self._store, arm)
 
     @property
     def done(self) -> bool:

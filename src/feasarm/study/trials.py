@@ -14,17 +14,23 @@ from feasarm.study.store import Store
 from feasarm.text import quote, suggest
 
 
-def ask(store: Store, count: int, owner: str | None) -> list[Trial]:
-    """Hand out released trials, then new ones. `owner` names a process that will measure them."""
+def ask(store: Store, count: int, owner: str | None, only: object = None) -> list[Trial]:
+    """Hand out released trials, then new ones, of any arm or `only` of one.
+
+    `owner` names a process that will measure them.
+    """
     store.prepare(count)
     with store.writing():
         ledger, spec = store.ledger, store.ledger.spec
-        if isinstance(spec.strategy, Absent):
+        if only is not None:
+            again, new = store.feed.of_arm(spec.arm_index(only), count)
+        elif isinstance(spec.strategy, Absent):
             raise spec.strategy.error()
-        again = store.feed.again(count)
+        else:
+            again = store.feed.again(count)
+            new = store.feed.choose(count - len(again))
         asks = [(trial, ledger.arms[trial], ledger.items[trial]) for trial in again]
-        new = enumerate(store.feed.choose(count - len(again)), len(ledger.arms))
-        asks += [(trial, arm, item) for trial, (arm, item) in new]
+        asks += [(trial, arm, item) for trial, (arm, item) in enumerate(new, len(ledger.arms))]
         entries = []
         for trial, arm, item in asks:
             data: dict[str, Any] = {"arm": arm, "owner": owner} if owner else {"arm": arm}
@@ -54,10 +60,15 @@ def report(store: Store, given: Any, values: Any, **details: Any) -> None:
         ledger = store.ledger
         trial = find(ledger, given)
         outcome = ledger.spec.rules.outcome(values, describe(ledger, trial), **details)
-        if (known := ledger.outcomes[trial]) is None:
-            store.record([("result", trial, outcome)])
-        elif filled(known) != filled(outcome) or ("error" in known) != ("error" in outcome):
-            raise conflict(trial, known)
+        enter(store, trial, outcome)
+
+
+def enter(store: Store, trial: int, outcome: Outcome) -> None:
+    """While writing: give a trial its outcome. The same again is harmless."""
+    if (known := store.ledger.outcomes[trial]) is None:
+        store.record([("result", trial, outcome)])
+    elif filled(known) != filled(outcome) or ("error" in known) != ("error" in outcome):
+        raise conflict(trial, known)
 
 
 def correct(store: Store, given: Any, values: Any, error: str | None) -> None:

@@ -17,6 +17,8 @@ from feasarm.tables.results import Results, read_results
 from feasarm.tables.source import ReadOptions, Source
 from feasarm.text import quote, suggest
 
+_STRAY = 20  # with so many 1s for each other value, 'failed' may well be meant as a mark
+
 
 @dataclass(frozen=True, kw_only=True)
 class Measurements:
@@ -101,7 +103,16 @@ def read_measurements(
                 f"{table.place(row)}, column {quote(name)}: {numbers[name][row]:.12g} {why}"
             )
     marks = numbers.get(criteria.failure_mark or "", np.zeros(len(table.arm_index)))
-    failed = (marks == 1) & np.isin(marks[~np.isnan(marks)], (0, 1)).all()  # else it is a count
+    failed, strays = marks == 1, np.flatnonzero((marks != 0) & (marks != 1) & ~np.isnan(marks))
+    if len(strays) and others:
+        found = f"{table.place(strays[0])}, column 'failed': {marks[strays[0]]:g} is not 0 or 1."
+        if failed.sum() >= _STRAY * len(strays):
+            raise TableError(
+                f"{found} Correct it or, if 'failed' is a count, declare its range, as with "
+                f"--range failed=0:{max(np.nanmax(marks), 2):g}."
+            )
+        notes += (f"{found} So it is taken as a count, and no row as a failed trial.",)
+    failed &= not len(strays)
     columns = tuple(dict.fromkeys([*wanted, *numbers]))
     values = np.column_stack([numbers[name] for name in columns])
     return Measurements(

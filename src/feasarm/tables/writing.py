@@ -9,6 +9,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from feasarm.errors import InputError, StorageError
 from feasarm.tables.names import guarded
 from feasarm.text import listing, printable
@@ -81,3 +83,11 @@ def _workbook(header: Sequence[str], rows: Rows) -> bytes:
         sheet.append([text(str(cell)) if _must_be_text(cell) else cell for cell in row])
     book.save(out)
     return out.getvalue()
+
+
+def cell(value: Any) -> Any:
+    """A parameter or an item as one cell of a table."""
+    value = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+    if isinstance(value, dict | list | tuple):
+        return json.dumps(value, default=str, ensure_ascii=False)
+    return value if value is None or isinstance(value, str | int | float) else str(value)

@@ -1,0 +1,17 @@
+"""What the pytest plugin's hooks share with the loop that repeats a test."""
+
+from typing import Any
+
+import pytest
+
+
+class Measurement(dict[str, Any]):
+    """The metrics of one repeat, with its trial's `seed` and `item`."""
+
+    def __init__(self, seed: int, item: Any) -> None:
+        super().__init__()
+        self.seed, self.item = seed, item
+
+
+CURRENT = pytest.StashKey[Measurement]()
+VERDICT = "feasarm"  # the user property that carries a verdict, also from xdist's workers

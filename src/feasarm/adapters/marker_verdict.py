@@ -1,0 +1,35 @@
+"""A marked test's verdict in words."""
+
+from feasarm.findings.result import Result
+from feasarm.report.table import figure
+from feasarm.text import plural
+
+
+def headline(result: Result) -> str:
+    (arm,), findings = result, result._findings
+    parts = []
+    for bound in findings.bounds:
+        ends = arm.intervals.get(bound.quantity, ())
+        mean, *span = (figure(x, [bound.value]) for x in (arm.means[bound.quantity], *ends))
+        parts.append(f"{bound.requirement}: {mean}" + f" ({' to '.join(span)})" * bool(span))
+    verdict = "unsettled"
+    if arm.settled and not arm.doubtful:
+        verdict = f"{'feasible' if arm.feasible else 'infeasible'} ({arm.guarantee})"
+    return f"{verdict} after {plural(arm.n + arm.failures, 'repeat')}; {'; '.join(parts)}"
+
+
+def complaint(result: Result) -> str:
+    """Why a test that is not settled feasible fails."""
+    (arm,) = result
+    if arm.doubtful:
+        advice = "Repeats that raised, or left a metric blank, could overturn the verdict."
+    elif arm.settled:
+        advice = f"It breaks {arm.limiting}."
+    else:
+        more = f" About {arm.needed:,} more repeats may settle it." if arm.needed else ""
+        advice = (
+            f"That is too close to call, which is no proof that it breaks a requirement.{more} "
+            "Raise the budget, or write ± where a near miss does not matter."
+        )
+    first = headline(result)
+    return "\n".join([f"{first[0].upper()}{first[1:]}.", advice, *result.warnings])

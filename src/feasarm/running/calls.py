@@ -1,0 +1,55 @@
+"""What one call of a measurement is given, and what each of its trials gets from the answer."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from feasarm.errors import RunError
+from feasarm.records import Trial
+from feasarm.running.attempts import Attempt, failure
+from feasarm.study.shift import Shift
+from feasarm.text import plural, quote
+
+
+class OneTrial:
+    def ask(self, shift: Shift, calls: int) -> list[list[Trial]]:
+        return [[trial] for trial in shift.ask(calls)]
+
+    def argument(self, trials: list[Trial]) -> Any:
+        return trials[0]
+
+    def split(self, shift: Shift, trials: list[Trial], attempt: Attempt) -> list[Attempt]:
+        return [attempt]
+
+
+@dataclass(frozen=True)
+class ListOfTrials(OneTrial):
+    most: int
+
+    def ask(self, shift: Shift, calls: int) -> list[list[Trial]]:
+        lists: list[list[Trial]] = []
+        while len(lists) < calls and (trials := shift.ask_alike(self.most)):
+            lists.append(trials)
+        return lists
+
+    def argument(self, trials: list[Trial]) -> Any:
+        return list(trials)  # which the measurement may sort, or pop from
+
+    def split(self, shift: Shift, trials: list[Trial], attempt: Attempt) -> list[Attempt]:
+        """A share of the call's time may count as a cost, but it is no trial's own latency."""
+        seconds = None if shift.is_timed or not attempt.seconds else attempt.seconds / len(trials)
+        if attempt.error is not None:
+            return [attempt._replace(seconds=seconds, timed_out=None)] * len(trials)
+        given = attempt.values
+        is_list = isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping)
+        results = list(given) if is_list and not hasattr(given, "columns") else None
+        if results is None or len(results) != len(trials):
+            raise RunError(
+                f"measure was given {plural(len(trials), 'trial')} of {quote(trials[0].arm)}, and "
+                f"returned {quote(given) if results is None else plural(len(results), 'result')}. "
+                "With per_call, return a list with one result for each trial, in their order."
+            )
+        return [
+            failure(each, seconds) if isinstance(each, BaseException) else Attempt(each, seconds)
+            for each in results
+        ]
