@@ -1,63 +1,62 @@
-"""How often the range that a plan states from a 30-row pilot holds the budget really needed."""
+"""How often the ranges that a plan states from a 30-row pilot hold what really happens."""
 
 import itertools
-import json
+import time
 
 import numpy as np
-import pandas as pd
-import problems
 import random_problems
-from figures import table
+from figures import mean, table
+from goals import NEVER
 
 import feasarm as fa
+from feasarm.simulation.simulate import new_game
+from feasarm.strategies.auto import Auto
 
-PILOTS, ROWS, MOST_PULLS = 50, 30, 20_000_000
+TABLES, ROWS, RUNS, MOST_PULLS = 20, 30, 5, 1_000_000
 FIRST_UNSEEN, MOST_ARMS = 5000, 40  # no problem from this seed on was used for tuning
 
 
-def to_settle(problem, runs):
-    return fa.simulate(problem, budget=MOST_PULLS, runs=runs, confidence=0.95).mean_spent
-
-
-def ranges(full, question, seed):
-    """What a plan from one pilot states for settling every arm, and for a 5% error."""
-    pilot = full.groupby(question["arm"]).sample(ROWS, replace=True, random_state=seed)
-    made = fa.plan(pilot, seed=seed, **question)
-    return made.settle_budget, made.budget
-
-
-def real(folder, name):
-    """Many pilots of one table."""
-    each = json.loads((folder / "problems.json").read_text())[name]
-    full = pd.read_csv(folder / each["file"]).dropna()
-    problem, usual = problems.load(folder)[name]
-    true = to_settle(problem, 200), problems.budget_for(problem, "auto", usual, 4000)[0]
-    question = {"arm": each["arm"], "require": each["require"]}
-    for seed in range(PILOTS):
-        yield true, ranges(full, question, seed)
-
-
 def unseen(gap):
-    """One pilot of each of many random tables. Only settling is cheap enough to check on all."""
+    """For one pilot of each random table: how its outlook did, and its range for settling all."""
     for seed in itertools.count(FIRST_UNSEEN):
         full, question = random_problems.draw_table(seed, gap)
-        if full["arm"].nunique() <= MOST_ARMS:
-            problem = fa.Problem.from_table(full, **question)
-            yield [to_settle(problem, 10)], ranges(full, question, seed)
+        if (arms := full["arm"].nunique()) > MOST_ARMS:
+            continue
+        pilot = full.groupby("arm").sample(ROWS, replace=True, random_state=seed)
+        made, problem = (
+            fa.plan(pilot, seed=seed, **question),
+            fa.Problem.from_table(full, **question),
+        )
+        budgets, lows, highs = np.array([(r.budget, r.low, r.high) for r in made.outlook]).T
+        game = new_game(problem, Auto(), int(budgets[-1]), 0.95, checkpoints=budgets)
+        counts = np.array([game.play((seed, run), 1, NEVER).settled[:-1] for run in range(RUNS)])
+        need = fa.simulate(problem, budget=MOST_PULLS, runs=2, confidence=0.95).mean_spent
+        low, _, high = made.settle_budget
+        yield (
+            100 * np.mean((lows <= counts) & (counts <= highs)),
+            100 * np.mean(highs - lows) / arms,
+            min(low, MOST_PULLS) <= need <= high,
+        )
 
 
-def rows(name, cases):
-    true, stated = map(np.array, zip(*itertools.islice(cases, PILOTS), strict=True))
-    for at, goal in enumerate(("settling", "5% error")[: true.shape[1]]):
-        need, (low, _, high) = true[:, at], stated[:, at].T
-        usual = "{1:,.0f} ({0:,.0f} to {2:,.0f})".format(*np.median(stated[:, at], axis=0))
-        counts = np.sum([(low <= need) & (need <= high), need < low, need > high], axis=1)
-        yield [f"{name}, {goal}", f"{np.median(need):,.0f}", usual, *counts]
+def seconds_for_100_arms():
+    rng = np.random.default_rng(0)
+    means = rng.normal(size=100)
+    pilot = [{"arm": at, "x": rng.normal(means[at])} for at in range(100) for _ in range(ROWS)]
+    start = time.process_time()
+    fa.plan(pilot, arm="arm", require="x <= 0")
+    return time.process_time() - start
 
 
-def measure(folder):
-    sources = {f"`{name}`": real(folder, name) for name in ("swebench", "oats")}
-    sources |= {"Random, with a gap": unseen(gap=True), "Random, no gap": unseen(gap=False)}
-    header = ["", "Really needed", "The median plan", f"Held, of {PILOTS}"]
-    lines = [row for name, cases in sources.items() for row in rows(name, cases)]
-    return table([*header, "Needed less", "Needed more"], lines)
+def measure(_folder):
+    rows = []
+    for name, gap in (("With a gap", True), ("No gap", False)):
+        held, width, whole = np.array(list(itertools.islice(unseen(gap), TABLES))).T
+        rows.append([name, mean(held, 1), mean(width, 1), f"{whole.sum():.0f} of {TABLES}"])
+    header = [
+        "",
+        "`outlook` held, in % (target 85)",
+        "Its width, in % of the arms (33)",
+        "`settle_budget` held",
+    ]
+    return f"{table(header, rows)}\n\nA plan for 100 arms takes {seconds_for_100_arms():.1f} CPU seconds."

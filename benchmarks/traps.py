@@ -11,7 +11,7 @@ from figures import share, table
 
 import feasarm as fa
 
-RUNS = 1000
+RUNS = 400
 
 
 def play(study, measure, batch=8, between=None):

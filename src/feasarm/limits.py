@@ -23,6 +23,8 @@ LIMITS = {
     "measurements in a budget": 2_000_000_000,
     "runs": 100_000_000,
     "empty cells in a workbook": 10_000_000,
+    "bytes in an unpacked file": 500_000_000,
+    "levels of nesting in a table": 100,
 }
 
 

@@ -12,8 +12,8 @@ class Trial:
     """One measurement to make.
 
     `item` is the element of the study's `items` to measure on, or None. `seed` is below 2**31 and
-    belongs to this trial alone, or with a baseline to its item: draw
-    all of the measurement's randomness from it.
+    belongs to this trial alone, or with a baseline to its item: draw all of the measurement's
+    randomness from it.
     """
 
     id: int
@@ -84,6 +84,7 @@ class Bound:
     whole: str = ""  # on a slice: the quantity without it
     is_difference: bool = False  # from the baseline
     slice: str = ""  # as in "level = 'hard'"
+    in_percent: bool = False  # as it was written
 
 
 @dataclass(frozen=True, slots=True)

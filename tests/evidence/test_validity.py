@@ -5,7 +5,7 @@ import pytest
 from helpers import at_most, records
 
 import feasarm as fa
-from feasarm.engine import state
+from feasarm.evidence import error_budget
 from feasarm.simulation.simulate import new_game
 from feasarm.strategies.auto import Auto
 
@@ -69,8 +69,8 @@ def test_a_mean_a_hair_from_its_bound(case, above):
 
 @pytest.mark.parametrize("case", ["coin", "normal"])
 def test_the_same_check_fails_under_a_weakened_threshold(case, monkeypatch):
-    honest = state.shares
-    monkeypatch.setattr(state, "shares", lambda *arguments: 4 * honest(*arguments))
+    honest = error_budget.shares
+    monkeypatch.setattr(error_budget, "shares", lambda *arguments: 4 * honest(*arguments))
     assert wrongly_settled(CASES[case](True)) > at_most(1 - CONFIDENCE, RUNS)
 
 

@@ -60,3 +60,17 @@ def test_a_pilot_needs_no_requirement_under_an_objective(cli):
     Path("pilot.csv").write_text("\n".join(["arm,cost", *rows]))
     assert "the choice to be decided" in cli("plan", "pilot.csv", *flags).stdout
     assert "decided" in cli("simulate", "pilot.csv", *flags, "--budget", 900, "--runs", 9).stdout
+
+
+def test_the_outlook_holds_what_a_budget_settles_though_an_arm_has_no_data():
+    rng, means = np.random.default_rng(0), dict(enumerate(np.linspace(-1, 1, 12)))
+    study = fa.Study(means, "x <= 0", 360, confidence=0.95, strategy="uniform")
+    for trial in [t for arm in range(11) for t in study.ask(30, arm=arm)]:
+        study.tell(trial, {"x": rng.normal(means[int(trial.arm)])})
+    with pytest.warns(fa.FeasarmWarning, match="like some other arm: 11"):
+        made = fa.plan(study)
+    row = next(row for row in made.outlook if row.budget == 2000)
+    result = fa.identify(lambda t: rng.normal(means[int(t.arm)]), means, "x <= 0", 2000)
+    assert row.low <= 12 - len(result.unsettled) <= row.high <= row.low + 6
+    assert made.outlook[0].budget > 330
+    assert made.to_dict()["outlook"][0].keys() == {"budget", "low", "typical", "high", "decided"}

@@ -60,7 +60,7 @@ def test_forms(text, expected):
         ("x <= 2 ± 5%", "metric's units"),
         ("`x <= 1", "backticks"),
         ("x <= 1e999", "1e100"),
-        ("__import__('os') <= 1", "no meaning"),
+        ("__import__('os') <= 1", "The functions are"),
     ],
 )
 def test_errors_give_a_remedy(text, remedy):

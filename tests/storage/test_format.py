@@ -15,9 +15,9 @@ from feasarm.storage.sqlite import FORMAT_VERSION
 FIXTURES = Path(__file__).with_name("fixtures")
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+@pytest.mark.parametrize("version", [*range(1, FORMAT_VERSION + 1), "2-measured", "2-find"])
 def test_every_released_format_opens_whole(version, tmp_path):
-    """Each fixture holds every kind of event. Never write one again: add one for a new format."""
+    """A format's first fixture holds every kind of event. Never write one again: add another."""
     path = shutil.copy(FIXTURES / f"format-{version}.db", tmp_path)
     expected = json.loads((FIXTURES / f"format-{version}.json").read_text())
     with fa.Study.open(path) as study:
@@ -46,7 +46,7 @@ HARMS = {
     "overwritten": (lambda path: overwrite(path, 8192, b"\xff" * 300), "damaged"),
     "row gone": (lambda path: execute(path, "DELETE FROM events WHERE id = 9"), "entry 9"),
     "one digit": (
-        lambda path: path.write_bytes(path.read_bytes().replace(b'"score":1.0', b'"score":0.0')),
+        lambda path: path.write_bytes(path.read_bytes().replace(b'"score":true', b'"score":null')),
         "altered",
     ),
 }

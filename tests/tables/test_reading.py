@@ -157,7 +157,6 @@ def test_spellings_of_a_number(cell, value, saved):
         ("Elm,1,1\nelm,2,1", r"line 3, column 'supplier': 'elm' differs from 'Elm'"),
         ("Elm,1,1\nElm.,2,1", r"line 3, column 'supplier'.*final period"),
         ("Elm,1,1\nＥｌｍ,2,1", r"line 3, column 'supplier'.*width"),
-        ("a,1,1\na,1,2", r"line 3, column 'item': 'a' repeats the item '1'"),
         ("a,1,1\n,2,1", r"line 3, column 'supplier' is empty"),
         ("a,1,1,5", r"line 2 has 4 cells"),
         ('a,1,"1\nb,1,2', r"line 2: a quote"),

@@ -25,7 +25,7 @@ from feasarm.text import printable
 _SECTIONS = {
     "Find the feasible arms": [measuring.demo, measuring.check, measuring.replay, measuring.run],
     "Drive a study by hand": [
-        by_hand.init, by_hand.ask, by_hand.tell, by_hand.status, by_hand.report,
+        by_hand.init, by_hand.ask, by_hand.tell, by_hand.status, by_hand.report, by_hand.watch,
     ],
     "Change a study": [
         life.release, life.retry, life.extend, life.add_arms, life.revise, life.correct,

@@ -1,6 +1,7 @@
 """Commands that drive a stored study, from a spreadsheet or a program in any language."""
 
 import dataclasses
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -72,7 +73,7 @@ def ask(study: Path, count: int, pending: bool, output: Path | None, as_json: bo
 @options.study
 @options.tables
 @options.reading
-def tell(study: Path, tables: tuple[str, ...], **reading: str | None) -> None:
+def tell(study: Path, tables: tuple[str, ...], **reading: Any) -> None:
     """Record the results in a filled-in sheet.
 
     Unfilled rows stay pending. In a filled row, an empty cell is a value that is missing, and text
@@ -110,3 +111,18 @@ def report(study: Path, **shown: Any) -> None:
     check_outputs(shown["outputs"], study)
     with fa.Study.open(study) as opened:
         deliver(opened.result(), **shown, table=False)
+
+
+@click.command()
+@options.study
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="0 takes a free one.")
+def watch(study: Path, port: int) -> None:
+    """Follow a study on a live page, until Ctrl-C.
+
+    It only reads, and listens on 127.0.0.1 alone. The first line of output is its address.
+    """
+    from feasarm.running.watching import Server
+
+    with Server(study, port) as server, suppress(KeyboardInterrupt):
+        click.echo(server.address)
+        server.serve_forever()

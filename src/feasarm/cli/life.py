@@ -113,9 +113,11 @@ def correct(study: Path, trial: int, values: tuple[str, ...], error: str | None)
 @options.study
 @options.tables
 @options.arm(default=["arm"])
-@click.option("--item", default="item", metavar="COLUMN", help="Read if the study has items.")
+@click.option(
+    "--item", default=["item"], multiple=True, metavar="COLUMN", help="Read if the study has items."
+)
 @click.option("--allow-repeats", is_flag=True, help="Take rows that look like stored results.")
-@options.reading
+@options.shaping
 def import_(study: Path, tables: tuple[str, ...], **keywords: Any) -> None:
     """Add earlier results from a table, free of charge."""
     with fa.Study.open(study) as opened:

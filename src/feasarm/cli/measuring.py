@@ -34,21 +34,21 @@ def demo(budget: int, every_arm: bool, seed: int, **shown: Any) -> None:
 
 @click.command()
 @options.tables
-@options.arm(required=True)
+@options.arm()
 @options.criteria(required=True)
 @options.goal
 @options.comparison
 @options.item
 @options.confidence(0.95)
-@options.reading
+@options.shaping
 @options.result
 def check(
     tables: tuple[str, ...], as_json: bool, outputs: list[Path], gate: str | None, **keywords: Any
 ) -> None:
     """Give verdicts from the rows already collected.
 
-    A TABLE has a row for each measurement: CSV, TSV, JSON, JSON Lines, xlsx or Parquet, or - for
-    standard input.
+    A TABLE has a row for each measurement: CSV, TSV, JSON, JSON Lines, xlsx or Parquet, perhaps
+    compressed, or - for standard input.
     """
     check_outputs(outputs, *tables)
     deliver(fa.check(tables, **keywords), as_json, outputs, gate)
@@ -56,7 +56,7 @@ def check(
 
 @click.command()
 @options.tables
-@options.arm(required=True)
+@options.arm()
 @options.criteria(required=True)
 @options.goal
 @options.comparison
@@ -67,7 +67,7 @@ def check(
 @click.option("--strategy", default="auto", help="Or settle, uniform, md-apt, md-sar, md-ucbe:a=2.")
 @click.option("--batch", type=int, default=1, help="Trials to ask for at a time.")
 @options.seed
-@options.reading
+@options.shaping
 @options.result
 def replay(
     tables: tuple[str, ...], as_json: bool, outputs: list[Path], gate: str | None, **keywords: Any

@@ -36,7 +36,7 @@ def _ranges(_context: object, _option: object, given: tuple[str, ...]) -> Any:
 
 
 def arm(**settings: Any) -> Decorator:
-    text = "The column that names the arm. Repeat it if several do."
+    text = "The column that names the arm. Repeat it if several do. Or: file, folder."
     return click.option("--arm", multiple=True, metavar="COLUMN", help=text, **settings)
 
 
@@ -91,7 +91,12 @@ def confidence(default: float | None) -> Decorator:
 
 study = click.argument("study", type=PATH)
 tables = click.argument("tables", nargs=-1, required=True, metavar="TABLE...")
-item = click.option("--item", metavar="COLUMN", help="The column that names a shared test item.")
+item = click.option(
+    "--item",
+    multiple=True,
+    metavar="COLUMN",
+    help="The column that names a shared test item. Repeat it if several do.",
+)
 cost = click.option("--cost", metavar="METRIC", help="Count the budget in this, such as dollars.")
 seed = click.option("--seed", type=int, default=0, help="The same seed gives the same result.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
@@ -100,6 +105,26 @@ reading = together(
     click.option("--sheet", metavar="NAME", help="Of a workbook, if several could be meant."),
     click.option("--decimal", type=click.Choice([".", ","]), help="If 1,234 leaves it in doubt."),
 )
+
+
+def _only(_context: object, _option: object, given: tuple[str, ...]) -> Any:
+    kept: dict[str, list[str]] = {}
+    for name, sign, value in (text.partition("=") for text in given):
+        if not (sign and name.strip()):
+            raise click.BadParameter(f"write {name!r} as COLUMN=VALUE, as in split=test.")
+        kept.setdefault(name.strip(), []).append(value)
+    return kept or None
+
+
+shaping = together(
+    click.option(
+        "--only", multiple=True, callback=_only, metavar="COLUMN=VALUE",
+        help="Keep these rows. Repeat it.",
+    ),
+    click.option("--wide", metavar="METRIC", help="Each arm has a column, which holds this."),
+    click.option("--exact-names", is_flag=True, help="Take no arm for a total or a misspelling."),
+    reading,
+)  # fmt: skip
 gate = click.option(
     "--gate", type=click.Choice(["all", "any"]),
     help="For CI: exit 0 if all wanted arms, or any, are settled feasible; 3 if not; 4 if unsure.",

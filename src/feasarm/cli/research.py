@@ -27,8 +27,21 @@ _workers = click.option("-j", "--workers", type=int, help="Threads.  [default: o
 
 def _table_keywords(keywords: dict[str, Any]) -> dict[str, Any]:
     """Take out the options that describe a table. None are left if the source is not one."""
-    keys = ("arm", "require", "ranges", "tolerance", "encoding", "sheet", "decimal")
+    keys = (
+        "arm",
+        "require",
+        "ranges",
+        "tolerance",
+        "encoding",
+        "sheet",
+        "decimal",
+        "only",
+        "wide",
+        "exact_names",
+    )
     given = {key: value for key in keys if (value := keywords.pop(key))}
+    if "wide" in given:
+        given["arm"] = None
     if "arm" in given and (keywords["minimize"] or keywords["maximize"]):
         given.setdefault("require", ())
     if given and not {"arm", "require"} <= given.keys():
@@ -58,7 +71,7 @@ def _problem(sources: Sequence[str], name: str | None) -> tuple["Problem", float
 @options.confidence(None)
 @options.cost
 @click.option("--items", type=int, help="The size of a finite test set.")
-@options.together(options.seed, options.reading, options.as_json)
+@options.together(options.seed, options.shaping, options.as_json)
 def plan(sources: tuple[str, ...], name: str | None, as_json: bool, **keywords: Any) -> None:
     """Estimate the budget that a study will need.
 
@@ -87,7 +100,7 @@ def plan(sources: tuple[str, ...], name: str | None, as_json: bool, **keywords: 
 @click.option("--budget", type=float, help="By default, the problem's own.")
 @click.option("--runs", type=int, default=1000, help="Games for each strategy.")
 @options.confidence(None)
-@options.together(options.cost, options.seed, _workers, options.reading, options.as_json)
+@options.together(options.cost, options.seed, _workers, options.shaping, options.as_json)
 @click.option(
     "-o", "--output", type=options.PATH, help="Error against budget, as .png, .svg or .csv."
 )

@@ -142,7 +142,7 @@ def new_state(design: Design, geometry: Geometry | None, lean: bool) -> tuple[St
         "entangled": design.entangled,
         "at_once": design.at_once,
         "derives": not criteria.repeats,
-        "weighing": settling or not lean,
+        "weighing": settling or not lean or not faces,
         "settling": settling,
     }
     candidates = np.zeros(count, CANDIDATE)

@@ -3,12 +3,12 @@
 import math
 
 from feasarm.checks import Floats
-from feasarm.compiled import routine
+from feasarm.compiled import inline
 from feasarm.evidence.layout import Evidence
 from feasarm.requirements.forms import magnitude
 
 
-@routine
+@inline
 def is_missing(evidence: Evidence, index: int, row: Floats) -> bool:
     """Otherwise it is void, and counts as 0: a ratio's 0 over 0, or an allowed failure."""
     rules = evidence.rules[0]

@@ -116,7 +116,7 @@ def _is_foregone(test: Record, tally: Record) -> bool:
     return so_far + others < -1e-9 * (abs(tally.ahead_total) + others + tally.ahead * tally.size)
 
 
-@routine
+@inline
 def _wins_as_seen(evidence: Evidence, arm: int, index: int, level: float) -> bool:
     test, tally = evidence.tests[index], evidence.tallies[arm, index]
     if test.support == UNPROVEN:
@@ -153,7 +153,7 @@ def fewest_guarded(evidence: Evidence, arm: int, index: int, level: float) -> fl
     return max(least, student.MINIMUM)
 
 
-@routine
+@inline
 def hidden(evidence: Evidence, arm: int, index: int, level: float) -> float:
     """How much the terms that have never varied could yet add to a sum's mean.
 

@@ -9,7 +9,7 @@ would have if its face were just met.
 import math
 
 from feasarm.checks import Floats
-from feasarm.compiled import inline, routine
+from feasarm.compiled import inline
 from feasarm.compiled.arithmetic import log, sqrt, square
 from feasarm.evidence import betting, student, tails
 from feasarm.evidence.layout import AS_SEEN, Evidence
@@ -31,7 +31,7 @@ def _weight(evidence: Evidence, arm: int, index: int, failing: int) -> float:
     return slack(tally) / (tally.squares / tally.count + square(slack(tally)))
 
 
-@routine
+@inline
 def take(evidence: Evidence, arm: int, index: int, row: Floats, unsure: bool) -> None:
     """Play a round, if at least two faces look broken. `limit` keeps their weakest support.
 
@@ -82,7 +82,7 @@ def withdraw(evidence: Evidence, arm: int) -> None:
         own.limit, own.won, own.proof = UNPROVEN, False, UNPROVEN
 
 
-@routine
+@inline
 def proof(evidence: Evidence, arm: int, index: int) -> int:
     own = evidence.tallies[arm, index]
     level = evidence.accounts[arm].share * evidence.tests[index].portion

@@ -17,6 +17,7 @@ from feasarm.findings.streams import read_by
 from feasarm.records import Bound, Findings, Verdict
 from feasarm.requirements.conditions import Quantity
 from feasarm.requirements.criteria import Stream
+from feasarm.requirements.percents import is_in_percent
 from feasarm.strategies.lookup import label
 
 _GUARANTEES: dict[int, Any] = {EXACT: "exact", APPROXIMATE: "approximate"}
@@ -84,6 +85,7 @@ def assess(
             whole=dataclasses.replace(each.quantity, where=None).label
             if each.quantity.where
             else "",
+            in_percent=is_in_percent(each),
             is_difference=bool(each.quantity.compared),
             slice=str(each.quantity.where or "").removeprefix("where "),
         )

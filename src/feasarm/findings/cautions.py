@@ -71,7 +71,7 @@ def _on_failures(snapshot: Snapshot, failures: Integers, which: Which) -> Iterat
         + ("." if "failed" in metrics else "; to bound them, require 'failed <= 0.05'.")
     )
     failing = snapshot.failing & (2 * failures > snapshot.finished) & (snapshot.grades == 0)
-    if failing.any():
+    if failing.any() and not snapshot.design.at_once:
         yield f"Most trials of {which(failing)} failed. Such an arm gets an equal share at most."
 
 
@@ -126,12 +126,7 @@ def _on_scales(snapshot: Snapshot, rows: History) -> Iterator[str]:
         values = rows.columns[name][~np.isnan(rows.columns[name])]
         if others or weight != 1 or each.quantity.denominator or len(values) < _FEWEST_REPEATS:
             continue
-        if "%" in each.text.replace(name, "") and 0 < each.bound <= 1 and np.median(values) > 2:
-            yield (
-                f"{quote(each.text)} is a bound of {each.bound:g}, but {quote(name)} goes up to "
-                f"{values.max():g}. If it is in percent already, leave out the % sign."
-            )
-        elif 1 < each.bound <= 100 and not each.upper and 0 < values.max() <= 1:
+        if 1 < each.bound <= 100 and not each.upper and 0 < values.max() <= 1:
             yield (
                 f"{quote(name)} has never been above 1, so no arm meets {quote(each.text)}. "
                 "If the bound is in percent, add a % sign."

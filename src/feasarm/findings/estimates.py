@@ -90,6 +90,9 @@ def interval(
         if not (quantity.percent and rows.repeats):
             end = intervals.upper_ends(sample, levels, np.ascontiguousarray(items))
         ends.append(sign * np.minimum(np.fmax(end, sign * value), proven))
+    # With no declared floor, an interval is approximate, and may as well keep to what was seen.
+    if limits[0] == -np.inf and len(quantity.weights) == 1 and not (values < 0).any():
+        ends[0] = np.where(value >= 0, np.maximum(ends[0], 0.0), ends[0])
     return ends[0], ends[1]
 
 

@@ -19,14 +19,15 @@ from feasarm.randomness import scramble
 from feasarm.requirements.compiling import Require, compile_criteria
 from feasarm.requirements.parser import parse_objective
 from feasarm.strategies.uniform import Uniform
+from feasarm.tables.hyphens import with_column_names
 
 
 def check(
     table: Any,
     *,
-    arm: str | Sequence[str],
+    arm: str | Sequence[str] | None = None,
     require: Require,
-    item: str | None = None,
+    item: str | Sequence[str] | None = None,
     confidence: float = 0.95,
     tolerance: float = 0.0,
     ranges: Mapping[str, tuple[float, float]] | None = None,
@@ -36,19 +37,23 @@ def check(
     maximize: str | None = None,
     baseline: str | None = None,
     scope: str | None = None,
-    **reading: str | None,
+    **reading: Any,
 ) -> Result:
     """Judge each arm on all of its rows, taken as a sample. Their order changes nothing.
 
     Args:
-        table: a path, "-" for standard input, a pandas or polars frame, or a list of those.
-        arm: the column, or columns, that name the arm.
-        item: a column that names the test item. Arms are paired by it, and the rows of one arm
-            and item are one observation.
-        reading: `encoding`, `sheet` and `decimal`.
+        table: a path, "-" for standard input, a frame, a list of dicts or a dict of columns; or a
+            list of those.
+        arm: the column, or columns, that name the arm; or "file" or "folder".
+        item: the column, or columns, that name the test item. Arms are paired by it, and the rows
+            of one arm and item are one observation.
+        reading: `only`, `wide`, `exact_names`, `encoding`, `sheet` and `decimal`.
 
     The other arguments are as for `Study`. Checking again as rows are added is safe.
     """
+    table, require, minimize, maximize = with_column_names(
+        table, arm, reading, require, minimize, maximize
+    )
     objective = parse_objective(minimize, maximize)
     criteria = compile_criteria(require, metrics, tolerance, ranges, objective)
     confidence = checks.probability("confidence", confidence)

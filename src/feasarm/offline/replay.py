@@ -23,14 +23,15 @@ from feasarm.requirements.compiling import Require, compile_criteria
 from feasarm.requirements.parser import parse_objective
 from feasarm.strategies.lookup import resolve
 from feasarm.strategies.strategy import Strategy
+from feasarm.tables.hyphens import with_column_names
 
 
 def replay(
     table: Any,
     *,
-    arm: str | Sequence[str],
+    arm: str | Sequence[str] | None = None,
     require: Require,
-    item: str | None = None,
+    item: str | Sequence[str] | None = None,
     budget: float | None = None,
     cost: str | None = None,
     confidence: float | None = 0.95,
@@ -46,7 +47,7 @@ def replay(
     maximize: str | None = None,
     baseline: str | None = None,
     scope: str | None = None,
-    **reading: str | None,
+    **reading: Any,
 ) -> Result:
     """Run a study whose measurements are the table's rows, each used at most once.
 
@@ -54,6 +55,9 @@ def replay(
     With `item`, all arms meet the items in one random order. Without a budget it runs until the
     question is decided. `batch` trials are asked at a time. The rest is as for `check` and `Study`.
     """
+    table, require, minimize, maximize = with_column_names(
+        table, arm, reading, require, minimize, maximize
+    )
     objective, rule = parse_objective(minimize, maximize), resolve(strategy)
     criteria = compile_criteria(require, metrics, tolerance, ranges, objective)
     seed, batch = checks.whole("seed", seed), checks.whole("batch", batch, 1)

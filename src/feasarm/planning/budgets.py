@@ -1,7 +1,7 @@
 """A plan: budgets as ranges, and how they read."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from feasarm.report.data import strict
@@ -19,13 +19,29 @@ class Range(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Prospect:
+    """How many arms a budget would settle, and the chance that it decides the question."""
+
+    budget: float
+    low: int
+    typical: int
+    high: int
+    decided: float
+
+    def __getitem__(self, name: str) -> float:
+        """As in the JSON."""
+        return float(vars(self)[name])
+
+
+@dataclass(frozen=True)
 class Plan:
     """Budgets are totals, in measurements or in `cost`. Printing a plan gives it in words.
 
     Attributes:
+        outlook: what each of several budgets would buy.
         budget: for the answer to be wrong with a chance of at most `error`, under `auto`.
         uniform_budget: the same under equal allocation, and `saving`, the usual ratio of the two.
-        settle_budget: to settle every arm at `confidence`; if it `has_goal`, to decide that.
+        settle_budget: to settle every arm at `confidence`; with a goal, to decide that.
         shares: the arms that would take most of that, dearest first, with their shares.
         tolerances: a modest ± for each requirement that has none. With them, the budgets would
             be `tolerant_budget` and `tolerant_settle_budget`.
@@ -44,19 +60,24 @@ class Plan:
     tolerant_budget: Range | None
     tolerant_settle_budget: Range | None
     spent: float | None
-    has_goal: bool = False
+    outlook: list[Prospect] = field(default_factory=list)
+    _arms: int = 0
+    _has_goal: bool = False
 
     def to_dict(self) -> dict[str, Any]:
         """As strict JSON, in which an infinite budget is None."""
         parts = {key: v._asdict() if isinstance(v, Range) else v for key, v in vars(self).items()}
-        return strict(parts | {"coverage": COVERAGE})
+        parts = {key: value for key, value in parts.items() if not key.startswith("_")}
+        return strict(parts | {"outlook": list(map(vars, self.outlook)), "coverage": COVERAGE})
 
     def __str__(self) -> str:
         risk = f"a {100 * self.error:g}% chance of"
         goals = (f"{risk} any wrong arm", "every arm to settle")
-        if self.has_goal:
+        if self._has_goal:
             goals = (f"{risk} a wrong choice", "the choice to be decided")
         lines = [
+            *self._table(),
+            "",
             f"For {goals[0]}: {self._words(self.budget)}.",
             f"  By equal allocation: {self._words(self.uniform_budget)}"
             + (f"; usually {self.saving:.1f} times as much." if self.saving else "."),
@@ -74,16 +95,35 @@ class Plan:
             lines.append(f"These are totals, of which {number(self.spent)} is spent.")
         if self.budget.low < self.budget.high:
             lines.append(
-                f"Each range holds the true need about {COVERAGE:.0%} of the time. It is wide "
-                "when the pilot cannot tell how near a bound an arm lies."
+                "These needs are far less sure than the table: they turn on the closest call, "
+                "which a pilot cannot show."
             )
         return for_stdout("\n".join(map(printable, lines)))
+
+    def _table(self) -> list[str]:
+        columns = [
+            [self.cost or "measurements", *(number(row.budget) for row in self.outlook)],
+            [
+                f"arms settled, of {self._arms:,}",
+                *(f"{r.typical} ({r.low} to {r.high})" for r in self.outlook),
+            ],
+            [
+                "chance that " + ("it is decided" if self._has_goal else "all are"),
+                *(f"{row.decided:.0%}" for row in self.outlook),
+            ],
+        ]
+        columns[1:] = columns[:0:-1] if self._has_goal else columns[1:]
+        padded = [[cell.rjust(max(map(len, column))) for cell in column] for column in columns]
+        return [
+            "What a budget buys:",
+            *("  " + "   ".join(row) for row in zip(*padded, strict=True)),
+        ]
 
     def _words(self, budget: Range) -> str:
         low, typical, high = (number(float(f"{each:.2g}")) for each in budget)
         if budget.typical == math.inf:
             chance = "no" if budget.low == math.inf else "probably no"
-            tie = " or two arms tie" * self.has_goal
+            tie = " or two arms tie" * self._has_goal
             return f"{chance} budget will do, since an arm sits on a bound{tie}"
         amount = f"about {typical} {self.cost or 'measurements'}"
         if budget.high == math.inf:

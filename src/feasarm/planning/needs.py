@@ -4,19 +4,22 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import NormalDist
 
 import numpy as np
 
 from feasarm.checks import Floats, Integers
 from feasarm.planning import worlds
+from feasarm.planning.outlook import round_budgets
 from feasarm.simulation.games import Totals
 from feasarm.simulation.problem import Problem
 from feasarm.simulation.simulate import new_game
 from feasarm.strategies.auto import Auto
 from feasarm.strategies.strategy import Strategy
+from feasarm.strategies.uniform import Uniform
 
 _PULLS_AN_ARM, _STEP, _STEPS = 120, 6, 7  # so the search ends at 5.6 million measurements an arm
-_MOST_SETTLING = 1_500  # pulls an arm; what would take longer is worked out, not played
+_MOST_SETTLING = 1_000  # pulls an arm; what would take longer is worked out, not played
 
 
 @dataclass(frozen=True)
@@ -33,9 +36,9 @@ class Needs:
     def for_error(self, strategy: Strategy, error: float, runs: int) -> float:
         """The budget from which on the error stays at or under the target."""
         confidence = self.confidence if self.world._has_goal else None
-        for size, world in self._ever_larger_pulls():
+        for size, world in self._ever_larger_pulls(self._first_step(strategy, error)):
             budget = self._budget(_PULLS_AN_ARM)
-            least = budget / _STEP if size > 1 else self._prices.sum()
+            least = budget / _STEP**2 if size > 1 else self._prices.sum()
             marks = np.geomspace(min(least, budget), budget, 40).clip(None, budget)
             errors = self._play(world, strategy, budget, confidence, runs, marks).errors[:-1] / runs
             if errors[-1] <= error or self.finite:
@@ -43,11 +46,37 @@ class Needs:
                 return size * float(marks[enough.argmax() if enough.any() else -1])
         return math.inf
 
-    def to_settle(self, runs: int) -> Floats:
-        """What each arm takes until it is settled, or until the goal is decided."""
-        budget = self._budget(_MOST_SETTLING)
-        for size, world in self._ever_larger_pulls():
-            totals = self._play(world, Auto(), budget, self.confidence, runs, ())
+    def _first_step(self, strategy: Strategy, error: float) -> int:
+        """Past the sizes that are surely too small: the closest call alone needs (z / effect)²."""
+        if self.world._has_goal or self.finite:
+            return 0
+        effects = worlds.effects(self.world, self._spread).clip(1e-6)
+        pulls = (NormalDist().inv_cdf(min(error, 0.4)) / effects) ** 2
+        need = (
+            pulls.max() * self._prices.sum()
+            if isinstance(strategy, Uniform)
+            else pulls @ self._prices
+        )
+        steps = math.log(max(need / self._budget(_PULLS_AN_ARM), 1), _STEP)
+        return min(math.ceil(steps), _STEPS - 1)
+
+    def budgets(self) -> Floats:
+        """Those of an outlook, for a world like this one."""
+        most = self._budget(_MOST_SETTLING)
+        least = min(self._prices.sum() * (2 if self.world._has_goal else 10), most)
+        budgets = round_budgets(least, most if self.cost else math.ceil(most))
+        return budgets if self.finite else budgets[:-1]
+
+    def settling(self, budgets: Floats, runs: int = 1) -> Totals:
+        """Games under `auto`, with their settled arms at each budget."""
+        return self._play(self.world, Auto(), budgets[-1], self.confidence, runs, budgets)
+
+    def to_settle(self, games: Totals, runs: int) -> Floats:
+        """What each arm takes until it is settled, or the goal decided. It begins from `games`."""
+        budget, totals = self._budget(_MOST_SETTLING), games
+        for size, world in self._ever_larger_pulls(0):
+            if size > 1:
+                totals = self._play(world, Auto(), budget, self.confidence, runs, ())
             pulls = size * totals.pulls / runs
             if totals.sums[3] == runs or (self.finite and world._has_goal):
                 break
@@ -65,11 +94,11 @@ class Needs:
             slow = 2 * (math.log(len(effects) / (1 - self.confidence)) + 3) / effects**2
         return np.where(slow < _PULLS_AN_ARM * _STEP**_STEPS, slow, np.inf)
 
-    def _ever_larger_pulls(self) -> Iterator[tuple[int, Problem]]:
+    def _ever_larger_pulls(self, first: int) -> Iterator[tuple[int, Problem]]:
         """The world, and then versions of it in which one pull stands for so many."""
-        yield 1, self.world
-        for step in range(1, 0 if self.finite else _STEPS):
-            yield _STEP**step, worlds.in_batches(self.world, self._spread, _STEP**step, self.cost)
+        for size in (_STEP**step for step in range(first, 1 if self.finite else _STEPS)):
+            batched = size > 1 and worlds.in_batches(self.world, self._spread, size, self.cost)
+            yield size, batched or self.world
 
     def _budget(self, pulls_an_arm: int) -> float:
         if not self.finite:
@@ -85,7 +114,7 @@ class Needs:
         runs: int,
         marks: Floats | tuple[()],
     ) -> Totals:
-        budget = budget if self.cost else math.ceil(budget)
+        budget = float(budget) if self.cost else math.ceil(budget)
         game = new_game(world, strategy, budget, confidence, self.cost, list(marks), self.finite)
         return game.play(self.seed, runs, self.stop)
 

@@ -3,7 +3,6 @@
 import dataclasses
 import math
 import os
-import warnings
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -12,25 +11,29 @@ import numpy as np
 
 from feasarm import checks
 from feasarm.checks import Floats
-from feasarm.errors import FeasarmWarning, InputError
+from feasarm.errors import InputError
 from feasarm.planning import worlds
 from feasarm.planning.budgets import COVERAGE, Plan, Range
 from feasarm.planning.needs import Needs
+from feasarm.planning.outlook import outlook
+from feasarm.planning.pilots import pilot_of
 from feasarm.planning.tolerances import suggest_tolerances
 from feasarm.report.progress import progress_bar
 from feasarm.requirements.compiling import Require, compile_criteria
 from feasarm.requirements.parser import parse_objective
-from feasarm.simulation.populations import Resampled
+from feasarm.simulation.games import Totals
 from feasarm.simulation.problem import Problem
 from feasarm.simulation.simulate import new_game
 from feasarm.strategies.auto import Auto
 from feasarm.strategies.uniform import Uniform
 from feasarm.study.specification import specify
 from feasarm.study.study import Study, results_of, specification_of
+from feasarm.tables.hyphens import with_column_names
 from feasarm.tables.measurements import read_measurements
-from feasarm.text import listing, plural
+from feasarm.text import plural
 
-_WORLDS, _FEW_ROWS = 59, 10  # the 3rd and the 57th of 59 hold another one nine times in ten
+# The least and the most of 19 hold another one nine times in ten, as do the 2nd and 38th of 39.
+_WORLDS, _GAMES = 19, 39
 
 
 def plan(
@@ -50,7 +53,7 @@ def plan(
     find: int | str | None = None,
     minimize: str | None = None,
     maximize: str | None = None,
-    **reading: str | None,
+    **reading: Any,
 ) -> Plan:
     """Simulate the study ahead, in many worlds that the evidence so far allows.
 
@@ -65,11 +68,11 @@ def plan(
     error, seed, spent = checks.probability("error", error), checks.whole("seed", seed), None
     if error < 0.002:
         raise InputError(f"An error of {error:g} is too rare to simulate. Give 0.002 or more.")
-    objective = parse_objective(minimize, maximize)
+    objective, unknown = parse_objective(minimize, maximize), np.zeros(0, np.int64)
     if isinstance(source, Problem | Study):
         if any([arm, require, tolerance, ranges, metrics, *reading.values()]):
             raise InputError("A study or a problem has its own arms and requirements: give none.")
-    elif arm is None or (require is None and objective is None):
+    elif not (arm or reading.get("wide")) or (require is None and objective is None):
         raise InputError("To plan from a pilot table, give arm and require too.")
     if isinstance(source, Problem):
         if items is not None:
@@ -86,13 +89,17 @@ def plan(
         if find is not None or objective:
             goal: dict[str, Any] = {"find": find, "minimize": minimize, "maximize": maximize}
             spec = specify(**spec.keywords() | goal)
-        pilot = _checked(Problem._from_rows(read, spec.criteria, cost, spec.goal), read.arms)
+        pilot, unknown = pilot_of(read, spec.criteria, cost, spec.goal)
     else:
+        source, require, minimize, maximize = with_column_names(
+            source, arm, reading, require, minimize, maximize
+        )
+        objective = parse_objective(minimize, maximize)
         criteria = compile_criteria(require or (), metrics, tolerance, ranges, objective)
         read = read_measurements(
-            source, arm or (), criteria, cost=cost, every_number=bool(objective), reading=reading
+            source, arm, criteria, cost=cost, every_number=bool(objective), reading=reading
         )
-        pilot = _checked(Problem._from_rows(read, criteria, cost), read.arms)
+        pilot, unknown = pilot_of(read, criteria, cost)
         pilot = pilot._asking(find, minimize, maximize)
     confidence = checks.probability("confidence", 0.95 if confidence is None else confidence)
     if items is not None and (items := checks.whole("items", items, 1)) > worlds.MOST_ITEMS:
@@ -101,31 +108,43 @@ def plan(
         raise InputError(f"Every measurement has a {cost} of 0, so plan without a cost.")
 
     count = 1 if isinstance(source, Problem) else _WORLDS
-    runs, stop = round((3 if count > 1 else 20) / min(error, 0.05)), np.zeros(1, np.int64)
+    runs, stop = round((2 if count > 1 else 20) / min(error, 0.05)), np.zeros(1, np.int64)
     for rule in (Auto(), Uniform()):
         new_game(pilot, rule, len(pilot.arms), confidence).prepare(math.inf)
     tolerances, relaxed = suggest_tolerances(pilot)
 
-    def explore(index: int) -> tuple[list[float], Floats]:
+    def needs_in(index: int) -> Needs:
         rng = np.random.default_rng([seed, index])
-        world = worlds.redraw(pilot, items, rng) if count > 1 else pilot
-        needs = Needs(world, confidence, cost, items is not None, (seed, index), stop)
-        each = needs.to_settle(runs // 20)
+        world = worlds.redraw(pilot, unknown, items, rng) if count > 1 else pilot
+        return Needs(world, confidence, cost, items is not None, (seed, index), stop)
+
+    marks, repeats = needs_in(0).budgets(), runs // 20 if count == 1 else 1
+
+    def explore(index: int) -> tuple[Totals, list[float], Floats | None]:
+        """Every world has a game for the outlook, and the first ones also their needs."""
+        game = (needs := needs_in(index)).settling(marks)
+        if index >= count:
+            return game, [], None
+        each = needs.to_settle(game if repeats == 1 else needs.settling(marks, repeats), repeats)
         found = [*(needs.for_error(rule, error, runs) for rule in (Auto(), Uniform())), each.sum()]
         if relaxed:
-            needs = dataclasses.replace(needs, world=world._like(world._population, relaxed))
-            found += [needs.for_error(Auto(), error, runs), needs.to_settle(runs // 20).sum()]
-        return found, np.minimum(each, 1e200) / np.minimum(each, 1e200).sum()
+            needs = dataclasses.replace(
+                needs, world=needs.world._like(needs.world._population, relaxed)
+            )
+            tolerant = needs.to_settle(needs.settling(marks, repeats), repeats)
+            found += [needs.for_error(Auto(), error, runs), tolerant.sum()]
+        return game, found, np.minimum(each, 1e200) / np.minimum(each, 1e200).sum()
 
     explored = []
-    with ThreadPoolExecutor(os.cpu_count()) as pool, progress_bar(progress, count) as update:
+    with ThreadPoolExecutor(os.cpu_count()) as pool, progress_bar(progress, _GAMES) as update:
         try:
-            for outcome in pool.map(explore, range(count)):
+            for outcome in pool.map(explore, range(_GAMES)):
                 explored.append(outcome)
                 update(len(explored), f"{plural(len(explored), 'world')} simulated")
         finally:
             stop.fill(1)
-    budgets, shares = np.array([each for each, _ in explored]), np.mean([s for _, s in explored], 0)
+    games, needs, parts = zip(*explored, strict=True)
+    budgets, shares = np.array(needs[:count]), np.mean(parts[:count], 0)
     tail = round((count + 1) * (1 - COVERAGE) / 2)
     ranked = np.sort(budgets if cost else np.ceil(budgets), axis=0)[[tail - 1, count // 2, -tail]]
     budget, uniform, settle, *tolerant = (Range(*each) for each in ranked.T.tolist())
@@ -145,16 +164,7 @@ def plan(
         tolerant_budget=tolerant[0] if tolerant else None,
         tolerant_settle_budget=tolerant[1] if tolerant else None,
         spent=spent,
-        has_goal=pilot._has_goal,
+        outlook=outlook(marks, games, spent or 0.0),
+        _arms=len(pilot.arms),
+        _has_goal=pilot._has_goal,
     )
-
-
-def _checked(pilot: Problem, arms: Sequence[str]) -> Problem:
-    assert isinstance(pilot._population, Resampled)
-    counts = dict(zip(pilot.arms, np.diff(pilot._population.starts), strict=True))
-    if lacking := [name for name in arms if counts.get(name, 0) < 2]:
-        raise InputError(f"A plan needs two whole results of each arm. Measure {listing(lacking)}.")
-    if np.median(list(counts.values())) < _FEW_ROWS:
-        note = f"Most arms have under {_FEW_ROWS} results, so the ranges may be too narrow."
-        warnings.warn(note, FeasarmWarning, stacklevel=3)
-    return pilot

@@ -4,10 +4,9 @@ import dataclasses
 
 import numpy as np
 
-from feasarm.checks import Floats
+from feasarm.checks import Floats, Integers
 from feasarm.requirements.criteria import Criteria
 from feasarm.requirements.forms import dense
-from feasarm.simulation.games import Game
 from feasarm.simulation.populations import Gaussian, Resampled
 from feasarm.simulation.problem import Problem
 from feasarm.simulation.simulate import new_game
@@ -18,12 +17,19 @@ _ROWS = 503  # a prime, so that a 0/1 metric does not land exactly on a round bo
 _SHARE_CLEAR, _MOST_CLEAR, _TRIES = 0.3, 1.0, 8
 
 
-def redraw(pilot: Problem, items: int | None, rng: np.random.Generator) -> Problem:
+def redraw(
+    pilot: Problem, unknown: Integers, items: int | None, rng: np.random.Generator
+) -> Problem:
     """One world that the pilot allows.
 
     A bound is often set in a gap between the arms, which a pilot is too noisy to show. So in some
     worlds an arm is drawn again until it clears the boundary, by up to its standard error.
     """
+    if len(unknown):
+        arms, known = _arms(pilot), np.setdiff1d(np.arange(len(pilot.arms)), unknown)
+        for at in unknown:
+            arms[at] = arms[rng.choice(known)]
+        pilot = _world(pilot, arms)
     world = _bootstrap(pilot, items, rng)
     if (share := rng.random()) >= _SHARE_CLEAR:
         return world
@@ -89,11 +95,15 @@ def effects(world: Problem, spread: Floats) -> Floats:
 def covariances(world: Problem) -> Floats:
     """For each arm, of its metrics and indicators, from a sample."""
     criteria, count, size = world._criteria, len(world.arms), 400
-    trace = np.zeros((size * count, 1 + len(criteria.metrics)))
-    aimless = dataclasses.replace(criteria, objective=None, score=None)
-    sorting = Problem(world._population, world.arms, world._columns, aimless)
-    Game.play(new_game(sorting, Uniform(), len(trace)), (0,), 1, np.zeros(1, np.int64), trace)
-    values = trace[:, 1:].reshape(size, count, -1).swapaxes(0, 1)
+    if isinstance(table := world._population, Resampled):
+        steps = (np.arange(size) + 0.5) / size * np.diff(table.starts)[:, None]
+        values = table.values[table.starts[:-1, None] + steps.astype(int)][..., world._required]
+    else:
+        trace = np.zeros((size * count, 1 + len(criteria.metrics)))
+        aimless = dataclasses.replace(criteria, objective=None, score=None)
+        sorting = Problem(world._population, world.arms, world._columns, aimless)
+        new_game(sorting, Uniform(), len(trace)).play((0,), 1, np.zeros(1, np.int64), trace)
+        values = trace[:, 1:].reshape(size, count, -1).swapaxes(0, 1)
     past = [sign * (values[..., [at]] - bound) > 0 for at, sign, bound in criteria.indicators]
     rows: Floats = np.concatenate([values, *past], axis=2)
     rows -= rows.mean(axis=1, keepdims=True)

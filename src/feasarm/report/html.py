@@ -1,7 +1,7 @@
 """Findings as one page that needs nothing else to open."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import jinja2
@@ -9,9 +9,10 @@ import numpy as np
 from markupsafe import Markup
 from matplotlib.axes import Axes
 
-from feasarm.records import Findings
+from feasarm.records import Findings, Trial
 from feasarm.report import plots, scales, summary
-from feasarm.report.table import arms_table, figure, quantities, slices_table
+from feasarm.report.next_step import next_step
+from feasarm.report.table import arms_table, figure, quantities, slices_table, standing_on
 from feasarm.text import number, plural, printable
 from feasarm.version import __version__
 
@@ -32,14 +33,37 @@ def notebook_table(findings: Findings) -> str:
 
 
 def page(findings: Findings) -> str:
+    return frame(summary.title(findings), body(findings))
+
+
+def frame(title: str, content: Markup, live: bool = False) -> str:
+    """A `live` page asks its server for fresh content."""
+    return _TEMPLATES.get_template("page.html").render(title=title, content=content, live=live)
+
+
+def activity(
+    trials: Sequence[tuple[Trial, float]], pending: int, failures: Sequence[tuple[Trial, str]]
+) -> Markup:
+    """Some of the trials under way, with their seconds so far; and the latest failures."""
+    template = _TEMPLATES.get_template("activity.html")
+    return Markup(template.render(trials=trials, pending=pending, failures=failures))
+
+
+def body(findings: Findings, now: Markup | None = None) -> Markup:
+    """`now` is the `activity` of a study that is watched."""
     axes = scales.plane_axes(findings)
     timed = any(arm.settled_at is not None for arm in findings.verdicts)
-    return _TEMPLATES.get_template("page.html").render(
-        _shared(findings, _MOST_ROWS),
-        charts=[_chart(findings, label) for label in quantities(findings)[:_MOST_CHARTS]],
+    has_data = any(arm.n for arm in findings.verdicts)
+    text = _TEMPLATES.get_template("body.html").render(
+        now=now,
+        next_step=next_step(findings),
+        **_shared(findings, _MOST_ROWS),
+        charts=[
+            _chart(findings, label) for label in quantities(findings)[: _MOST_CHARTS * has_data]
+        ],
         axes=axes,
         is_partial=len(findings.metrics) > 2 or len(quantities(findings)) > 2,
-        plane=len(axes) == 2 and _svg(findings, 4.4, plots.draw_plane),
+        plane=has_data and len(axes) == 2 and _svg(findings, 4.4, plots.draw_plane),
         bars=list(_bars(findings)),
         settling=timed and _svg(findings, 2.6, plots.draw_settling, legend=False),
         errors=findings.errors[:_MOST_ERRORS],
@@ -47,6 +71,7 @@ def page(findings: Findings) -> str:
         confidence=findings.confidence and summary.percent(findings.confidence),
         version=__version__,
     )
+    return Markup(text)
 
 
 def _shared(findings: Findings, most: int) -> dict[str, Any]:
@@ -67,24 +92,34 @@ def _chart(findings: Findings, label: str) -> dict[str, Any]:
     arms = [arm for arm in findings.verdicts if arm.means[label] is not None]
     many = len(arms) > plots.MOST_NAMED
     if many:
-        values = scales.spans(arms, label)[0]
-        distances = np.abs(values[:, None] - (marks or [0])).min(axis=1)
         texts = {bound.requirement for bound in bounds}
-        closest = np.lexsort((distances, [arm.limiting not in texts for arm in arms]))
-        arms = [arms[at] for at in closest[:_CLOSEST]]
+        arms = [arm for arm in arms if arm.limiting in texts or not bounds]
+        values = scales.spans(arms, label)[0]
+        if bounds:
+            order = np.abs(values[:, None] - marks).min(axis=1).argsort(kind="stable")
+        else:
+            places = {arm.name: at for at, arm in enumerate(summary.in_report_order(findings))}
+            order = np.argsort([places[arm.name] for arm in arms])
+        arms = [arms[at] for at in order[:_CLOSEST]]
     arms.sort(key=lambda arm: arm.means[label] or 0)
     low, high = scales.limits(arms, label, bounds)
+
+    def text(value: Any) -> str:
+        if scales.is_in_percent(findings, label):
+            return f"{figure(round(100 * value, 12), [round(100 * mark, 12) for mark in marks])}%"
+        return figure(value, marks)
 
     def share(value: Any) -> Any:
         return np.round(100 * np.clip((np.array(value) - low) / (high - low), 0, 1), 2).tolist()
 
-    places = share(np.nan_to_num(scales.spans(arms, label), nan=low, posinf=high, neginf=low).T)
+    spans = share(np.nan_to_num(scales.spans(arms, label), nan=low, posinf=high, neginf=low).T)
     return {
         "title": "; ".join(dict.fromkeys(bound.requirement for bound in bounds)) or label,
         "rows": [
-            (a, figure(a.means[label], marks), *at) for a, at in zip(arms, places, strict=True)
+            (a, standing_on(a, bounds), text(a.means[label]), *at)
+            for a, at in zip(arms, spans, strict=True)
         ],
-        "marks": [(share(mark), number(mark, 12)) for mark in marks],
+        "marks": [(share(mark), text(mark)) for mark in marks],
         "allowed": share(scales.allowed(bounds, low, high)) if bounds else (0, 0),
         "overview": many
         and _svg(findings, 3.6, lambda axes, _: plots.draw_ranked(axes, findings, label)),
@@ -115,7 +150,7 @@ def _svg(
     drawn = plots.new_figure(5.2, height)
     draw(drawn.subplots(), findings)
     if legend:
-        plots.add_legend(drawn, findings, 2)
+        plots.add_legend(drawn, 2)
     text = plots.render(drawn, "svg", {"svg.fonttype": "none"}).decode()
     # A page needs no XML preamble, and ids that nothing refers to would repeat across figures.
     unused = r'<metadata>.*?</metadata>|<style.*?</style>| xmlns(:\w+)?="[^"]*"|(?<=<g) id="[^"]*"'

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from feasarm.records import Findings
 from feasarm.report import summary
+from feasarm.report.next_step import next_step
 from feasarm.report.table import Table, arms_table, slices_table
 from feasarm.report.terminal import cautions
 from feasarm.text import printable
@@ -29,7 +30,10 @@ def _grid(table: Table) -> list[str]:
     lines = [
         line(map(escape, table.header)),
         line("--:" if numeric else "---" for numeric in table.numeric),
-        *(line(escape(cell.text) for cell in row) for _, row in table.rows),
+        *(
+            line(escape(f"{cell.text} {cell.flaw}".strip()) for cell in row)
+            for _, row in table.rows
+        ),
     ]
     return ["\n".join(lines), *map(escape, table.notes)]
 
@@ -42,7 +46,7 @@ def markdown(findings: Findings) -> str:
             f"Required: {'; '.join(findings.requirements) or 'nothing'}. {summary.scope(findings)}"
         ),
         *(block for table in tables if table for block in _grid(table)),
-        escape(" ".join(summary.accounts(findings))),
+        escape(" ".join([*summary.accounts(findings), next_step(findings)]).strip()),
         *(f"> Warning: {escape(each)}" for each in cautions(findings)),
         escape(summary.guarantee(findings)),
     ]

@@ -11,12 +11,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import PercentFormatter
 
 from feasarm.checks import Floats
 from feasarm.records import Findings, Verdict
 from feasarm.report import scales
 from feasarm.report.summary import Standing, in_report_order, standing
-from feasarm.report.table import quantities
+from feasarm.report.table import quantities, standing_on
 from feasarm.text import printable, shorten
 
 MOST_NAMED = 40  # arms; past that, names would not be read
@@ -28,6 +29,13 @@ _MARKS: dict[Standing, dict[str, Any]] = {
     Standing.FEASIBLE: {"marker": "o", "color": _GREEN},
     Standing.NO_DATA: {"marker": "x", "color": "grey"},
 }
+_WORDS = {  # these fit one requirement, and all of them
+    Standing.FEASIBLE: "meets",
+    Standing.LEANS_FEASIBLE: "probably meets",
+    Standing.LEANS_INFEASIBLE: "probably breaks",
+    Standing.INFEASIBLE: "breaks",
+}
+_MOST_LABELS = 10  # points that are named in the plane
 _LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}  # $x$ in a name is not maths
 
 
@@ -51,9 +59,15 @@ def render(drawn: Figure, kind: str, settings: Any = None) -> bytes:
 
 
 def figure(findings: Findings) -> Figure:
-    """Each arm's intervals against the bounds: by name if few, else in rank and on a plane."""
+    """Each arm's intervals against the bounds: by name if few, else in rank and on a plane.
+
+    An objective is drawn against the closest requirement instead.
+    """
     labels, arms = quantities(findings)[:5], in_report_order(findings)
-    if len(arms) <= MOST_NAMED:
+    if findings.question and findings.question.quantity and len(scales.plane_axes(findings)) == 2:
+        drawn = new_figure(7, 5)
+        draw_plane(drawn.subplots(), findings)
+    elif len(arms) <= MOST_NAMED:
         names = [shorten(printable(arm.name), 40) for arm in arms]
         width = 0.085 * max(map(len, names)) + 2.8 * max(len(labels), 2)
         drawn = new_figure(width, 1.5 + 0.24 * len(arms))
@@ -70,17 +84,12 @@ def figure(findings: Findings) -> Figure:
             draw_plane(panels[0], findings)
         for axes, label in zip(panels[has_plane:], labels, strict=True):
             draw_ranked(axes, findings, label)
-    add_legend(drawn, findings, 5)
+    add_legend(drawn, 5)
     return drawn
 
 
-def add_legend(drawn: Figure, findings: Findings, columns: int) -> None:
-    present = set(map(standing, findings.verdicts))
-    handles = [
-        Line2D([], [], linestyle="", label=each.words, **_MARKS[each])
-        for each in Standing
-        if each in present
-    ]
+def add_legend(drawn: Figure, columns: int) -> None:
+    handles = [Line2D([], [], linestyle="", label=_WORDS[each], **_MARKS[each]) for each in _WORDS]
     drawn.legend(handles=handles, loc="outside upper center", ncols=columns, frameon=False)
 
 
@@ -110,11 +119,13 @@ def _draw_intervals(axes: Axes, findings: Findings, arms: Sequence[Verdict], lab
         linewidth=0.3 if many else 1,
         rasterized=many,
     )
-    _draw_marks(axes, arms, values, rows, 2.5 if many else 4 if len(arms) > MOST_NAMED else 6)
+    standings = [standing_on(arm, bounds) for arm in arms]
+    _draw_marks(axes, standings, values, rows, 2.5 if many else 4 if len(arms) > MOST_NAMED else 6)
     margin = max(0.7, 0.02 * len(arms))
     axes.set(xlim=(low, high), ylim=(len(arms) - 1 + margin, -margin))
     title = "; ".join(dict.fromkeys(bound.requirement for bound in bounds)) or label
     axes.set_xlabel(textwrap.fill(shorten(printable(title), 90), 32), **_LITERAL)
+    _in_its_unit(axes.xaxis, findings, label)
     tidy(axes)
 
 
@@ -128,17 +139,39 @@ def draw_plane(axes: Axes, findings: Findings) -> None:
         axes.contourf(*grids, excess, levels=[excess.min(), 0], colors=[_SHADE])
         axes.contour(*grids, excess, levels=[0], colors="black", linewidths=1)
     xs, ys = (scales.spans(arms, label)[0] for label in labels)
-    _draw_marks(axes, arms, xs, ys, 3.5 if len(arms) > 200 else 6)
-    for arm, x, y in zip(arms, xs, ys, strict=True) if len(arms) <= 10 else ():
-        side = -1 if x > sum(ends[0]) / 2 else 1
-        name, align = shorten(printable(arm.name), 24), "right" if side < 0 else "left"
-        axes.annotate(
-            name, (x, y), (6 * side, 4), textcoords="offset points", ha=align, size=9, **_LITERAL
-        )
+    _draw_marks(axes, list(map(standing, arms)), xs, ys, 3.5 if len(arms) > 200 else 6)
+    _name_points(axes, findings, np.column_stack([xs, ys]), np.array(ends))
+    _in_its_unit(axes.xaxis, findings, labels[0])
+    _in_its_unit(axes.yaxis, findings, labels[1])
     axes.set(xlim=ends[0], ylim=ends[1])
     axes.set_xlabel(shorten(printable(labels[0]), 50), **_LITERAL)
     axes.set_ylabel(shorten(printable(labels[1]), 40), **_LITERAL)
     tidy(axes)
+
+
+def _name_points(axes: Axes, findings: Findings, points: Floats, ends: Floats) -> None:
+    """In the order of the report, as far as there is room. A goal's choice gets a ring."""
+    index = {arm.name: at for at, arm in enumerate(findings.verdicts)}
+    shares, named = (points - ends[:, 0]) / (ends[:, 1] - ends[:, 0]), list[Floats]()
+    for arm in in_report_order(findings)[:200]:
+        point, share = points[index[arm.name]], shares[index[arm.name]]
+        if is_chosen := findings.question is not None and arm.name in findings.chosen:
+            axes.plot(*point, "o", markersize=14, markerfacecolor="none", color="black")
+        is_crowded = any((np.abs(share - other) < (0.3, 0.05)).all() for other in named)
+        if np.isnan(point).any() or is_crowded or len(named) == _MOST_LABELS:
+            continue
+        named.append(share)
+        side, name = -1 if share[0] > 0.5 else 1, shorten(printable(arm.name), 24)
+        axes.annotate(
+            name, tuple(point), (8 * side, 5), textcoords="offset points", size=9,
+            ha="right" if side < 0 else "left", weight="bold" if is_chosen else "normal",
+            bbox={"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0.5}, **_LITERAL,
+        )  # fmt: skip
+
+
+def _in_its_unit(axis: Any, findings: Findings, label: str) -> None:
+    if scales.is_in_percent(findings, label):
+        axis.set_major_formatter(PercentFormatter(1))
 
 
 def draw_settling(axes: Axes, findings: Findings) -> None:
@@ -154,12 +187,11 @@ def draw_settling(axes: Axes, findings: Findings) -> None:
     tidy(axes)
 
 
-def _draw_marks(axes: Axes, arms: Sequence[Verdict], xs: Floats, ys: Floats, size: float) -> None:
-    standings = list(map(standing, arms))
+def _draw_marks(axes: Axes, standings: list[Standing], xs: Floats, ys: Floats, size: float) -> None:
     for each, mark in _MARKS.items():
         chosen = np.array([other is each for other in standings], bool)
         style: dict[str, Any] = mark | {"markersize": size, "markeredgewidth": size / 6}
-        axes.plot(xs[chosen], ys[chosen], linestyle="", rasterized=len(arms) > 2000, **style)
+        axes.plot(xs[chosen], ys[chosen], linestyle="", rasterized=len(xs) > 2000, **style)
 
 
 def tidy(axes: Axes) -> None:

@@ -47,12 +47,29 @@ def variables(bound: Bound) -> dict[str, float]:
 
 
 def plane_axes(findings: Findings) -> list[str]:
-    """The two quantities that limit the most arms; only one if there is no other."""
+    """The two quantities that limit the most arms; only one if there is no other.
+
+    An objective goes against the requirement that is closest for the choice.
+    """
+    if findings.question and (objective := findings.question.quantity):
+        return [*_closest(findings, objective), objective]
     limiting, scores = Counter(arm.limiting for arm in findings.verdicts), Counter[str]()
     for bound in findings.bounds:
         scores.update(dict.fromkeys(variables(bound), 1 + limiting[bound.requirement]))
     best = dict(scores.most_common(2))
     return [label for label in scores if label in best] or list(findings.metrics[:2])
+
+
+def _closest(findings: Findings, objective: str) -> list[str]:
+    limits = Counter(arm.limiting for arm in findings.verdicts)
+    own = {arm.limiting for arm in findings.verdicts if arm.name in findings.chosen}
+    bounds = [bound for bound in findings.bounds if bound.quantity != objective]
+    bounds.sort(key=lambda bound: (bound.requirement not in own, -limits[bound.requirement]))
+    return [bound.quantity for bound in bounds[:1]]
+
+
+def is_in_percent(findings: Findings, label: str) -> bool:
+    return any(bound.in_percent for bound in bounds_on(findings, label))
 
 
 def excess_over(findings: Findings, grids: dict[str, Floats]) -> Floats:
@@ -61,7 +78,7 @@ def excess_over(findings: Findings, grids: dict[str, Floats]) -> Floats:
     A curved region cannot be parted so, and is cut at the feasible arms' average of the others.
     """
     shape = next(iter(grids.values())).shape
-    if findings.region is not None:
+    if findings.region is not None and grids.keys() <= set(findings.metrics):
         known = [arm for arm in findings.verdicts if arm.feasible is not None]
         arms = [arm for arm in known if arm.feasible] or known
         columns = [
@@ -71,7 +88,8 @@ def excess_over(findings: Findings, grids: dict[str, Floats]) -> Floats:
         return findings.region._survey(np.column_stack(columns))[0].reshape(shape)
     excesses = [np.full(shape, -1.0)]
     for bound in findings.bounds:
-        if (weights := variables(bound)).keys() <= grids.keys():
+        weights = {bound.quantity: 1.0} if bound.quantity in grids else variables(bound)
+        if weights.keys() <= grids.keys():
             value = np.sum([weight * grids[name] for name, weight in weights.items()], axis=0)
             excesses.append((value - bound.value) * (1 if bound.upper else -1) / np.ptp(value))
     return np.max(excesses, axis=0)

@@ -46,6 +46,16 @@ def answer(findings: Findings) -> str:
     return _choice(findings, findings.question) if findings.question else _sorting(findings)
 
 
+def title(findings: Findings) -> str:
+    """A few words that tell one report from another."""
+    settled = sum(arm.settled for arm in findings.verdicts)
+    state = f"{len(findings.chosen):,} feasible, {settled:,} of {len(findings.verdicts):,} settled"
+    if findings.question:
+        names = listing(findings.chosen, 2) or "none"
+        state = f"Chosen: {names}" if findings.decided else "Not decided"
+    return f"{state} · {listing(findings.requirements, 3) or 'feasarm'}"
+
+
 def _choice(findings: Findings, question: Question) -> str:
     names, count = listing(findings.chosen, 7), len(findings.chosen)
     meet = f"{'meets' if count == 1 else 'meet'} every requirement"

@@ -10,19 +10,21 @@ from feasarm.report.summary import Standing, in_report_order, standing
 from feasarm.text import listing, number, plural, printable
 
 _MOST_QUANTITIES = 12
+_FEWEST_TRUSTED = 30  # results, before an approximate interval is drawn as firm
 
 
 class Cell(NamedTuple):
     text: str
     key: float | None = None  # to sort by, if not by the text
     detail: str = ""  # shown where there is room
+    flaw: str = ""  # likewise: by how much it breaks a bound
 
 
 @dataclass(frozen=True)
 class Table:
     header: list[str]
     numeric: list[bool]
-    rows: list[tuple[Standing, list[Cell]]]
+    rows: list[tuple[Standing | None, list[Cell]]]  # None for the baseline
     notes: list[str]
 
 
@@ -82,6 +84,11 @@ def arms_table(findings: Findings, most: int, narrow: bool = False) -> Table:
         if any(bound.quantity == label and bound.is_difference for bound in findings.bounds):
             estimates = [_difference(cell) for cell in estimates]
             estimates[len(arms) - 1 :] = [Cell("")]
+        own = [bound for bound in findings.bounds if bound.quantity == label]
+        estimates = [
+            cell if arm is findings.baseline else cell._replace(flaw=_flaw(arm, own))
+            for arm, cell in zip(arms, estimates, strict=True)
+        ]
         if narrow and not findings.question:
             texts = {bound.requirement for bound in findings.bounds if bound.quantity == label}
             estimates = [
@@ -112,7 +119,10 @@ def arms_table(findings: Findings, most: int, narrow: bool = False) -> Table:
     left = [(len(findings.verdicts) - most, "arm"), (len(labels) - _MOST_QUANTITIES, "requirement")]
     notes += [f"Not shown: {plural(n, noun)}. JSON and CSV hold all." for n, noun in left if n > 0]
     header, numeric, cells = map(list, zip(*columns, strict=True))
-    rows = [(standing(arm), row) for arm, *row in zip(arms, *cells, strict=True)]
+    rows = [
+        (None if arm is findings.baseline else standing(arm), row)
+        for arm, *row in zip(arms, *cells, strict=True)
+    ]
     return Table(header, numeric, rows, notes)
 
 
@@ -131,7 +141,7 @@ def slices_table(findings: Findings, most: int) -> Table | None:
         made = _difference(made) if own[0].is_difference else made
         return made._replace(text=f"✗ {made.text}") if breaks(arm, own) else made
 
-    rows = [
+    rows: list[tuple[Standing | None, list[Cell]]] = [
         (standing(arm), [Cell(printable(arm.name)), *(cell(arm, label) for label in labels)])
         for arm in in_report_order(findings)[:most]
     ]
@@ -146,6 +156,32 @@ def breaks(arm: Verdict, bounds: Sequence[Bound]) -> float:
     if value is None or arm.feasible is not False:
         return 0.0
     return max(0.0, *((value - each.value) * (1 if each.upper else -1) for each in bounds))
+
+
+def standing_on(arm: Verdict, bounds: Sequence[Bound]) -> Standing:
+    """On one quantity's bounds alone. With none, it is that on all requirements."""
+    if not bounds or standing(arm) is Standing.FEASIBLE:
+        return standing(arm)
+    if arm.means[bounds[0].quantity] is None:
+        return Standing.NO_DATA
+    low, high = arm.intervals.get(bounds[0].quantity, (-math.inf, math.inf))
+    ends = [
+        (low - b.value, high - b.value) if b.upper else (b.value - high, b.value - low)
+        for b in bounds
+    ]
+    is_trusted = arm.n >= _FEWEST_TRUSTED
+    if not breaks(arm, bounds):
+        is_clear = is_trusted and all(worst <= 0 for _, worst in ends)
+        return Standing.FEASIBLE if is_clear else Standing.LEANS_FEASIBLE
+    is_clear = arm.settled and any(best >= 0 for best, _ in ends)
+    return Standing.INFEASIBLE if is_clear else Standing.LEANS_INFEASIBLE
+
+
+def _flaw(arm: Verdict, bounds: Sequence[Bound]) -> str:
+    if not (margin := breaks(arm, bounds)):
+        return ""
+    is_over = any(each.upper and breaks(arm, [each]) for each in bounds)
+    return f"✗ {number(margin, 2)} {'over' if is_over else 'short'}"
 
 
 def _difference(cell: Cell) -> Cell:

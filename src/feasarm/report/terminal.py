@@ -10,6 +10,7 @@ from rich.text import Text
 
 from feasarm.records import Findings
 from feasarm.report import summary
+from feasarm.report.next_step import next_step
 from feasarm.report.summary import Standing
 from feasarm.report.table import arms_table, slices_table
 from feasarm.text import printable, shorten
@@ -73,7 +74,8 @@ def _lines(findings: Findings, width: float) -> list[Text]:
         rows = [grid.header, *([cell.text for cell in cells] for _, cells in grid.rows)]
         notes += [Text(), *layout(grid.numeric, rows), *(Text(note, "dim") for note in grid.notes)]
     answer = Text(summary.answer(findings), "bold")
-    closing = [*map(Text, summary.accounts(findings)), Text(summary.scope(findings), "dim")]
+    said = filter(None, [*summary.accounts(findings), next_step(findings)])
+    closing = [*map(Text, said), Text(summary.scope(findings), "dim")]
     if findings.question:
         return [answer, Text(), *lines, *notes, Text(), *closing]
     return [*lines, *notes, Text(), answer, *closing]

@@ -12,6 +12,7 @@ from feasarm.limits import within_limit
 from feasarm.regions.region import Region
 from feasarm.requirements.conditions import Condition, Objective, Quantity, Slice, baseline_of
 from feasarm.requirements.forms import Form
+from feasarm.requirements.percents import is_percent_bound
 
 Ranges = dict[str, tuple[float, float]]
 LARGEST = 1e100  # whose cube is still a float
@@ -96,6 +97,13 @@ class Criteria:
         return self.failure_mark is not None and any(
             each.upper and each.quantity.without_baseline() == rate for each in self.conditions
         )
+
+    @cached_property
+    def percent_bounds(self) -> dict[str, Condition]:
+        """By metric, a condition written with % whose metric has no range to show its scale."""
+        found = {c.quantity.metrics[0]: c for c in self.conditions if is_percent_bound(c)}
+        unknown = (-math.inf, math.inf)
+        return {name: c for name, c in found.items() if self.ranges.get(name, unknown) == unknown}
 
     def allowed(self, cost: str | None) -> dict[str, tuple[float, float, str]]:
         """For each metric that a result is checked for: its limits, and why another is refused."""

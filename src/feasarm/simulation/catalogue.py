@@ -113,12 +113,12 @@ def crowd_problems(ratings: Path) -> dict[str, tuple[Problem, float]]:
     The second variant (supplement J, Figure 2) has normal arms with each worker's means and the
     variance over all ratings.
     """
-    table = read_results(ratings, arm="worker", metrics=_TASKS)
+    table = read_results(ratings, arm=["worker"], metrics=_TASKS)
     values = np.column_stack([table.numbers[task] for task in _TASKS])
     workers = [np.nanmean(values[table.arm_index == at], axis=0) for at in range(len(table.arms))]
     bounds = zip(_TASKS, np.mean(workers, axis=0), strict=True)
     require = [f"{task} <= {bound:.5f}" for task, bound in bounds]
-    real = Problem.from_table(ratings, arm="worker", require=require, tolerance=0.02)
+    real = Problem.from_table(ratings, arm=["worker"], require=require, tolerance=0.02)
     normal = Problem.gaussian(
         real.means, np.nanstd(values, axis=0), metrics=_TASKS, require=require, tolerance=0.02
     )

@@ -22,6 +22,7 @@ from feasarm.requirements.criteria import Criteria
 from feasarm.requirements.forms import dense
 from feasarm.requirements.parser import parse_objective
 from feasarm.simulation.populations import Bernoulli, Gaussian, Population, Resampled
+from feasarm.tables.hyphens import with_column_names
 from feasarm.tables.measurements import Measurements, binary_columns, read_measurements
 from feasarm.text import listing, plural, quote, suggest
 
@@ -108,20 +109,20 @@ class Problem:
         cls,
         table: Any,
         *,
-        arm: str | Sequence[str],
+        arm: str | Sequence[str] | None = None,
         require: Require,
         tolerance: float = 0.0,
         ranges: Any = None,
         metrics: Sequence[str] | None = None,
-        item: str | None = None,
-        **reading: str | None,
+        item: str | Sequence[str] | None = None,
+        **reading: Any,
     ) -> "Problem":
         """Arms that draw their own rows of a table, with replacement.
 
         With `item`, all arms meet the items in one random order, each once, as in `replay`. Rows
-        that lack a required metric are left out, with a warning. `reading` is `encoding`, `sheet`
-        and `decimal`, as for `check`.
+        that lack a required metric are left out, with a warning. `reading` is as for `check`.
         """
+        table, require = with_column_names(table, arm, reading, require)
         criteria = compile_criteria(require, metrics, tolerance, ranges, may_be_empty=True)
         read = read_measurements(
             table, arm, criteria, item=item, every_number=True, reading=reading

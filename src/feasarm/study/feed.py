@@ -1,18 +1,18 @@
 """A ledger's trials, fed to an engine."""
 
-import math
 from array import array
-from collections import Counter
 
 import numpy as np
 
 from feasarm.engine.engine import Engine
 from feasarm.findings.history import History
+from feasarm.requirements.percents import LARGEST_RATIO, refuse_other_scale
+from feasarm.study.annals import Annals
 from feasarm.study.backlog import Backlog
 from feasarm.study.ledger import Ledger
 from feasarm.study.one_arm import OneArm
 
-_MOST_OTHERS = 50  # unrequired metrics whose means are shown; all of them stay in the log
+_FEWEST_FOR_SCALE = 5
 
 
 class Feed:
@@ -22,7 +22,8 @@ class Feed:
         self._followed = 0
         self._rows = array("d")  # of all outcomes, in order of arrival
         self._backlog, self._one_arm = Backlog(ledger), OneArm(ledger)
-        criteria = ledger.spec.criteria
+        self._annals, criteria = Annals(ledger), ledger.spec.criteria
+        self._scales = {criteria.metrics.index(name): [0, 0] for name in criteria.percent_bounds}
         self._booleans = {  # the metrics that have been nothing else, and their columns
             name: at for at, name in enumerate(criteria.metrics) if name != criteria.failure_mark
         }
@@ -37,6 +38,9 @@ class Feed:
             outcome = ledger.outcomes[trial := ~entry]
             assert outcome is not None
             self._rows.extend(row := rules.row(outcome))
+            for at, counts in self._scales.items():
+                counts[0] += row[at] > LARGEST_RATIO
+                counts[1] += row[at] == row[at]
             if self._booleans:
                 self._check_types(row)
             unsure = trial in ledger.unsure or rules.is_unsure(outcome)
@@ -51,6 +55,14 @@ class Feed:
         if numbers := [name for name, x in values if type(x) is not bool and x == x]:
             self._engine.saw_numbers(numbers)
             self._booleans = {n: at for n, at in self._booleans.items() if n not in numbers}
+
+    def refuse_other_scales(self) -> None:
+        """Before a trial or a verdict is given out, and never as a result comes in."""
+        criteria = self._ledger.spec.criteria
+        for at, (large, count) in self._scales.items() if self._scales and self.follow() else ():
+            if count >= _FEWEST_FOR_SCALE:
+                condition = criteria.percent_bounds[criteria.metrics[at]]
+                refuse_other_scale(condition, large, count, " The results are kept: use revise.")
 
     def again(self, count: int) -> list[int]:
         """Up to `count` released trials that are worth handing out again."""
@@ -68,35 +80,10 @@ class Feed:
         return again, [[arm, item] for item in items]
 
     def history(self) -> History:
-        """Every outcome, with a column for each required metric and each other number reported."""
         self.follow()
-        ledger, required = self._ledger, self._ledger.spec.criteria.metrics
-        trials = [~entry for entry in ledger.order if entry < 0]
-        outcomes = [outcome for trial in trials if (outcome := ledger.outcomes[trial])]
-        rows = np.array(self._rows).reshape(len(trials), len(required) + 1)
-        columns = dict(zip(required, rows.T, strict=False))
-        if ledger.spec.cost:
-            columns.setdefault(ledger.spec.cost, rows[:, -1])
-        failed = list(map(ledger.spec.rules.has_failed, outcomes))
-        good = [{} if bad else each["values"] for each, bad in zip(outcomes, failed, strict=True)]
-        others = dict.fromkeys(name for names in dict.fromkeys(map(tuple, good)) for name in names)
-        for name in [name for name in others if name not in columns][:_MOST_OTHERS]:
-            values = [each.get(name) for each in good]
-            if set(map(type, values)).isdisjoint([str]):
-                columns[name] = np.array([math.nan if v is None else v for v in values], np.float64)
-        arms, items = (np.array(each, np.int64)[trials] for each in (ledger.arms, ledger.items))
-        slots = ledger.spec.design.orders.slots(arms, items)
-        errors = Counter(outcome["error"] for outcome in outcomes if "error" in outcome)
-        order = np.lexsort((slots, arms))
-        return History(
-            count=len(ledger.spec.arms),
-            arms=arms[order],
-            columns={name: values[order] for name, values in columns.items()},
-            failed=np.array(failed, bool)[order],
-            known=np.isin(trials, list(ledger.imported))[order] if ledger.spec.items else None,
-            retried=Counter(ledger.arms[trial] for trial in ledger.retried),
-            released=Counter(ledger.arms[trial] for trial in ledger.taken_back),
-            items=items[order],
-            slots=slots[order],
-            errors=tuple(errors.most_common()),
-        )
+        return self._annals.history(np.array(self._rows))
+
+    def failures(self) -> list[tuple[int, str]]:
+        """Trials and their errors, in order of arrival."""
+        self._annals.catch_up()
+        return self._annals.failures

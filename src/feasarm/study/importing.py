@@ -21,7 +21,7 @@ def import_results(
     store: Store,
     source: Any,
     arm: str | Sequence[str],
-    item: str,
+    item: str | Sequence[str],
     allow_repeats: bool,
     reading: dict[str, Any],
 ) -> int:

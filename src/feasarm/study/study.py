@@ -189,6 +189,7 @@ class Study:
         store = self._store
         with store.reading():
             spec, history = store.ledger.spec, store.feed.history()
+            store.feed.refuse_other_scales()
             notes = [changes.REVISED] if store.revised_after_results else []
             notes += spec.rules.on_timeouts(store.ledger.outcomes)
             done = trials.has_ended(store)
@@ -261,9 +262,9 @@ class Study:
         table: Any,
         *,
         arm: str | Sequence[str] = "arm",
-        item: str = "item",
+        item: str | Sequence[str] = "item",
         allow_repeats: bool = False,
-        **reading: str,
+        **reading: Any,
     ) -> int:
         """Add earlier results from a table, free of charge, and return their number.
 

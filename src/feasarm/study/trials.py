@@ -22,6 +22,7 @@ def ask(store: Store, count: int, owner: str | None, only: object = None) -> lis
     store.prepare(count)
     with store.writing():
         ledger, spec = store.ledger, store.ledger.spec
+        store.feed.refuse_other_scales()
         if only is not None:
             again, new = store.feed.of_arm(spec.arm_index(only), count)
         elif isinstance(spec.strategy, Absent):

@@ -2,10 +2,11 @@
 
 import bisect
 import itertools
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -14,25 +15,23 @@ from feasarm.errors import TableError
 from feasarm.tables import header
 from feasarm.tables.formats import grids
 from feasarm.tables.names import as_name
-from feasarm.tables.numbers import NumberColumn
-from feasarm.tables.source import Chunk, EvenRows, Grid, ReadOptions, Source, cells_at
-from feasarm.text import quote
+from feasarm.tables.numbers import NumberColumn, read_cell
+from feasarm.tables.shapes import reshape
+from feasarm.tables.shapes.rows import too_wide
+from feasarm.tables.source import (
+    Chunk,
+    EvenRows,
+    Grid,
+    ReadOptions,
+    Source,
+    Texts,
+    Wanted,
+    cells_at,
+)
+from feasarm.tables.summary_rows import labelled, names_a_total
+from feasarm.text import listing, quote
 
 _SURPRISE = 14  # nats: new results match so exactly about once in a million times
-_TOTALS = {"total", "totals", "grand total", "subtotal", "sum", "average", "avg", "mean", "overall"}
-_TOTALS |= {"summe", "gesamt", "gesamtergebnis", "mittelwert", "total général", "moyenne"}
-
-
-def names_a_total(text: str) -> bool:
-    words = header.fold(text).rstrip(":. ")
-    return words in _TOTALS or words.endswith((" total", " subtotal")) or words.startswith("total ")
-
-
-class Texts(NamedTuple):
-    """A column of text, as its distinct values in order of appearance, and each row's index."""
-
-    values: tuple[str, ...]
-    codes: Integers
 
 
 @dataclass
@@ -43,6 +42,7 @@ class Columns:
     numbers: dict[str, Floats] = field(default_factory=dict)
     booleans: set[str] = field(default_factory=set)  # of those, the ones written as true and false
     warnings: list[str] = field(default_factory=list)
+    labelled: list[tuple[int, str]] = field(default_factory=list)  # rows that may be summaries
     files: list[Grid] = field(default_factory=list)
     starts: list[int] = field(default_factory=list)  # each file's first row
     lines: Integers = field(default_factory=lambda: np.zeros(0, np.int64))
@@ -86,17 +86,19 @@ def read_columns(
     A column in `if_numbers` is passed over if it holds text. With `other_numbers`, every other
     column is read in that way.
     """
-    wanted = [name for name in dict.fromkeys([*texts, *numbers]) if name not in optional]
+    asked = Wanted(texts, numbers, optional, options)
     table, gathered = Columns(), {name: _TextColumn() for name in texts}
     found: list[dict[str, Floats]] = []
     present, numeric = set[str](), set[str]()
-    for grid in grids(source, wanted, options):
+    times: dict[str, None] = {}
+    for written in grids(source, asked):
+        grid = reshape(written, asked)
         places = {
             name: header.position(grid.name, grid.header, name) for name in [*texts, *numbers]
         }
-        for name in wanted:
+        for name in [*asked.labels, *asked.metrics]:
             if places[name] is None:
-                raise header.missing(grid.name, grid.header, name)
+                raise header.missing(grid, name)
         known = {name: at for name, at in places.items() if at is not None}
         present |= known.keys()
         chosen = [name for name in numbers if name in known]
@@ -104,7 +106,7 @@ def read_columns(
         others = [name for name in others if others.count(name) == 1] if other_numbers else []
         known |= {name: grid.header.index(name) for name in others}
         readers = {name: NumberColumn(grid, name, options.decimal) for name in [*chosen, *others]}
-        table.files.append(grid)
+        table.files.append(written)
         table.starts.append(len(table))
         found.append(
             _read_grid(
@@ -117,8 +119,15 @@ def read_columns(
             )
         )
         numeric |= {name for name, reader in readers.items() if not reader.is_boolean}
+        times |= {name: None for name in chosen if name in readers and readers[name].is_time}
+        table.warnings += grid.notes
     if not len(table):
-        raise TableError(f"{table.files[0].name} has a header but no rows.")
+        unmatched = [
+            note for note in table.warnings if options.only and " has no row with " in note
+        ]
+        raise TableError((unmatched or [f"{table.files[0].name} has a header but no rows."])[0])
+    if times:
+        table.warnings.append(f"Times under {listing(map(quote, times))} are read in seconds.")
     for name in filter(present.__contains__, texts):
         table.texts[name] = Texts(tuple(gathered[name].names), np.concatenate(gathered[name].parts))
     sizes = np.diff([*table.starts, len(table)])
@@ -162,10 +171,14 @@ def _read_grid(
     table: Columns,
 ) -> dict[str, Floats]:
     all_lines, key = [table.lines], places[next(iter(texts))]
+    count, taken = len(table), {key, *(places[name] for name in required)}
+    spare = [at for at in range(len(grid.header)) if at not in taken]
     for chunk in grid.chunks:
-        lines, rows = _tidy(grid, chunk, key, table.warnings)
+        lines, rows = _tidy(grid, chunk, key, table.warnings, is_first=count == len(table))
         if not rows:
             continue
+        table.labelled += ((count + at, word) for at, word in labelled(grid.header, rows, spare))
+        count += len(rows)
         whole = isinstance(lines, range)
         all_lines.append(np.arange(lines[0], lines[-1] + 1) if whole else np.array(lines))
         for name, column in texts.items():
@@ -189,7 +202,11 @@ def _read_grid(
     return values
 
 
-def _tidy(grid: Grid, chunk: Chunk, key: int, warnings: list[str]) -> Chunk:
+def _is_number(cell: str) -> bool:
+    return math.isfinite(min(read_cell(cell)[:2]))
+
+
+def _tidy(grid: Grid, chunk: Chunk, key: int, warnings: list[str], is_first: bool) -> Chunk:
     """Only the rows of data, each as wide as the header."""
     (lines, rows), width = chunk, len(grid.header)
     widths = {rows.width} if isinstance(rows, EvenRows) else set(map(len, rows))
@@ -215,10 +232,9 @@ def _tidy(grid: Grid, chunk: Chunk, key: int, warnings: list[str]) -> Chunk:
         if lone or cells[0].startswith("#") or (not cells[key] and any(map(names_a_total, filled))):
             warnings.append(f"{grid.place(line)}: left out {quote(filled[0])}, a note or a total.")
         elif any(cells[width:]):
-            raise TableError(
-                f"{grid.place(line)} has {len(row)} cells, and the header has {width}. "
-                f"Put any cell that holds {quote(grid.separator)} in quotes."
-            )
+            raise too_wide(grid, line, row)
+        elif not cells[key] and is_first and not kept and not any(map(_is_number, filled)):
+            warnings.append(f"{grid.place(line)}: left out {listing(filled)}, a row of units.")
         elif not cells[key]:
             raise TableError(
                 f"{grid.place(line)}, column {quote(grid.header[key])} is empty. Fill it in on "

@@ -4,35 +4,55 @@ import csv
 import io
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from feasarm.errors import TableError
 from feasarm.tables import header
 from feasarm.tables.names import as_name
-from feasarm.tables.source import CHUNK_ROWS, Chunk, EvenRows, Grid
+from feasarm.tables.source import CHUNK_ROWS, Chunk, EvenRows, Grid, Wanted
 
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _LONGEST_CELL = 2**31 - 1  # results often sit beside a model's whole output
 
 
-def read_delimited(name: str, text: str, wanted: Sequence[str]) -> Grid:
+def read_delimited(name: str, text: str, asked: Wanted) -> Grid:
     """The separator is the one under which some row holds the wanted names."""
     csv.field_size_limit(_LONGEST_CELL)
     # StringIO would take four bytes a character.
     stream = io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), "utf-8", newline="")
     top = list(itertools.islice(stream, header.SEARCHED_ROWS))
-    candidates = []
-    for separator in ",;\t|":
+    candidates, wanted = [], asked.names
+    for separator in ",;\t| ":
         reader = csv.reader(top, delimiter=separator, skipinitialspace=True)
-        candidates += [(row, separator, reader.line_num) for row in reader]
+        rows = [(row, separator, reader.line_num) for row in reader]
+        if separator == " ":  # as R writes by default. Any title has spaces, so all names must fit
+            rows = [each for each in rows if header.likeness(each[0], wanted)[0] == len(wanted) > 1]
+        candidates += rows
     if not candidates:
-        raise header.missing(name, [], "")
+        raise header.missing(Grid(name, [], iter([])), "")
     row, separator, line = candidates[header.best_row([row for row, *_ in candidates], wanted)]
+    if _has_row_names(top[line:], row, separator, asked):
+        row = ["", *row]
     body: Iterator[str] = itertools.chain(top[line:], stream)
     if separator == "\t" and '"' in text:
         body = _with_plain_quotes(body, len(row) - 1)
     chunks = _chunks(name, body, separator, line + 1)
     return Grid(name, list(map(as_name, row)), chunks, separator=separator)
+
+
+def _has_row_names(lines: list[str], names: list[str], separator: str, asked: Wanted) -> bool:
+    """R names each row in a first cell that has no header. Other programs end with a spare one."""
+    rows = [row for row in csv.reader(lines, delimiter=separator, skipinitialspace=True) if row]
+    firsts = [row[0] for row in rows]
+    if {len(row) for row in rows} != {len(names) + 1} or len(set(firsts)) < len(firsts):
+        return False
+    if not all(map(str.isdigit, firsts)):  # then a stray separator could look the same
+        return lines[0].startswith('"') and any(row[-1].strip() for row in rows)
+    as_r_quotes = lines[0].startswith('"') and re.search(f"[{separator}]-?[0-9]", lines[0])
+    is_arm = header.fold(names[0]) == header.fold(asked.texts[0])
+    return len(rows) > 1 and bool(
+        as_r_quotes or is_arm or (any(row[-1].strip() for row in rows) and separator != ",")
+    )
 
 
 def _with_plain_quotes(lines: Iterator[str], tabs: int) -> Iterator[str]:
@@ -66,7 +86,7 @@ def _is_a_row(line: str) -> bool:
 def _chunks(name: str, text: Iterator[str], separator: str, first: int) -> Iterator[Chunk]:
     while block := list(itertools.islice(text, CHUNK_ROWS)):
         joined, counts = "".join(block), set(map(str.count, block, itertools.repeat(separator)))
-        if '"' not in joined and len(counts) == 1:  # then splitting is all that `csv` would do
+        if '"' not in joined and len(counts) == 1 and separator != " ":  # `csv` would only split
             joined = joined.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")
             cells = joined.replace("\n", separator).split(separator)
             yield range(first, first + len(block)), EvenRows(cells, counts.pop() + 1)

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from feasarm.errors import TableError, missing_extra
-from feasarm.tables.documents import read_records
-from feasarm.tables.source import CHUNK_ROWS, Grid
+from feasarm.tables.documents import read_document
+from feasarm.tables.source import CHUNK_ROWS, Grid, Wanted
 
 _NEEDLESS = re.compile(r"( 00:00:00)?\.0{9}|(?<=\.[0-9]{6})000")  # in a time to the nanosecond
 
@@ -19,7 +19,7 @@ def is_frame(source: Any) -> bool:
     )
 
 
-def read_frame(frame: Any) -> Grid:
+def read_frame(frame: Any, wanted: Wanted) -> Grid:
     if hasattr(frame, "iloc"):  # pandas; a named index is a column like any other
         named = [name for name in frame.index.names if name and name not in frame.columns]
         frame = frame.reset_index(named) if named else frame
@@ -29,10 +29,10 @@ def read_frame(frame: Any) -> Grid:
         columns = list(map(_of_polars, frame.get_columns()))
     else:
         raise TableError(f"Give a pandas or polars frame, not a {type(frame).__name__}.")
-    return _from_columns("the frame", list(map(str, frame.columns)), columns)
+    return _from_columns("the frame", list(map(str, frame.columns)), columns, wanted)
 
 
-def read_parquet(name: str, data: bytes) -> Grid:
+def read_parquet(name: str, data: bytes, wanted: Wanted) -> Grid:
     try:
         import pyarrow
         import pyarrow.parquet
@@ -43,7 +43,7 @@ def read_parquet(name: str, data: bytes) -> Grid:
         columns = list(map(_of_arrow, table.columns))
     except (pyarrow.ArrowException, OSError, ValueError) as error:
         raise TableError(f"{name} is not a readable Parquet file ({error}).") from None
-    return _from_columns(name, table.column_names, columns)
+    return _from_columns(name, table.column_names, columns, wanted)
 
 
 def _of_pandas(series: Any) -> list[Any]:
@@ -82,12 +82,12 @@ def _as_times(texts: list[str | None]) -> list[Any]:
     return [text and _NEEDLESS.sub("", text) for text in texts]
 
 
-def _from_columns(name: str, header: list[str], columns: list[list[Any]]) -> Grid:
+def _from_columns(name: str, header: list[str], columns: list[list[Any]], wanted: Wanted) -> Grid:
     if any(
         isinstance(next(filter(lambda cell: cell is not None, each), 0), dict) for each in columns
     ):
-        records = (dict(zip(header, row, strict=True)) for row in zip(*columns, strict=True))
-        return read_records(name, enumerate(records, 1), "row")
+        records = [dict(zip(header, row, strict=True)) for row in zip(*columns, strict=True)]
+        return read_document(name, records, wanted, "row")
     count = len(columns[0]) if columns else 0
     chunks = (
         (

@@ -1,14 +1,18 @@
 """Finding the header: it is the first row that holds the wanted names."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
 from feasarm.errors import TableError
 from feasarm.tables.names import as_name
-from feasarm.text import quote, suggest
+from feasarm.tables.source import Grid
+from feasarm.tables.summary_files import advice
+from feasarm.text import listing, quote, suggest
 
-SEARCHED_ROWS = 100
+SEARCHED_ROWS, _LISTED = 100, 60
+_NUMBER = re.compile(r"-?[0-9][0-9.]*")
 
 
 def fold(cell: Any) -> str:
@@ -21,7 +25,7 @@ def likeness(row: Sequence[Any], wanted: Sequence[str]) -> tuple[int, int]:
     """How many wanted names a row holds; then, to choose a row for an error, how many words."""
     names = set(map(fold, row))
     found = sum(fold(name) in names for name in wanted)
-    return found, 0 if found == len(wanted) else sum(name[:1].isalpha() for name in names)
+    return found, 0 if found == len(wanted) > 0 else sum(name[:1].isalpha() for name in names)
 
 
 def best_row(rows: Sequence[Sequence[Any]], wanted: Sequence[str]) -> int:
@@ -40,10 +44,24 @@ def position(table: str, header: Sequence[str], name: str) -> int | None:
     return found[0] if found else None
 
 
-def missing(table: str, header: Sequence[str], name: str) -> TableError:
-    known = [each for each in header if each]
-    if not known:
-        return TableError(f"{table} is empty. It needs a header and rows.")
-    nested = [each for each in known if fold(each).endswith(f".{fold(name)}")]
-    hint = f"Did you mean {quote(nested[0])}?" if nested else suggest(name, known)
-    return TableError(f"{table} has no column {quote(name)}. {hint}")
+def missing(grid: Grid, name: str) -> TableError:
+    known = [each for each in grid.header if each]
+    if not known and not grid.nested:
+        return TableError(f"{grid.name} is empty. It needs a header and rows.")
+    pieces = [piece.strip(' "') for each in known for piece in re.split(r"[,;\t|]", each)]
+    if grid.separator and len(known) == 1 < len(pieces) and fold(name) in map(fold, pieces):
+        return TableError(
+            f"{grid.name} has each whole line in quotes, and so only one column. A spreadsheet "
+            "does that to a CSV file that it opened as one column: use the original, or split it."
+        )
+    if known and 2 * sum(bool(_NUMBER.fullmatch(piece)) for piece in pieces) >= len(pieces):
+        return TableError(
+            f"{grid.name} has no column {quote(name)}, and seems to have no header: its names "
+            f"would be {listing(known)}. Add a first row that names the columns."
+        )
+    known = list(dict.fromkeys([*known, *grid.nested]))
+    near = [each for each in known if f".{fold(name)}." in f".{fold(each)}."]
+    hint = f"Did you mean {quote(near[0])}?" if near else suggest(name, known)
+    has = f"It has {listing(map(quote, known), _LISTED)}."
+    parts = [hint if hint.startswith("Did") else "", has, advice(known)]
+    return TableError(" ".join([f"{grid.name} has no column {quote(name)}.", *filter(None, parts)]))

@@ -7,15 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from feasarm import checks
 from feasarm.checks import Flags, Floats, Integers
 from feasarm.errors import InputError, TableError
 from feasarm.requirements.conditions import PARAMETER
 from feasarm.requirements.criteria import Criteria
-from feasarm.tables.columns import Texts
+from feasarm.requirements.percents import LARGEST_RATIO, refuse_other_scale
+from feasarm.tables.failures import MARKING_COLUMNS, failed_rows
 from feasarm.tables.hidden_repeats import LIKELY_ITEMS, on_hidden_repeats
 from feasarm.tables.results import Results, read_results
-from feasarm.tables.source import ReadOptions, Source
-from feasarm.text import quote, suggest
+from feasarm.tables.source import ReadOptions, Source, Texts
+from feasarm.text import plural, quote, suggest
 
 _STRAY = 20  # with so many 1s for each other value, 'failed' may well be meant as a mark
 
@@ -43,7 +45,14 @@ def binary_columns(columns: Sequence[str], values: Floats) -> frozenset[str]:
     return frozenset(itertools.compress(columns, binary))
 
 
-def read_options(reading: dict[str, str | None]) -> ReadOptions:
+def names_of(what: str, given: Any) -> tuple[str, ...]:
+    """One column or several; none for None."""
+    if given is None or (isinstance(given, list | tuple) and not given):
+        return ()
+    return checks.names(f"{what} columns", [given] if isinstance(given, str | int) else given)
+
+
+def read_options(reading: dict[str, Any]) -> ReadOptions:
     for key in reading.keys() - vars(ReadOptions()):
         raise InputError(f"There is no keyword {quote(key)}. {suggest(key, vars(ReadOptions()))}")
     return ReadOptions(**reading)
@@ -51,10 +60,10 @@ def read_options(reading: dict[str, str | None]) -> ReadOptions:
 
 def read_measurements(
     source: Source,
-    arm: str | Sequence[str],
+    arm: str | Sequence[str] | None,
     criteria: Criteria,
     *,
-    item: str | None = None,
+    item: str | Sequence[str] | None = None,
     cost: str | None = None,
     every_number: bool = False,
     whole_question: bool = False,
@@ -64,33 +73,44 @@ def read_measurements(
 
     With `whole_question`, also what its slices and a known objective need, and items may repeat.
     """
+    options, keys, items = read_options(reading), names_of("arm", arm), names_of("item", item)
+    if options.wide:
+        keys = ("arm",)  # whatever it was called, it has no column
+    elif not keys:
+        raise InputError(
+            "Name the column of the arms with arm, or say that each has one with wide."
+        )
     objective = criteria.objective if whole_question else None
     known = objective.quantity.columns if objective and not objective.is_measured else []
     spellings = [each for name in known for each in (name, name.removeprefix(PARAMETER))]
     spellings = [name for name in spellings if name not in criteria.metrics]
     selecting = criteria.attributes if whole_question else []
     # With no item named, a column that plainly is one must not go unnoticed.
-    suspects = LIKELY_ITEMS if whole_question and item is None else ()
+    suspects = LIKELY_ITEMS if whole_question and not items else ()
     wanted = list(dict.fromkeys([*criteria.metrics, *filter(None, [cost]), *criteria.ranges]))
     others = [name for name in criteria.metrics if name != "failed"]
     table = read_results(
         source,
-        arm=arm,
+        arm=keys,
         metrics=list(dict.fromkeys([*wanted, "failed", *spellings])),
-        item=item,
+        item=items,
         repeats=whole_question,
-        texts=[*selecting, *suspects],
+        texts=[*selecting, *suspects, *MARKING_COLUMNS],
         optional=[
             *["failed"] * (bool(others) or "failed" not in wanted),
             *set(spellings) - {*wanted},
-            *set(suspects) - {*selecting, *wanted, *([arm] if isinstance(arm, str) else arm)},
+            *{*suspects, *MARKING_COLUMNS} - {*selecting, *wanted, *keys, *items},
         ],
         if_numbers={"failed"}.difference(wanted),
         other_numbers=every_number,
-        options=read_options(reading),
+        options=options,
     )
     criteria.refuse_too_many(len(table.arms))
     numbers, notes = dict(table.numbers), table.warnings
+    marking = {n: each for n, each in table.texts.items() if n not in [*wanted, *keys, *selecting]}
+    if "failed" not in numbers and (marked := failed_rows(marking)) and marked[1].any():
+        numbers["failed"] = 1.0 * marked[1]
+        notes += (f"Taken as failed, by {quote(marked[0])}: {plural(marked[1].sum(), 'row')}.",)
     if "failed" in wanted and "failed" not in numbers:
         numbers["failed"] = np.where(
             np.isnan([numbers[name] for name in others]).all(axis=0), 1.0, 0.0
@@ -113,6 +133,9 @@ def read_measurements(
             )
         notes += (f"{found} So it is taken as a count, and no row as a failed trial.",)
     failed &= not len(strays)
+    for name, condition in criteria.percent_bounds.items():
+        known_values = numbers[name][~failed & ~np.isnan(numbers[name])]
+        refuse_other_scale(condition, int((known_values > LARGEST_RATIO).sum()), len(known_values))
     columns = tuple(dict.fromkeys([*wanted, *numbers]))
     values = np.column_stack([numbers[name] for name in columns])
     return Measurements(

@@ -1,8 +1,10 @@
 """Cells as numbers, in the spellings that people and spreadsheets use."""
 
+import datetime
 import math
 import numbers
 import re
+import string
 from collections.abc import Sequence
 from contextlib import suppress
 from decimal import Decimal
@@ -13,11 +15,21 @@ import numpy as np
 from feasarm.checks import Floats
 from feasarm.errors import TableError
 from feasarm.tables.decimals import short_decimals
+from feasarm.tables.durations import split_duration
 from feasarm.tables.names import NARROW
 from feasarm.tables.source import Grid
 from feasarm.text import quote
 
 _BLANKS = ["na", "n/a", "n.a.", "#n/a", "#nv", "<na>", "nan", "null", "none", "nil", "missing"]
+_BLANKS += [
+    "nat",
+    "*",
+    ".",
+    "._",
+    *(f".{letter}" for letter in string.ascii_lowercase),
+]  # SAS, Minitab
+_GRADES = {"C": "true", "I": "false", "N": "false", "P": "0.5"}  # Inspect's; P is partly correct
+_TIME = "seconds"
 _TRUE = ["true", "yes", "y", "pass", "wahr", "vrai", "verdadero"]
 _FALSE = ["false", "no", "n", "fail", "falsch", "faux", "falso"]
 _WORDS = {
@@ -53,6 +65,8 @@ class Reading(NamedTuple):
 
 
 def read_cell(cell: Any) -> Reading:
+    if isinstance(cell, datetime.timedelta):
+        return Reading(cell.total_seconds(), cell.total_seconds(), unit=_TIME)
     if not isinstance(cell, str):
         value = math.nan if cell is None else math.inf
         if isinstance(cell, numbers.Real | Decimal | np.bool_):
@@ -63,6 +77,12 @@ def read_cell(cell: Any) -> Reading:
     if text in _WORDS:
         return Reading(float(_WORDS[text]), float(_WORDS[text]))
     parts = _DRESSED.fullmatch(text.removeprefix("'")) if len(text) < 400 else None
+    if not parts and len(text) < 400 and (duration := split_duration(text)):
+        point, comma, clue, _ = read_cell(duration[0])
+        point, comma = (
+            float(Decimal(repr(x)) * duration[1]) if x < math.inf else x for x in (point, comma)
+        )
+        return Reading(point, comma, clue, _TIME)
     if not parts or (parts[1] and parts[3]) or not parts[4].strip(".,"):
         return Reading(math.inf, math.inf)
     digits, unit = re.sub(r"[\s'’]", "", parts[4]), parts[2] + parts[6]
@@ -92,16 +112,29 @@ class NumberColumn:
     def __init__(self, grid: Grid, name: str, decimal: str | None) -> None:
         self._grid, self._name, self._decimal = grid, name, decimal
         self._parts: list[tuple[Floats, Floats]] = []
-        self._unit = ""
+        self._unit, self._is_graded = "", False
+        self._bare: tuple[int, Any] | None = None  # the first number that has no unit, 0 apart
         self.is_boolean = True  # no cell has been a number
         self.clues: dict[str, tuple[int, Any]] = {}  # where each first stands, and that cell
 
+    @property
+    def is_time(self) -> bool:
+        """Whether its cells had units of time, and so are now in seconds."""
+        return self._unit == _TIME
+
     def add(self, lines: Sequence[int], cells: Sequence[Any]) -> None:
+        first = next((cell for cell in cells if cell is not None and cell != ""), None)
+        if isinstance(first, str) and first in _GRADES:
+            self._is_graded |= "C" in cells or "I" in cells
+        if self._is_graded:
+            cells = [_GRADES.get(cell, cell) if isinstance(cell, str) else cell for cell in cells]
         if self.is_boolean:
             distinct = set(cells) if self._grid.separator else cells
             self.is_boolean = all(map(_is_boolean_or_blank, distinct))
         if (plain := self._plain(lines, cells)) is not None:
             self._parts.append((plain, plain))
+            for at in np.flatnonzero(np.abs(plain) > 0)[:1] if self._bare is None else ():
+                self._bare = lines[at], cells[at]
             return
         readings = list(map(read_cell, cells))
         for line, cell, (point, comma, clue, unit) in zip(lines, cells, readings, strict=True):
@@ -111,6 +144,8 @@ class NumberColumn:
             if unit and self._unit not in ("", unit):
                 raise self._error(line, cell, f"is not in {self._unit}, as above. Use one unit.")
             self._unit = unit or self._unit
+            if not unit and abs(point) > 0:
+                self._bare = self._bare or (line, cell)
             if clue:
                 self.clues.setdefault(clue, (line, cell))
         points, commas = np.array([reading[:2] for reading in readings]).T
@@ -144,6 +179,8 @@ class NumberColumn:
     def values(self, file_clues: set[str]) -> Floats:
         """`file_clues` are those of all of the file's wanted columns."""
         mark = self._decimal or self._mark(file_clues)
+        if self.is_time and self._bare:
+            raise self._error(*self._bare, "has no unit, and other times here do. Give it one.")
         for clue, (line, cell) in self.clues.items():
             if clue[0] != mark and "?" not in clue:
                 why = "the decimal mark is given as" if self._decimal else "other numbers here have"

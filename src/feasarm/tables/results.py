@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from feasarm import checks
 from feasarm.checks import Flags, Floats, Integers
 from feasarm.errors import TableError
-from feasarm.tables.columns import Columns, Texts, names_a_total, read_columns
+from feasarm.tables import packed, summary_rows
+from feasarm.tables.columns import Columns, read_columns
 from feasarm.tables.names import NARROW
-from feasarm.tables.source import ReadOptions, Source
-from feasarm.text import quote
+from feasarm.tables.source import ReadOptions, Source, Texts
+from feasarm.tables.summary_files import advice
+from feasarm.text import listing, plural, quote
 
 Place = Callable[[int], str]
 
@@ -34,9 +36,9 @@ class Results:
 def read_results(
     source: Source,
     *,
-    arm: str | Sequence[str],
+    arm: Sequence[str],
     metrics: Sequence[str],
-    item: str | None = None,
+    item: Sequence[str] = (),
     repeats: bool = False,
     texts: Sequence[str] = (),
     optional: Collection[str] = (),
@@ -48,33 +50,37 @@ def read_results(
 
     An arm may have an item several times only with `repeats`. `texts` are further columns to read.
     """
-    keys = checks.names("arm columns", [arm] if isinstance(arm, str) else arm)
+    keys, options = list(arm), options or ReadOptions()
     table = read_columns(
         source,
-        texts=list(dict.fromkeys([*keys, *([] if item is None else [str(item)]), *texts])),
+        texts=list(dict.fromkeys([*keys, *item, *texts])),
         numbers=metrics,
         optional=optional,
         if_numbers=if_numbers,
         other_numbers=other_numbers,
-        options=options or ReadOptions(),
+        options=options,
     )
-    rows = np.flatnonzero(_are_measurements(table, table.texts[keys[0]]))
+    _refuse_namesakes(table, keys)
+    rows = np.flatnonzero(_are_measurements(table, table.texts[keys[0]], options.exact_names))
+    how = advice(table.files[0].header)
     if not len(rows):
-        raise TableError(f"{table.warnings[-1]} No other row is left.")
+        raise TableError(f"{table.warnings[-1]} No other row is left. {how}".strip())
     kept = slice(None) if len(rows) == len(table) else rows
 
     def place(row: int) -> str:
         return table.place(int(rows[row]))
 
     columns = {name: _compact(values, codes[kept]) for name, (values, codes) in table.texts.items()}
-    for key in keys:
+    for key in () if options.exact_names else keys:
         _refuse_twins(key, columns[key], place)
-    arms = columns[keys[0]] if len(keys) == 1 else _joined({key: columns[key] for key in keys})
-    items = None if item is None else columns[str(item)]
-    if items:
-        _refuse_empty(items, str(item), place)
+    arms = _joined({key: columns[key] for key in keys})
+    if how and len(rows) == len(arms.values):
+        table.warnings.append(f"Each arm has one row, which looks like a summary. {how}")
+    items = _joined({key: columns[key] for key in item}) if item else None
+    for key in item if len(item) == 1 else ():
+        _refuse_empty(columns[key], key, place)
     if items and not repeats:
-        _refuse_repeats(arms, items, str(item), place)
+        _refuse_repeats(arms, items, item[0], place)
     numbers = {name: values[kept] for name, values in table.numbers.items()}
     item_names, item_index = items or (None, None)
     return Results(
@@ -90,11 +96,32 @@ def read_results(
     )
 
 
-def _are_measurements(table: Columns, arms: Texts) -> Flags:
-    """Leave out, with a warning, a total or a footnote, which would pass for an arm."""
-    keep, counts = np.ones(len(table), bool), np.bincount(arms.codes)
+def _refuse_namesakes(table: Columns, keys: Sequence[str]) -> None:
+    """Under `file`, two files of one name would be one arm."""
+    firsts = dict[str, Any]()
+    for grid in table.files if "file" in keys and "folder" not in keys else ():
+        is_named = grid.path and "file" not in grid.header
+        if (
+            grid.path
+            and is_named
+            and (first := firsts.setdefault(packed.stem(grid.path), grid)) is not grid
+        ):
+            raise TableError(
+                f"{first.name} and {grid.name} would be one arm. Use --arm folder, with or without "
+                "--arm file."
+            )
+
+
+def _are_measurements(table: Columns, arms: Texts, exact_names: bool) -> Flags:
+    """Leave out, with a warning, summaries, totals and footnotes."""
+    keep, counts = ~summary_rows.are_summaries(table.labelled, arms), np.bincount(arms.codes)
+    if labels := {word: None for row, word in table.labelled if not keep[row]}:
+        table.warnings.append(
+            f"{table.place(int(keep.argmin()))}: left out {plural((~keep).sum(), 'summary row')}, "
+            f"marked {listing(map(quote, labels))}."
+        )
     for start, stop in zip(table.starts, [*table.starts[1:], len(table)], strict=True):
-        if start == stop:
+        if start == stop or exact_names:
             continue
         codes = arms.codes[start:stop]
         alone = (np.bincount(codes)[codes] == 1) & (counts[codes] <= len(table.starts))
@@ -102,14 +129,16 @@ def _are_measurements(table: Columns, arms: Texts) -> Flags:
         last_rows = np.logical_and.accumulate((alone & empty)[::-1])[::-1]
         after_gap = np.diff(table.lines[start:stop], prepend=table.lines[start]) > 1
         footnotes = np.logical_or.accumulate(last_rows & after_gap)
-        for row in np.flatnonzero(alone).tolist():
-            name = arms.values[codes[row]]
-            if footnotes[row] or names_a_total(name):
-                keep[start + row] = False
-                table.warnings.append(
-                    f"{table.place(start + row)}: left out the row {quote(name)}, which looks like "
-                    f"{'a note' if footnotes[row] else 'a totals row'}. If it is an arm, rename it."
-                )
+        totals = summary_rows.pass_for_arms(arms.values, codes, counts, len(table.starts))
+        keep[start:stop] &= ~(dropped := totals | (alone & footnotes))
+        for row in np.sort(
+            np.flatnonzero(dropped)[np.unique(codes[dropped], return_index=True)[1]]
+        ):
+            table.warnings.append(
+                f"{table.place(start + row)}: left out the row {quote(arms.values[codes[row]])}, "
+                f"which looks like {'a note' if footnotes[row] else 'a totals row'}. If it is an "
+                "arm, add --exact-names."
+            )
     return keep
 
 
@@ -123,6 +152,8 @@ def _compact(values: Sequence[str], codes: Integers) -> Texts:
 
 
 def _joined(columns: dict[str, Texts]) -> Texts:
+    if len(columns) == 1:
+        return next(iter(columns.values()))
     codes = np.zeros_like(next(iter(columns.values())).codes)
     for each in columns.values():
         _, firsts, codes = np.unique(
@@ -132,7 +163,7 @@ def _joined(columns: dict[str, Texts]) -> Texts:
         ", ".join(f"{key}={each.values[each.codes[row]]}" for key, each in columns.items())
         for row in np.sort(firsts)
     )
-    return Texts(checks.names("arms", names), firsts.argsort().argsort()[codes])
+    return Texts(tuple(names), firsts.argsort().argsort()[codes])
 
 
 def _refuse_twins(column: str, names: Texts, place: Place) -> None:
@@ -145,7 +176,7 @@ def _refuse_twins(column: str, names: Texts, place: Place) -> None:
             raise TableError(
                 f"{here}, column {quote(column)}: {quote(name)} differs from "
                 f"{quote(names.values[twin])} ({there}) only by case, width, spacing or a final "
-                "period. Spell one arm one way, or give two arms clearly different names."
+                "period. Spell one arm one way or, if they are two arms, add --exact-names."
             )
 
 

@@ -1,16 +1,27 @@
 """What a table can come from, and what every format is turned into."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from operator import itemgetter
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
+from feasarm.checks import Integers
 from feasarm.errors import InputError
 from feasarm.text import quote
 
 Source = Any  # a path, "-", a frame or a list of dicts; or a list of those
 Chunk = tuple[Sequence[int], Sequence[Sequence[Any]]]  # rows, after their line numbers
+FROM_PATH = ("file", "folder")  # columns that any file has
 CHUNK_ROWS = 2_000  # small enough to stay in the processor's cache
+
+
+class Texts(NamedTuple):
+    """A column of text, as its distinct values in order of appearance, and each row's index."""
+
+    values: tuple[str, ...]
+    codes: Integers
 
 
 @dataclass(frozen=True)
@@ -39,10 +50,45 @@ class ReadOptions:
     encoding: str | None = None
     sheet: str | None = None
     decimal: str | None = None
+    only: Mapping[str, Any] | None = None  # by column, the value or values of the rows to keep
+    wide: str | None = None  # the metric that the cells hold, if each arm has a column
+    exact_names: bool = False  # no arm's name is taken for a misspelling, or for a total
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
             raise InputError(f"decimal must be '.' or ',', not {quote(self.decimal)}.")
+        if not isinstance(self.only, Mapping | None):
+            raise InputError(f"Write only as in only={{'split': 'test'}}, not {quote(self.only)}.")
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The columns that a reader is asked for. The first of `texts` names the arm."""
+
+    texts: Sequence[str]
+    numbers: Sequence[str]
+    optional: Collection[str]
+    options: ReadOptions
+
+    @property
+    def labels(self) -> list[str]:
+        """The texts that must be there."""
+        return [name for name in self.texts if name not in self.optional]
+
+    @property
+    def metrics(self) -> list[str]:
+        return [name for name in self.numbers if name not in self.optional]
+
+    @property
+    def selectors(self) -> list[str]:
+        """The columns that tell rows apart. In a wide table, no column names the arm."""
+        return [*self.labels[bool(self.options.wide) :], *(self.options.only or ())]
+
+    @cached_property
+    def names(self) -> list[str]:
+        """What the header should hold."""
+        own = [name for name in self.selectors if name not in FROM_PATH]
+        return list(dict.fromkeys(own if self.options.wide else [*own, *self.metrics]))
 
 
 @dataclass(frozen=True)
@@ -54,6 +100,9 @@ class Grid:
     chunks: Iterator[Chunk]
     unit: str = "line"
     separator: str | None = None
+    path: Path | None = None
+    notes: list[str] = field(default_factory=list)  # on what was left out or reshaped
+    nested: Sequence[str] = ()  # names elsewhere in the file, for an error to offer
 
     def place(self, line: int) -> str:
         return f"{self.name}, {self.unit} {line}"

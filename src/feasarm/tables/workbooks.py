@@ -4,23 +4,25 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Sequence
 from typing import Any
 
 from feasarm.errors import InputError, TableError
 from feasarm.limits import within_limit
 from feasarm.tables import header
 from feasarm.tables.names import as_name
-from feasarm.tables.source import Grid
+from feasarm.tables.packed import refuse_too_large
+from feasarm.tables.source import Grid, Wanted
 from feasarm.text import listing, quote, suggest
 
 _EMPTY, _REMEDY = "empty cells in a workbook", "Delete what stands far from the table, or save CSV."
+# openpyxl's quick reader skips merged cells.
+_MERGED = re.compile(rb"""mergeCell ref=["']([A-Z])([0-9]+):\1([0-9]+)""")
 _NEVER_CALCULATED = re.compile(rb"""fullCalcOnLoad=["'](1|true)""")
 
 
-def read_workbook(name: str, data: bytes, sheet: str | None, wanted: Sequence[str]) -> Grid:
+def read_workbook(name: str, data: bytes, asked: Wanted) -> Grid:
     """Without a choice of sheet, the one that has the wanted columns."""
-    sheets = _sheets(name, data, sheet)
+    (sheets, merged), wanted = _sheets(name, data, asked.options.sheet), asked.names
     tops = {
         title: header.best_row(rows[: header.SEARCHED_ROWS], wanted)
         for title, rows in sheets.items()
@@ -32,13 +34,24 @@ def read_workbook(name: str, data: bytes, sheet: str | None, wanted: Sequence[st
     rows, top = sheets[title], tops[title]
     # Cells cannot slip sideways here, so one that has no header is only a note in the margin.
     names = list(map(as_name, rows[top]))
+    labels = {header.position(name, names, label) for label in asked.labels}
+    for at, first, last in merged[title]:  # a name that spans several rows is that of each
+        for row in rows[first:last] if at in labels and top + 1 < first <= len(rows) else ():
+            if row and at < len(rows[first - 1]):
+                row += [None] * (at + 1 - len(row))
+                row[at] = rows[first - 1][at]
     body = (range(top + 2, len(rows) + 1), [row[: len(names)] for row in rows[top + 1 :]])
     within_limit(_EMPTY, sum(len(names) - len(row) for row in body[1]), _REMEDY)
     return Grid(f"{name}, sheet {quote(title)}", names, iter([body]), "row")
 
 
-def _sheets(name: str, data: bytes, chosen: str | None) -> dict[str, list[Any]]:
+def _sheets(
+    name: str, data: bytes, chosen: str | None
+) -> tuple[dict[str, list[Any]], dict[str, Any]]:
+    """By title, each sheet's rows; and its merged cells, as a column and a first and last row."""
     import openpyxl
+
+    merged: dict[str, Any] = {}
 
     def load(computed: bool) -> dict[str, list[Any]]:
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=computed)
@@ -47,19 +60,25 @@ def _sheets(name: str, data: bytes, chosen: str | None) -> dict[str, list[Any]]:
             sheet.reset_dimensions()  # some programs store a wrong size, and rows would be lost
             skipped = chosen is not None and header.fold(chosen) != header.fold(sheet.title)
             found[sheet.title] = [] if skipped else _rows(sheet) or [{}]
+            if computed and not skipped:
+                spans = _MERGED.findall(archive.read(sheet._worksheet_path))
+                merged[sheet.title] = [(ord(at) - ord("A"), int(a), int(b)) for at, a, b in spans]
         return found
 
     try:
-        with warnings.catch_warnings(action="ignore"):  # about styles and extensions
+        # The warnings are about styles and extensions.
+        with warnings.catch_warnings(action="ignore"), zipfile.ZipFile(io.BytesIO(data)) as archive:
+            refuse_too_large(archive.infolist())
             computed, typed = load(True), load(False)
-            stale = _is_stale(data)
+            stale = _is_stale(archive)
     except InputError as error:
         raise TableError(f"{name}: {error}") from None
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
         raise TableError(f"{name} is not a readable xlsx workbook ({error}).") from None
     if not any(computed.values()):
         raise TableError(f"{name} has no sheet {quote(chosen)}. {suggest(str(chosen), computed)}")
-    return {title: _values(rows, typed[title], stale) for title, rows in computed.items() if rows}
+    sheets = {title: _values(rows, typed[title], stale) for title, rows in computed.items() if rows}
+    return sheets, merged
 
 
 def _rows(sheet: Any) -> list[dict[int, Any]]:
@@ -85,11 +104,10 @@ def _values(computed: list[Any], typed: list[Any], stale: bool) -> list[list[Any
     return rows
 
 
-def _is_stale(data: bytes) -> bool:
+def _is_stale(archive: zipfile.ZipFile) -> bool:
     """Whether its writer left the formulas for a spreadsheet to calculate, as XlsxWriter does."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        parts = (name for name in archive.namelist() if name.endswith("/workbook.xml"))
-        return any(_NEVER_CALCULATED.search(archive.read(name)) for name in parts)
+    parts = (name for name in archive.namelist() if name.endswith("/workbook.xml"))
+    return any(_NEVER_CALCULATED.search(archive.read(name)) for name in parts)
 
 
 def _value(computed: Any, typed: Any, stale: bool) -> Any:

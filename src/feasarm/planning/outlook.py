@@ -1,0 +1,33 @@
+"""What each of several budgets buys, from one game in each of many worlds."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from feasarm.checks import Floats
+from feasarm.planning.budgets import COVERAGE, Prospect
+from feasarm.simulation.games import Totals
+
+_FEWEST_ROWS = 3
+
+
+def round_budgets(least: float, most: float) -> Floats:
+    """1, 2 and 5 times the powers of ten between these, and then the most."""
+    powers = np.arange(np.floor(np.log10(least)), np.log10(most) + 1)
+    budgets = np.array([float(f"{first}e{power:.0f}") for power in powers for first in (1, 2, 5)])
+    return np.append(budgets[(budgets >= least) & (budgets < most)], most)
+
+
+def outlook(budgets: Floats, games: Sequence[Totals], spent: float) -> list[Prospect]:
+    """Up to the first budget that decided every game."""
+    tail = round((len(games) + 1) * (1 - COVERAGE) / 2)
+    counts = np.sort([game.settled[:-1] for game in games], axis=0)
+    ends = np.array([game.sums[0] if game.sums[3] else np.inf for game in games])
+    rows = [
+        Prospect(budget, int(low), int(typical), int(high), float(np.mean(ends <= budget)))
+        for budget, low, typical, high in zip(
+            budgets.tolist(), *counts[[tail - 1, len(games) // 2, -tail]], strict=True
+        )
+    ]
+    rows = [row for row in rows if row.budget > spent] or rows[-1:]
+    return rows[: max(sum(row.decided < 1 for row in rows) + 1, _FEWEST_ROWS)]

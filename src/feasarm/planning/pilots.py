@@ -1,0 +1,46 @@
+"""A pilot's rows as a problem, with stand-ins for the arms that have too few."""
+
+import dataclasses
+import warnings
+
+import numpy as np
+
+from feasarm.checks import Integers
+from feasarm.errors import FeasarmWarning, InputError
+from feasarm.goals.goal import Goal
+from feasarm.requirements.criteria import Criteria
+from feasarm.simulation.problem import Problem
+from feasarm.tables.measurements import Measurements
+from feasarm.text import listing
+
+_FEW_ROWS = 10
+
+
+def pilot_of(
+    read: Measurements, criteria: Criteria, cost: str | None, goal: Goal | None = None
+) -> tuple[Problem, Integers]:
+    """And the arms that are unknown. Here they have another's rows; each world chooses anew."""
+    needed = np.isin(read.columns, [*criteria.metrics, cost or ""])
+    whole = ~np.isnan(read.values[:, needed]).any(axis=1) & (
+        ~read.failed | ("failed" in criteria.metrics)
+    )
+    counts = np.bincount(read.arm_index[whole], minlength=len(read.arms))
+    if counts.max() < 2:
+        raise InputError("A plan needs two whole results of some arm. Measure a pilot first.")
+    unknown, lent = np.flatnonzero(counts < 2), whole & (read.arm_index == counts.argmax())
+    notes = []
+    if len(unknown):
+        names = listing(read.arms[at] for at in unknown)
+        notes.append(f"With under two whole results, taken to be like some other arm: {names}.")
+        rows = np.tile(np.where(needed, read.values[lent], np.nan), (len(unknown), 1))
+        read = dataclasses.replace(
+            read,
+            arm_index=np.append(read.arm_index, unknown.repeat(lent.sum())),
+            values=np.vstack([read.values, rows]),
+            failed=np.append(read.failed, np.tile(read.failed[lent], len(unknown))),
+        )
+    if np.median(counts[counts >= 2]) < _FEW_ROWS:
+        notes.append(f"Most arms have under {_FEW_ROWS} results, so the ranges may be too narrow.")
+    for note in notes:
+        warnings.warn(note, FeasarmWarning, stacklevel=3)
+    return Problem._from_rows(read, criteria, cost, goal), unknown

@@ -1,0 +1,48 @@
+"""What the reader of a report should do next."""
+
+from feasarm.records import Findings, Verdict
+from feasarm.report.summary import amount
+from feasarm.text import listing, plural
+
+
+def next_step(findings: Findings) -> str:
+    """Empty if the question is decided."""
+    if findings.confidence is None or not any(a.n or a.failures for a in findings.verdicts):
+        return ""
+    if findings.decided:
+        doubtful = [arm.name for arm in findings.verdicts if arm.doubtful and not findings.question]
+        return f"Mend what made trials of {listing(doubtful, 4)} go missing." * bool(doubtful)
+    action = {
+        "budget": "To go on, extend the budget.",
+        "items": "The items have run out: add more, or write ± where a near miss does not matter.",
+        "interrupted": "To go on, resume the study.",
+    }.get(findings.stopped or "", "" if findings.strategy else "To go on, collect more rows.")
+    return f"{still_needed(findings)} {action}".strip()
+
+
+def still_needed(findings: Findings) -> str:
+    """The arms' forecasts, summed in the budget's unit. Duels have none."""
+    arms = [arm for arm in findings.verdicts if not arm.settled]
+    if findings.question:
+        arms = [arm for arm in arms if arm.name in findings.chosen]
+    prices = sorted(((_price(arm), arm.name) for arm in arms if arm.needed), reverse=True)
+    if not prices:
+        return ""
+    total = sum(price for price, _ in prices)
+    what = "the best guess" if findings.question else plural(len(prices), "more arm")
+    text = f"If the means stay put, settling {what} takes about {_rounded(findings, total)}"
+    if len(prices) > 1 and prices[0][0] > total / 2:
+        rest = sum(price for price, _ in prices[1:])
+        text += f", or {_rounded(findings, rest)} without {listing([prices[0][1]])}"
+    if unknown := len(arms) - len(prices):
+        text += f"; there is no forecast for {plural(unknown, 'arm')}"
+    has_rivals = findings.question is not None and findings.question.objective is not None
+    return f"{text}{', and ruling out its rivals more' * has_rivals}."
+
+
+def _price(arm: Verdict) -> float:
+    return (arm.needed or 0) * arm.spent / (arm.n + arm.failures) if arm.spent else arm.needed or 0
+
+
+def _rounded(findings: Findings, value: float) -> str:
+    return amount(findings, float(f"{value:.2g}"))

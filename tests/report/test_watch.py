@@ -1,0 +1,97 @@
+"""The live page, from its command."""
+
+import http.client
+import json
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from contextlib import closing
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import feasarm as fa
+
+ARMS = ["<img src=x onerror=alert(1)>", *(f"arm {n}" for n in range(40))]
+
+
+@pytest.fixture
+def watched(tmp_path):
+    fa.Study(ARMS, "ok >= 50%", 2000, storage=(path := tmp_path / "study.db")).close()
+    command = [sys.executable, "-m", "feasarm", "watch", path, "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        yield path, server.stdout.readline().strip(), server
+        server.kill()
+
+
+def test_it_only_reads_and_only_for_its_own_name(watched):
+    path, address, _ = watched
+    before = path.read_bytes()
+
+    def fetch(method="GET", target="/", **headers):
+        with closing(http.client.HTTPConnection(address[len("http://") : -1])) as connection:
+            connection.request(method, target, headers=headers)
+            return (response := connection.getresponse()).status, response.read()
+
+    assert address.startswith("http://127.0.0.1:")
+    assert b"no usable data yet" in fetch()[1]
+    assert fetch("HEAD") == (200, b"")
+    refused = [fetch(Host="example.com"), fetch("POST"), fetch(target="/study.db")]
+    assert [status for status, _ in refused] == [403, 405, 404]
+    version = json.loads(fetch(target="/live")[1])["version"]
+    assert json.loads(fetch(target=f"/live?shown={version}")[1])["content"] == ""
+    assert path.read_bytes() == before
+
+
+@pytest.mark.skipif(
+    not shutil.which("chromium") and not os.environ.get("CI"), reason="needs chromium"
+)
+def test_it_advances_during_a_run_with_four_writers(watched):
+    path, address, server = watched
+    halfway, go_on = threading.Barrier(5), threading.Event()
+
+    def write():
+        study = fa.Study.open(path)
+        for trial in study.ask(30):
+            study.fail(trial, "<b>down</b>") if trial.id == 7 else study.tell(trial, {"ok": True})
+        held = study.ask()
+        halfway.wait(200)
+        go_on.wait(200)
+        while held:
+            for trial in held:
+                study.tell(trial, {"ok": True})
+            held = study.ask(20)
+
+    writers = [threading.Thread(target=write, daemon=True) for _ in range(4)]
+    expect.set_options(timeout=120_000)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-gpu"]
+        )
+        page, faults = browser.new_page(), []
+        for event in ("pageerror", "dialog"):
+            page.on(event, lambda fault: faults.append(fault))
+        page.goto(address)
+        expect(page.locator("h1")).to_contain_text("no usable data yet")
+        for writer in writers:
+            writer.start()
+        halfway.wait(200)
+        expect(page.locator("main")).to_contain_text("Under way, 4 in all")
+        expect(page.locator("main")).to_contain_text("<b>down</b>")
+        for _ in range(2):
+            page.get_by_role("button", name="arm").click()
+        page.locator(".scroll").evaluate("box => box.scrollTop = 90")
+        go_on.set()
+        expect(page.locator("h1")).to_contain_text("Every verdict is settled")
+        assert page.locator("td").first.inner_text() == "arm 39"
+        assert page.locator(".scroll").evaluate("box => box.scrollTop") == 90
+        for writer in writers:
+            writer.join()
+        path.unlink()
+        expect(page.locator("#trouble")).to_contain_text("study.db has gone away")
+        server.terminate()
+        expect(page.locator("#trouble")).to_contain_text("watch has gone away")
+        browser.close()
+    assert faults == []

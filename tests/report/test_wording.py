@@ -1,0 +1,38 @@
+"""What a report says, where a reader could be misled."""
+
+import re
+
+import numpy as np
+from helpers import records
+
+import feasarm as fa
+
+
+def page(result, tmp_path):
+    result.save(path := tmp_path / "report.html")
+    return path.read_text(encoding="utf-8")
+
+
+def test_a_mark_and_a_cell_show_one_requirement(tmp_path):
+    rows = [{"arm": "dear", "ok": True, "cost": 3 + n % 2} for n in range(200)]
+    shown = page(fa.check(rows, arm="arm", require=["ok >= 80%", "cost <= 2"]), tmp_path)
+    assert re.findall(r'class="row (\w+)"><span>dear', shown) == ["FEASIBLE", "INFEASIBLE"]
+    assert ("✗ 1.5 over" in shown, ">80%</span>" in shown) == (True, True)
+    assert "<title>0 feasible, 1 of 1 settled · ok &gt;= 80%" in shown
+
+
+def test_an_interval_stays_above_zero_if_every_value_did():
+    values = np.random.default_rng(0).lognormal(0, 2, 8)
+    lows = [
+        fa.check(records(a=values - shift), arm="arm", require="x <= 5")["a"].intervals["x"][0]
+        for shift in (0, values.min() + 0.01)
+    ]
+    assert lows[0] == 0 > lows[1]
+
+
+def test_what_is_still_needed_is_in_the_budgets_unit():
+    study = fa.Study(["a"], "ok >= 0.5", 100, cost="usd")
+    for trial in study.ask(20):
+        study.tell(trial, {"ok": trial.id % 5 < 3, "usd": 5})
+    needed = study.result()["a"].needed
+    assert f"about {float(f'{5 * needed:.2g}'):,.0f} usd. To go on, extend" in str(study.result())
