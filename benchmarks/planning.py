@@ -59,4 +59,5 @@ def measure(_folder):
         "Its width, in % of the arms (33)",
         "`settle_budget` held",
     ]
-    return f"{table(header, rows)}\n\nA plan for 100 arms takes {seconds_for_100_arms():.1f} CPU seconds."
+    speed = f"A plan for 100 arms takes {seconds_for_100_arms():.1f} CPU seconds."
+    return f"{table(header, rows)}\n\n{speed}"

@@ -36,6 +36,7 @@ _WORDS = {  # these fit one requirement, and all of them
     Standing.INFEASIBLE: "breaks",
 }
 _MOST_LABELS = 10  # points that are named in the plane
+_LETTER, _LINE = 0.018, 0.06  # about the room that they take, as shares of the axes
 _LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}  # $x$ in a name is not maths
 
 
@@ -157,11 +158,13 @@ def _name_points(axes: Axes, findings: Findings, points: Floats, ends: Floats) -
         point, share = points[index[arm.name]], shares[index[arm.name]]
         if is_chosen := findings.question is not None and arm.name in findings.chosen:
             axes.plot(*point, "o", markersize=14, markerfacecolor="none", color="black")
-        is_crowded = any((np.abs(share - other) < (0.3, 0.05)).all() for other in named)
+        side, name = -1 if share[0] > 0.5 else 1, shorten(printable(arm.name), 24)
+        half = _LETTER * (len(name) + 2) / 2
+        box = np.array([share[0] + side * half, share[1], half])
+        is_crowded = any(abs(box[0] - x) < half + w and abs(box[1] - y) < _LINE for x, y, w in named)
         if np.isnan(point).any() or is_crowded or len(named) == _MOST_LABELS:
             continue
-        named.append(share)
-        side, name = -1 if share[0] > 0.5 else 1, shorten(printable(arm.name), 24)
+        named.append(box)
         axes.annotate(
             name, tuple(point), (8 * side, 5), textcoords="offset points", size=9,
             ha="right" if side < 0 else "left", weight="bold" if is_chosen else "normal",
