@@ -17,7 +17,8 @@ def test_a_wrong_verdict_is_seldom_exact(case):
 
 @pytest.mark.parametrize("case", traps.TAILS)
 def test_a_tail_seldom_gives_a_wrong_verdict(case):
-    assert traps.rates(traps.TAILS[case], 20)[2] <= 0.1
+    """At a rate of 10%, 16 runs give over 5 wrong in 0.3%; with no guard, nearly all are."""
+    assert traps.rates(traps.TAILS[case], 16)[2] <= 5 / 16
 
 
 @pytest.mark.parametrize("require", ["ttft_s <= 0.9", "ttft_s >= 0.9"])

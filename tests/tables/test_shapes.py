@@ -112,6 +112,7 @@ def test_each_orient_of_pandas(orient, tmp_path):
         ("arm,x\na,1\na,3\nmean,4\nmean,6", {"a": (2, 2), "mean": (2, 5)}),
         ("arm,x\na,1\na,3\nmedian,4", {"a": (2, 2), "median": (1, 4)}),
         ("arm,pooling,x\na,mean,1\na,mean,3\nb,,4\nb,,6", {"a": (2, 2), "b": (2, 5)}),
+        ("arm, rep, x\na, 1, 1\na, 2, 3\na, Mean, 2\na, SD, 1", {"a": (2, 2)}),
         ("id,arm,x\n1,a,1,\n2,a,3,", {"a": (2, 2)}),
         ('arm,x\na,"[1, 2, 6]"', {"a": (3, 3)}),
         ("arm,x_rep1,x_rep2\na,1,3", {"a": (2, 2)}),
@@ -172,3 +173,8 @@ def test_a_percent_bound_is_refused_only_for_another_scale(tmp_path):
             call()
     study.revise("x >= 80")
     assert (study.result().infeasible, study.result().spent) == (["a"], 100)
+
+
+def test_a_wide_tables_units_notes_and_means_are_no_arms(tmp_path):
+    text = "a,b,Mean,note\ncm,cm,cm,\n1,4,2.5,wet\n3,,3,\n"
+    assert figures(check(tmp_path, "t.csv", text, wide="x")) == {"a": (2, 2), "b": (1, 4)}

@@ -161,7 +161,9 @@ def _name_points(axes: Axes, findings: Findings, points: Floats, ends: Floats) -
         side, name = -1 if share[0] > 0.5 else 1, shorten(printable(arm.name), 24)
         half = _LETTER * (len(name) + 2) / 2
         box = np.array([share[0] + side * half, share[1], half])
-        is_crowded = any(abs(box[0] - x) < half + w and abs(box[1] - y) < _LINE for x, y, w in named)
+        is_crowded = any(
+            abs(box[0] - x) < half + w and abs(box[1] - y) < _LINE for x, y, w in named
+        )
         if np.isnan(point).any() or is_crowded or len(named) == _MOST_LABELS:
             continue
         named.append(box)

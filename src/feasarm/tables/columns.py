@@ -2,7 +2,6 @@
 
 import bisect
 import itertools
-import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -15,7 +14,7 @@ from feasarm.errors import TableError
 from feasarm.tables import header
 from feasarm.tables.formats import grids
 from feasarm.tables.names import as_name
-from feasarm.tables.numbers import NumberColumn, read_cell
+from feasarm.tables.numbers import NumberColumn, is_number
 from feasarm.tables.shapes import reshape
 from feasarm.tables.shapes.rows import too_wide
 from feasarm.tables.source import (
@@ -202,10 +201,6 @@ def _read_grid(
     return values
 
 
-def _is_number(cell: str) -> bool:
-    return math.isfinite(min(read_cell(cell)[:2]))
-
-
 def _tidy(grid: Grid, chunk: Chunk, key: int, warnings: list[str], is_first: bool) -> Chunk:
     """Only the rows of data, each as wide as the header."""
     (lines, rows), width = chunk, len(grid.header)
@@ -233,7 +228,7 @@ def _tidy(grid: Grid, chunk: Chunk, key: int, warnings: list[str], is_first: boo
             warnings.append(f"{grid.place(line)}: left out {quote(filled[0])}, a note or a total.")
         elif any(cells[width:]):
             raise too_wide(grid, line, row)
-        elif not cells[key] and is_first and not kept and not any(map(_is_number, filled)):
+        elif not cells[key] and is_first and not kept and not any(map(is_number, filled)):
             warnings.append(f"{grid.place(line)}: left out {listing(filled)}, a row of units.")
         elif not cells[key]:
             raise TableError(

@@ -100,6 +100,10 @@ def read_cell(cell: Any) -> Reading:
     return Reading(values[0], values[1], clue, unit)
 
 
+def is_number(cell: Any) -> bool:
+    return math.isfinite(min(read_cell(cell)[:2]))
+
+
 def _is_boolean_or_blank(cell: Any) -> bool:
     if isinstance(cell, str):
         return cell.translate(NARROW).strip().lower() in _WORDS

@@ -7,7 +7,7 @@ import numpy as np
 
 from feasarm.checks import Flags, Integers
 from feasarm.tables.header import fold
-from feasarm.tables.source import Texts, cells_at
+from feasarm.tables.source import EvenRows, Texts, cells_at
 
 _MEANS = {"average", "avg", "mean", "mittelwert", "moyenne"}
 _TOTALS = {"total", "totals", "grand total", "subtotal", "sum", "overall", "aggregated"}
@@ -15,6 +15,7 @@ _TOTALS |= {"summe", "gesamt", "gesamtergebnis", "total général"}
 _SPREADS = {"median", "sd", "std", "stdev", "stddev", "std dev", "se", "sem", "cv", "variance"}
 _SPREADS |= {"min", "max", "count"}
 STATISTICS = _MEANS | _TOTALS | _SPREADS
+_LABELS = STATISTICS | {"n"}
 _AGGREGATE = "aggregate"  # as Google Benchmark's run_type
 _SPELT = {case(x) for x in (*_MEANS, *_TOTALS) for case in (str, str.upper, str.title)}
 
@@ -32,25 +33,16 @@ def labelled(
     for at in columns:
         cells = cells_at(rows, at)
         texts = (
-            cells
-            if type(cells[0]) is str and hasattr(rows, "width")
-            else [x for x in cells if type(x) is str]
+            cells if isinstance(rows, EvenRows) else [x if type(x) is str else "" for x in cells]
         )
         if header[at] == "run_type":
-            yield from ((row, _AGGREGATE) for row, cell in enumerate(cells) if cell == _AGGREGATE)
-        elif not _SPELT.isdisjoint(texts):
-            words = {text: fold(text) for text in set(texts) if fold(text) in STATISTICS}
-            if all(
-                text in words
-                or not text.strip()
-                or any(map(str.isdigit, text))
-                or fold(text) == "n"
-                for text in set(texts)
-            ):
-                words |= {text: "n" for text in texts if fold(text) == "n"}
-                yield from (
-                    (row, words[x]) for row, x in enumerate(cells) if type(x) is str and x in words
-                )
+            yield from ((row, _AGGREGATE) for row, x in enumerate(texts) if fold(x) == _AGGREGATE)
+        elif not _SPELT.isdisjoint(map(str.strip, texts)):
+            words = list(map(fold, texts))
+            others = [word for word in words if word not in _LABELS]
+            unnumbered = sum(bool(word) and not any(map(str.isdigit, word)) for word in others)
+            if 4 * unnumbered <= len(others):
+                yield from ((row, word) for row, word in enumerate(words) if word in _LABELS)
 
 
 def are_summaries(found: list[tuple[int, str]], arms: Texts) -> Flags:

@@ -5,6 +5,7 @@ import re
 from feasarm.errors import TableError
 from feasarm.tables.header import fold
 from feasarm.tables.names import as_name
+from feasarm.tables.numbers import is_number
 from feasarm.tables.shapes.rows import find, places, rebuilt, rows_of
 from feasarm.tables.source import Grid, Wanted
 from feasarm.tables.summary_rows import STATISTICS
@@ -19,21 +20,26 @@ def arms_to_rows(grid: Grid, wanted: Wanted) -> Grid:
         return grid
     kept = places(grid, wanted.selectors)
     arms = {at: name for at, name in enumerate(grid.header) if name and at not in kept.values()}
-    summaries = [
+    rows = list(rows_of(grid))
+    left_out = [
         n for n in arms.values() if fold(n) in STATISTICS and not wanted.options.exact_names
     ]
-    arms = {at: name for at, name in arms.items() if name not in summaries}
+    left_out += [name for at, name in arms.items() if not any(is_number(r[at]) for _, r in rows)]
+    arms = {at: name for at, name in arms.items() if name not in left_out}
     if not arms or len(set(arms.values())) < len(arms):
         raise TableError(
-            f"{grid.name}: with --wide, each arm needs a column, and a name of its own."
+            f"{grid.name}: with --wide, each arm needs a column of numbers, and a name of its own."
         )
-    rows, made = list(rows_of(grid)), []
+    made = []
+    for end in (0, -1):  # a row of units, or a footnote
+        if not any(is_number(rows[end][1][at]) for at in [*arms, *kept.values()]):
+            left_out.append(f"{grid.unit} {rows.pop(end)[0]}")
     for at, name in arms.items():
         filled = [n for n, (_, row) in enumerate(rows, 1) if as_name(row[at])]
         own = rows if kept else rows[: max(filled, default=1)]  # a shorter column has no blanks
         made += [(line, [name, row[at], *(row[n] for n in kept.values())]) for line, row in own]
     note = f"the arms are the columns {listing(arms.values())}; name one with --item if it is none"
-    note += f". Left out {listing(summaries)}" * bool(summaries)
+    note += f". Left out {listing(left_out)}" * bool(left_out)
     return rebuilt(grid, [wanted.texts[0], metric, *kept], made, note)
 
 
