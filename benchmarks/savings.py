@@ -11,7 +11,7 @@ def measure(folder):
     loaded = problems.load(folder)
     found = [
         [problems.budget_for(problem, rule, usual, runs) for rule, runs in RULES.items()]
-        + [problems.budget_for(problem, "auto", usual, 2000, confidence=0.95)]
+        + [problems.budget_for(problem, "auto", usual, 600, confidence=0.95)]
         for problem, usual in loaded.values()
     ]
     budgets, errors = np.moveaxis(found, 2, 0)

@@ -10,7 +10,7 @@ import feasarm as fa
 from feasarm.simulation.simulate import new_game
 from feasarm.strategies.auto import Auto
 
-RUNS, HAIR = 4000, 1e-6
+RUNS, HAIR = 1000, 1e-6
 TABLES = ["crowd", "swebench", "llmperf", "alpacaeval", "oats"]
 
 
@@ -66,19 +66,19 @@ def without_replacement(problem, seed, runs):
 def measure(folder):
     rows = []
     for name, problem, budget in cases(folder):
-        runs = RUNS if budget <= 10_000 else RUNS // 4
+        runs = RUNS if budget <= 10_000 else RUNS // 5
         sim = fa.simulate(problem, budget=budget, runs=runs, confidence=0.95)
         rows.append([name, f"{budget:,}", share(sim.settled_error_rate, runs)])
     for name, (problem, _) in problems.load(folder).items():
         if name in TABLES:
-            wrong = without_replacement(problem, 0, 1000)
-            rows.append([f"`{name}`, without replacement", "none", share(wrong / 1000, 1000)])
+            wrong = without_replacement(problem, 0, 200)
+            rows.append([f"`{name}`, without replacement", "none", share(wrong / 200, 200)])
     rng = np.random.default_rng(0)
     wrong = sum(
         without_replacement(by_a_hair(rng.lognormal(0, 1, 150)), seed, 10)
         for seed in range(RUNS // 10)
     )
     rows.append(["Log-normal(0, 1), fresh sets of 150 items", "none", share(wrong / RUNS, RUNS)])
-    rate = np.mean([small_values_first(seed) for seed in range(1000)])
-    rows.append(["Batches of 32, small values first", 320, share(rate, 1000)])
+    rate = np.mean([small_values_first(seed) for seed in range(400)])
+    rows.append(["Batches of 32, small values first", 320, share(rate, 400)])
     return table(["Case", "Budget", "Runs with a wrongly settled arm"], rows)

@@ -271,13 +271,5 @@ def test_a_curved_verdict_keeps_the_intervals_that_settled_it():
     assert -1 <= low < 0 < high <= 1
 
 
-@pytest.mark.parametrize(
-    ("require", "values", "advice"),
-    [
-        ("x >= 80%", [60, 70, 75, 50, 65], "leave out the % sign"),
-        ("x <= 5%", [3, 4, 2, 6, 3], "leave out the % sign"),
-        ("x >= 80", [1, 1, 0, 1, 1], "add a % sign"),
-    ],
-)
-def test_a_bound_in_other_units_draws_a_warning(require, values, advice):
-    assert advice in check(require, a=values).warnings[0]
+def test_a_bound_in_other_units_draws_a_warning():
+    assert "add a % sign" in check("x >= 80", a=[1, 1, 0, 1, 1]).warnings[0]

@@ -36,3 +36,15 @@ def test_what_is_still_needed_is_in_the_budgets_unit():
         study.tell(trial, {"ok": trial.id % 5 < 3, "usd": 5})
     needed = study.result()["a"].needed
     assert f"about {float(f'{5 * needed:.2g}'):,.0f} usd. To go on, extend" in str(study.result())
+
+
+def test_an_undecided_leader_and_a_vast_margin_are_explained():
+    rng = np.random.default_rng(0)
+    table = records(
+        **{n: rng.normal(m, 0.002, 60) for n, m in [("a", 0.02), ("b", 0.08), ("c", 0.07)]}
+    )
+    result = fa.check(
+        table, arm="arm", require="x <= baseline(x) + 10%", baseline="c", minimize="x"
+    )
+    assert re.search(r"a is ahead.*about \d+ results.*It has 60", " ".join(result.warnings))
+    assert "write 1.1 * baseline(x)" in " ".join(result.warnings)

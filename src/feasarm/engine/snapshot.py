@@ -38,6 +38,7 @@ class Snapshot:
     rests_on: Flags  # a decided answer depends on its standing
     standing_grades: Integers  # of the proof behind that, which may be its duels
     leaders: Integers
+    leaders_needs: Floats  # for each, the results that the guard on its duels asks for, or 0
     spent: Floats
     settled_at: Floats
     needed: Floats  # about how many more results would settle it; NaN or infinite if unknown
@@ -90,6 +91,7 @@ def take_snapshot(
         rests_on=design.goal.rests_on(field, chosen),
         standing_grades=np.where(standings == DOUBTFUL, APPROXIMATE, grades),
         leaders=streams.leaders[streams.leaders >= 0],
+        leaders_needs=streams.duels.tallies["limit"].max(axis=1, initial=0)[streams.leaders >= 0],
         spent=books["spent"],
         settled_at=books["settled_at"],
         needed=needed,

@@ -110,6 +110,7 @@ def assess(
         region=criteria.region if criteria.curved else None,
         warnings=(
             *notes,
+            *reasons.on_guards(snapshot, names),
             *reasons.on_ties(snapshot, names),
             *on_baseline(snapshot, names, means),
             *cautions(snapshot, names, good, failures),

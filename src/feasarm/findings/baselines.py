@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from feasarm.engine.snapshot import Snapshot
 from feasarm.requirements.conditions import Condition, baseline_of
+from feasarm.requirements.criteria import Ranges
+from feasarm.requirements.percents import is_in_percent
 from feasarm.text import number, printable, quote
 
 
@@ -14,13 +16,15 @@ def on_baseline(
     design, criteria = snapshot.design, snapshot.design.criteria
     if not design.orders.common and (criteria.compared or criteria.score):
         yield (
-            "Arms are compared unpaired, since they do not all have the same items. Pairs take "
-            "fewer results: name the item's column, and give every arm every item."
+            "Arms are compared unpaired, since no column shows them to have the same items. If "
+            "they do share items, pairs take fewer results: name that column with --item."
         )
     if design.baseline is None:
         return
     own = {label: values[design.baseline] for label, values in means.items()}
-    yield from dict.fromkeys(note for each in criteria.conditions for note in _traps(each, own))
+    yield from dict.fromkeys(
+        note for each in criteria.conditions for note in _traps(each, own, snapshot.proofs.ranges)
+    )
     objective = criteria.objective
     if objective and len(snapshot.chosen):
         best, label = snapshot.chosen[0], objective.quantity.label
@@ -31,7 +35,7 @@ def on_baseline(
             )
 
 
-def _traps(condition: Condition, own: Mapping[str, float]) -> Iterator[str]:
+def _traps(condition: Condition, own: Mapping[str, float], ranges: Ranges) -> Iterator[str]:
     weights = dict(condition.quantity.weights)
     for metric in condition.quantity.compared:
         column, level = baseline_of(metric), own[metric]
@@ -40,8 +44,9 @@ def _traps(condition: Condition, own: Mapping[str, float]) -> Iterator[str]:
                 f"The baseline's {quote(metric)} is negative, so the factor in "
                 f"{quote(condition.text)} moves the bound the other way. Add a margin instead."
             )
-        is_percent = "%" in condition.text.replace(metric, "") and condition.bound != 0
-        if is_percent and not abs(level) <= 1 and level == level:
+        # A time of 0.07 s lies from 0 to 1 too, but then the margin is most of it.
+        is_vast = ranges[metric] != (0, 1) and 2 * abs(condition.bound) > abs(level)
+        if is_in_percent(condition) and condition.bound and (abs(level) > 1 or is_vast):
             factor = 1 + condition.bound
             yield (
                 f"In {quote(condition.text)}, % means hundredths of one unit, but the baseline's "

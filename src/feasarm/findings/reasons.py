@@ -69,6 +69,18 @@ def _phrases(snapshot: Snapshot, names: Sequence[str]) -> tuple[str, str]:
     return f"{margin} better than {winners}", f"{worse} than the choice"
 
 
+def on_guards(snapshot: Snapshot, names: Sequence[str]) -> Iterator[str]:
+    """Why a leader that is far ahead may still not be chosen."""
+    objective = snapshot.design.criteria.objective
+    for arm, need in zip(snapshot.leaders, snapshot.leaders_needs, strict=True):
+        if objective and not snapshot.decided and need > snapshot.whole[arm]:
+            yield (
+                f"{listing([names[arm]])} is ahead, but {quote(objective.quantity.label)} has no "
+                f"declared range, so it needs about {np.ceil(need):,.0f} results to show that it "
+                f"has no rare bad values. It has {snapshot.whole[arm]:,}."
+            )
+
+
 def on_ties(snapshot: Snapshot, names: Sequence[str]) -> Iterator[str]:
     """Suggest a ±, when arms that are close in the objective have used up the budget or items."""
     objective, leaders = snapshot.design.criteria.objective, snapshot.leaders

@@ -159,7 +159,10 @@ def _params(table: Results, names: Sequence[str]) -> tuple[dict[str, float], ...
     for name in names:
         key = name.removeprefix(PARAMETER)
         if (column := name if name in table.numbers else key) not in table.numbers:
-            raise TableError(f"The objective needs a column {quote(name)} or {quote(key)}.")
+            raise TableError(
+                f"The objective needs a column {quote(name)} or {quote(key)}. After "
+                f"{quote(PARAMETER)}, write the column's whole name."
+            )
         rows = np.flatnonzero(~np.isnan(values := table.numbers[column]))
         firsts = np.full(len(table.arms), np.nan)
         firsts[table.arm_index[rows[::-1]]] = values[rows[::-1]]

@@ -48,7 +48,8 @@ def _spread(grid: Grid, metrics: dict[str, int], labels: dict[str, int]) -> Iter
             sizes = (f"{count:,} under {quote(name)}" for count, name in counts.items())
             raise TableError(
                 f"{grid.place(line)}: the numbers of values differ, with {listing(sizes)}. Each "
-                "measurement needs one of each, so check them apart."
+                "measurement needs one of each. If one is a setting of the arm, an objective takes "
+                "it as params.NAME."
             )
         # A list of as many items names them.
         own |= {at: x for at in labels.values() if len(x := _as_list(row[at]) or []) in counts}
