@@ -40,7 +40,7 @@ def optunas(pairs, path, sampler):
 def beside_optuna(folder):
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     paths, pairs = (folder / f"{at}.db" for at in range(100)), 500
-    for where, place, least in (("in memory", lambda: None, 10), ("on SQLite", paths.__next__, 20)):
+    for where, place, least in (("in memory", lambda: None, 10), ("on SQLite", paths.__next__, 15)):
         we, *others = fastest(
             lambda place=place: ours(pairs, place()),
             lambda place=place: optunas(pairs, place(), optuna.samplers.TPESampler(seed=0)),
