@@ -133,7 +133,7 @@ def test_close_calls(text, expected, tmp_path):
         ("t.json", '{"dev": [{"arm": 1, "x": 1}], "test": [{"arm": 1, "x": 1}]}', "'test.x'"),
         ("t.json", '{"a": [' * 150 + "{}" + "]}" * 150, "nested too deeply"),
         ("t.csv.gz", "arm,x", "cannot be unpacked"),
-        ("t.csv.gz.gz", gzip.compress(gzip.compress(b"arm,x")), "packed twice"),
+        ("t.csv.gz.gz", gzip.compress(b"packed", mtime=0), "packed twice"),
     ],
     ids=lambda value: str(value)[:12],
 )
