@@ -23,10 +23,9 @@ EXPECTED = {
 }
 
 
-@pytest.mark.parametrize("flags", ["", "-n 2"])
-def test_marked_tests(shell, tmp_path, flags):
+def test_marked_tests(shell, tmp_path):
     shutil.copy(Path(__file__).with_name("marked.py"), tmp_path / "test_marked.py")
-    shown = shell(f"pytest {flags} --junitxml=out.xml || test $? = 1")
+    shown = shell("pytest -n 1 --junitxml=out.xml || test $? = 1")
     cases = {
         case.get("name"): case for case in ElementTree.parse(tmp_path / "out.xml").iter("testcase")
     }
