@@ -2,8 +2,6 @@ import shutil
 from pathlib import Path
 from xml.etree import ElementTree
 
-import pytest
-
 EXPECTED = {
     "test_rate[0.97]": (None, ""),
     "test_rate[0.4]": ("failure", "Infeasible (exact) after"),
