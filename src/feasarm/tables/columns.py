@@ -59,6 +59,11 @@ class _TextColumn:
         self.parts: list[Integers] = []
         self._codes: dict[str, int] = {}  # by the cell as it was written
 
+    def add_blanks(self, count: int) -> None:
+        """They take no memory, since most optional columns are in no file."""
+        code = self.names.setdefault("", len(self.names))
+        self.parts.append(np.broadcast_to(np.int64(code), count))
+
     def add(self, cells: Sequence[str]) -> None:
         codes, names = self._codes, self.names
         try:
@@ -181,7 +186,10 @@ def _read_grid(
         whole = isinstance(lines, range)
         all_lines.append(np.arange(lines[0], lines[-1] + 1) if whole else np.array(lines))
         for name, column in texts.items():
-            cells = cells_at(rows, places[name]) if name in places else [""] * len(rows)
+            if name not in places:
+                column.add_blanks(len(rows))
+                continue
+            cells = cells_at(rows, places[name])
             column.add(cells if grid.separator else list(map(as_name, cells)))
         for name in list(numbers):
             try:
