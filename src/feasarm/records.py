@@ -82,7 +82,7 @@ class Bound:
     tolerance: float
     weights: tuple[tuple[str, float], ...]
     whole: str = ""  # on a slice: the quantity without it
-    is_difference: bool = False  # from the baseline
+    compared: tuple[str, ...] = ()  # the metrics whose baseline it uses
     slice: str = ""  # as in "level = 'hard'"
     in_percent: bool = False  # as it was written
 
@@ -126,6 +126,7 @@ class Findings:
         strategy, seed: None for data that was collected beforehand.
         errors: each distinct message of a failed trial and its count, the commonest first.
         approximate_for: what keeps some settled verdict from being exact, each as a phrase.
+        unbounded: the metrics that lack the range which an exact test needs.
         question: None if every arm is to be sorted. `chosen` are then the feasible ones.
         baseline: its row, which is not among `verdicts`.
         items: how many there are, if all arms have the same.
@@ -149,6 +150,7 @@ class Findings:
     errors: tuple[tuple[str, int], ...] = ()
     comparisons: tuple[Comparison, ...] = ()
     approximate_for: tuple[str, ...] = ()
+    unbounded: tuple[str, ...] = ()
     stopped: Stop | None = None
     measured: int = 0
     question: Question | None = None

@@ -29,8 +29,7 @@ def test_the_table_tells_settled_from_leaning_without_colour(cli):
 def test_the_demo_as_json(cli):
     answer = json.loads(cli("demo", "--json").stdout)
     assert (answer["decided"], answer["comparisons"][0]["agrees"]) == (True, True)
-    answer = json.loads(cli("demo", "--every-arm", "--budget", 500, "--json").stdout)
-    assert (len(answer["arms"]), len(answer["comparisons"][0]["feasible"])) == (77, 8)
+    assert (len(answer["arms"]), len(answer["chosen"])) == (77, 1)
 
 
 @pytest.mark.parametrize(

@@ -48,3 +48,31 @@ def test_an_undecided_leader_and_a_vast_margin_are_explained():
     )
     assert re.search(r"a is ahead.*about \d+ results.*It has 60", " ".join(result.warnings))
     assert "write 1.1 * baseline(x)" in " ".join(result.warnings)
+
+
+def test_a_tolerance_in_percent_on_an_objective_that_is_no_share_is_explained():
+    rng = np.random.default_rng(0)
+    table = records(a=rng.normal(200, 5, 200), b=rng.normal(300, 5, 200))
+    warnings = fa.check(table, arm="arm", require=[], minimize="x ± 5%").warnings
+    assert "For a share of that, write ± 10." in " ".join(warnings)
+    shares = records(a=rng.random(60) < 0.9, b=rng.random(60) < 0.1)
+    warnings = fa.check(shares, arm="arm", require=[], maximize="x ± 5%").warnings
+    assert "For a share of that" not in " ".join(warnings)
+
+
+def test_figures_are_in_percent_where_their_bound_was():
+    table = records(prod=[n % 10 < 8 for n in range(200)], new=[n % 10 < 5 for n in range(200)])
+    text = str(fa.check(table, arm="arm", require="x >= baseline(x) - 2%", baseline="prod"))
+    assert re.search(r"new .* 50% +-30% \(", text)
+    assert re.search(r"prod .* 80%", text)
+    assert "The baseline is prod." in text
+
+
+def test_an_interval_that_is_clear_too_early_is_explained():
+    def text(count):
+        values = np.random.default_rng(0).normal(0, 1, count)
+        return str(fa.check(records(a=values), arm="arm", require="x <= 5"))
+
+    assert "can clear its bound before the arm is settled" in text(20)
+    assert "can clear its bound" not in text(200)
+    assert "Nothing more needs measuring. An exact answer would take a range for 'x'." in text(200)

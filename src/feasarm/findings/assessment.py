@@ -13,6 +13,7 @@ from feasarm.findings import estimates, reasons
 from feasarm.findings.baselines import on_baseline
 from feasarm.findings.cautions import cautions
 from feasarm.findings.history import History
+from feasarm.findings.margins import on_percents
 from feasarm.findings.streams import read_by
 from feasarm.records import Bound, Findings, Verdict
 from feasarm.requirements.conditions import Quantity
@@ -85,8 +86,8 @@ def assess(
             whole=dataclasses.replace(each.quantity, where=None).label
             if each.quantity.where
             else "",
-            in_percent=is_in_percent(each),
-            is_difference=bool(each.quantity.compared),
+            in_percent=is_in_percent(each.text, each.bound),
+            compared=tuple(each.quantity.compared),
             slice=str(each.quantity.where or "").removeprefix("where "),
         )
         for each in criteria.conditions
@@ -113,10 +114,12 @@ def assess(
             *reasons.on_guards(snapshot, names),
             *reasons.on_ties(snapshot, names),
             *on_baseline(snapshot, names, means),
+            *on_percents(snapshot, means),
             *cautions(snapshot, names, good, failures),
         ),
         errors=history.errors,
         approximate_for=_approximate_for(snapshot),
+        unbounded=tuple(snapshot.proofs.unbounded),
         stopped=snapshot.stopped,
         question=reasons.question(snapshot),
         chosen=tuple(names[at] for at in snapshot.chosen),

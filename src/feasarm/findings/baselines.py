@@ -4,8 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from feasarm.engine.snapshot import Snapshot
 from feasarm.requirements.conditions import Condition, baseline_of
-from feasarm.requirements.criteria import Ranges
-from feasarm.requirements.percents import is_in_percent
 from feasarm.text import number, printable, quote
 
 
@@ -23,7 +21,7 @@ def on_baseline(
         return
     own = {label: values[design.baseline] for label, values in means.items()}
     yield from dict.fromkeys(
-        note for each in criteria.conditions for note in _traps(each, own, snapshot.proofs.ranges)
+        note for each in criteria.conditions for note in _on_factors(each, own)
     )
     objective = criteria.objective
     if objective and len(snapshot.chosen):
@@ -35,7 +33,7 @@ def on_baseline(
             )
 
 
-def _traps(condition: Condition, own: Mapping[str, float], ranges: Ranges) -> Iterator[str]:
+def _on_factors(condition: Condition, own: Mapping[str, float]) -> Iterator[str]:
     weights = dict(condition.quantity.weights)
     for metric in condition.quantity.compared:
         column, level = baseline_of(metric), own[metric]
@@ -43,13 +41,4 @@ def _traps(condition: Condition, own: Mapping[str, float], ranges: Ranges) -> It
             yield (
                 f"The baseline's {quote(metric)} is negative, so the factor in "
                 f"{quote(condition.text)} moves the bound the other way. Add a margin instead."
-            )
-        # A time of 0.07 s lies from 0 to 1 too, but then the margin is most of it.
-        is_vast = ranges[metric] != (0, 1) and 2 * abs(condition.bound) > abs(level)
-        if is_in_percent(condition) and condition.bound and (abs(level) > 1 or is_vast):
-            factor = 1 + condition.bound
-            yield (
-                f"In {quote(condition.text)}, % means hundredths of one unit, but the baseline's "
-                f"{quote(metric)} is {number(level)}. For a share of that, write "
-                f"{factor:g} * {printable(column)}."
             )

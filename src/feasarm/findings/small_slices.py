@@ -7,7 +7,6 @@ import numpy as np
 
 from feasarm.engine.design import Design
 from feasarm.evidence.forecast import fewest_ever
-from feasarm.evidence.layout import new_accounts
 from feasarm.text import listing, plural
 
 
@@ -16,7 +15,7 @@ def on_small_slices(design: Design) -> Iterator[str]:
     criteria = design.criteria
     if not design.is_sample or not design.confidence or not criteria.members:
         return
-    level = new_accounts(criteria, design.confidence, design.cohorts, 1)[0].share
+    level = design.accounts()[0].share
     ranges, small = criteria.column_ranges(), []
     # A metric with no range may yet turn out to be a boolean, which needs the fewest.
     as_binary = np.where(np.isinf(ranges).all(axis=1, keepdims=True), [0.0, 1.0], ranges)

@@ -11,8 +11,9 @@ from matplotlib.axes import Axes
 
 from feasarm.records import Findings, Trial
 from feasarm.report import plots, scales, summary
+from feasarm.report.cells import figure_of, standing_on
 from feasarm.report.next_step import next_step
-from feasarm.report.table import arms_table, figure, quantities, slices_table, standing_on
+from feasarm.report.table import arms_table, quantities, slices_table
 from feasarm.text import number, plural, printable
 from feasarm.version import __version__
 
@@ -42,11 +43,14 @@ def frame(title: str, content: Markup, live: bool = False) -> str:
 
 
 def activity(
-    trials: Sequence[tuple[Trial, float]], pending: int, failures: Sequence[tuple[Trial, str]]
+    trials: Sequence[tuple[Trial, float]],
+    pending: int,
+    failures: Sequence[tuple[Trial, str]],
+    lags: bool,
 ) -> Markup:
     """Some of the trials under way, with their seconds so far; and the latest failures."""
     template = _TEMPLATES.get_template("activity.html")
-    return Markup(template.render(trials=trials, pending=pending, failures=failures))
+    return Markup(template.render(trials=trials, pending=pending, failures=failures, lags=lags))
 
 
 def body(findings: Findings, now: Markup | None = None) -> Markup:
@@ -104,10 +108,7 @@ def _chart(findings: Findings, label: str) -> dict[str, Any]:
     arms.sort(key=lambda arm: arm.means[label] or 0)
     low, high = scales.limits(arms, label, bounds)
 
-    def text(value: Any) -> str:
-        if scales.is_in_percent(findings, label):
-            return f"{figure(round(100 * value, 12), [round(100 * mark, 12) for mark in marks])}%"
-        return figure(value, marks)
+    text = figure_of(findings, label)
 
     def share(value: Any) -> Any:
         return np.round(100 * np.clip((np.array(value) - low) / (high - low), 0, 1), 2).tolist()

@@ -2,22 +2,31 @@
 
 from feasarm.records import Findings, Verdict
 from feasarm.report.summary import amount
-from feasarm.text import listing, plural
+from feasarm.text import listing, plural, quote
 
 
 def next_step(findings: Findings) -> str:
-    """Empty if the question is decided."""
+    """Empty if there is no data, or nothing is to be settled."""
     if findings.confidence is None or not any(a.n or a.failures for a in findings.verdicts):
         return ""
     if findings.decided:
-        doubtful = [arm.name for arm in findings.verdicts if arm.doubtful and not findings.question]
-        return f"Mend what made trials of {listing(doubtful, 4)} go missing." * bool(doubtful)
+        return _once_decided(findings)
     action = {
         "budget": "To go on, extend the budget.",
         "items": "The items have run out: add more, or write ± where a near miss does not matter.",
         "interrupted": "To go on, resume the study.",
     }.get(findings.stopped or "", "" if findings.strategy else "To go on, collect more rows.")
     return f"{still_needed(findings)} {action}".strip()
+
+
+def _once_decided(findings: Findings) -> str:
+    doubtful = [arm.name for arm in findings.verdicts if arm.doubtful and not findings.question]
+    if doubtful:
+        return f"Mend what made trials of {listing(doubtful, 4)} go missing."
+    if findings.guarantee == "approximate" and findings.unbounded:
+        names = listing(map(quote, findings.unbounded), 4)
+        return f"Nothing more needs measuring. An exact answer would take a range for {names}."
+    return "Nothing more needs measuring."
 
 
 def still_needed(findings: Findings) -> str:

@@ -16,8 +16,9 @@ from matplotlib.ticker import PercentFormatter
 from feasarm.checks import Floats
 from feasarm.records import Findings, Verdict
 from feasarm.report import scales
+from feasarm.report.cells import standing_on
 from feasarm.report.summary import Standing, in_report_order, standing
-from feasarm.report.table import quantities, standing_on
+from feasarm.report.table import quantities
 from feasarm.text import printable, shorten
 
 MOST_NAMED = 40  # arms; past that, names would not be read

@@ -19,6 +19,16 @@ def spans(arms: Sequence[Verdict], label: str) -> Floats:
     return np.array(rows, np.float64).reshape(-1, 3).T
 
 
+def excesses(arm: Verdict, bound: Bound) -> tuple[float, float]:
+    """The least and the most by which the arm's interval is past this bound."""
+    low, high = arm.intervals.get(bound.quantity, (-np.inf, np.inf))
+    return (
+        (low - bound.value, high - bound.value)
+        if bound.upper
+        else (bound.value - high, bound.value - low)
+    )
+
+
 def limits(arms: Sequence[Verdict], label: str, bounds: Sequence[Bound]) -> tuple[float, float]:
     """Every estimate and bound, with room for a usual interval: wide ones run off the edge."""
     values, lows, highs = spans(arms, label)
@@ -69,7 +79,12 @@ def _closest(findings: Findings, objective: str) -> list[str]:
 
 
 def is_in_percent(findings: Findings, label: str) -> bool:
-    return any(bound.in_percent for bound in bounds_on(findings, label))
+    """As its bound was written; and so is a metric whose difference from the baseline was."""
+    return any(
+        bound.in_percent
+        for bound in findings.bounds
+        if label == bound.quantity or label in bound.compared
+    )
 
 
 def excess_over(findings: Findings, grids: dict[str, Floats]) -> Floats:

@@ -111,7 +111,12 @@ def _sorting(findings: Findings) -> str:
 
 
 def scope(findings: Findings) -> str:
-    """What the verdicts cover."""
+    """What the verdicts cover, and what they compare with."""
+    against = f" The baseline is {listing([findings.baseline.name])}." if findings.baseline else ""
+    return _covered(findings) + against
+
+
+def _covered(findings: Findings) -> str:
     items = f"these {plural(findings.items, 'item')}" if findings.items else "each arm's own rows"
     if findings.scope == "items":
         return f"Verdicts are about one pass over {items}, and not about other items or a rerun."

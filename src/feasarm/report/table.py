@@ -1,23 +1,15 @@
 """The table of arms, as cells that the terminal, Markdown and HTML each dress."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from feasarm.records import Bound, Findings, Verdict
+from feasarm.report import scales
+from feasarm.report.cells import Cell, estimates
 from feasarm.report.summary import Standing, in_report_order, standing
 from feasarm.text import listing, number, plural, printable
 
 _MOST_QUANTITIES = 12
-_FEWEST_TRUSTED = 30  # results, before an approximate interval is drawn as firm
-
-
-class Cell(NamedTuple):
-    text: str
-    key: float | None = None  # to sort by, if not by the text
-    detail: str = ""  # shown where there is room
-    flaw: str = ""  # likewise: by how much it breaks a bound
 
 
 @dataclass(frozen=True)
@@ -37,21 +29,6 @@ def quantities(findings: Findings) -> list[str]:
     return list(dict.fromkeys([objective, *required] if objective else required))
 
 
-def figure(value: float | None, bounds: Sequence[float]) -> str:
-    """With enough digits to show on which side of each bound the value lies."""
-    for digits in range(3, 16):
-        shown = number(value, digits)
-        if value is None or not math.isfinite(value):
-            break
-        rounded = float(shown.replace(",", ""))
-        if all(
-            abs(rounded - value) < abs(value - b) / 2 or math.isclose(rounded, value, rel_tol=1e-15)
-            for b in bounds
-        ):
-            break
-    return shown
-
-
 def arms_table(findings: Findings, most: int, narrow: bool = False) -> Table:
     """Feasible arms first, then unsettled ones. A column with nothing to say is left out.
 
@@ -59,7 +36,8 @@ def arms_table(findings: Findings, most: int, narrow: bool = False) -> Table:
     """
     arms, labels = in_report_order(findings)[:most], quantities(findings)
     in_grid = {bound.quantity for bound in findings.bounds if bound.slice}
-    labels = [label for label in labels if label not in in_grid]
+    compared = [metric for bound in findings.bounds for metric in bound.compared]
+    labels = [label for label in dict.fromkeys([*compared, *labels]) if label not in in_grid]
     arms += filter(None, [findings.baseline])
     chosen = set(findings.chosen) if findings.question else set()
     columns = [
@@ -79,23 +57,14 @@ def arms_table(findings: Findings, most: int, narrow: bool = False) -> Table:
     if findings.unit:
         columns.append(("spent", True, [Cell(number(arm.spent, 3), arm.spent) for arm in arms]))
     for label in labels[:_MOST_QUANTITIES]:
-        bounds = [bound.value for bound in findings.bounds if bound.quantity == label]
-        estimates = [_estimate(arm, label, bounds) for arm in arms]
-        if any(bound.quantity == label and bound.is_difference for bound in findings.bounds):
-            estimates = [_difference(cell) for cell in estimates]
-            estimates[len(arms) - 1 :] = [Cell("")]
-        own = [bound for bound in findings.bounds if bound.quantity == label]
-        estimates = [
-            cell if arm is findings.baseline else cell._replace(flaw=_flaw(arm, own))
-            for arm, cell in zip(arms, estimates, strict=True)
-        ]
+        cells = estimates(findings, label, arms)
         if narrow and not findings.question:
-            texts = {bound.requirement for bound in findings.bounds if bound.quantity == label}
-            estimates = [
+            texts = {bound.requirement for bound in scales.bounds_on(findings, label)}
+            cells = [
                 Cell(f"[{cell.text}]" if arm.limiting in texts else f"{cell.text} ")
-                for arm, cell in zip(arms, estimates, strict=True)
+                for arm, cell in zip(arms, cells, strict=True)
             ]
-        columns.append((printable(label), True, estimates))
+        columns.append((printable(label), True, cells))
     if findings.question:
         mark = "chosen" if findings.decided else "best guess"
         outcomes = [
@@ -116,12 +85,17 @@ def arms_table(findings: Findings, most: int, narrow: bool = False) -> Table:
         notes.append(f"* approximate: it rests on {', or on '.join(findings.approximate_for)}.")
     if any(cell.text for cell in needs):
         notes.append("needs: about how many more measurements would settle the arm.")
+    if any(_only_looks_clear(arm, findings.bounds) for arm in findings.verdicts[:most]):
+        notes.append(
+            "An interval can clear its bound before the arm is settled. With no declared range, "
+            "it also takes enough results, from all arms together, to show any rare extreme values."
+        )
     left = [(len(findings.verdicts) - most, "arm"), (len(labels) - _MOST_QUANTITIES, "requirement")]
     notes += [f"Not shown: {plural(n, noun)}. JSON and CSV hold all." for n, noun in left if n > 0]
-    header, numeric, cells = map(list, zip(*columns, strict=True))
+    header, numeric, by_column = map(list, zip(*columns, strict=True))
     rows = [
         (None if arm is findings.baseline else standing(arm), row)
-        for arm, *row in zip(arms, *cells, strict=True)
+        for arm, *row in zip(arms, *by_column, strict=True)
     ]
     return Table(header, numeric, rows, notes)
 
@@ -135,58 +109,28 @@ def slices_table(findings: Findings, most: int) -> Table | None:
     several = len({bound.whole for bound in bounds}) > 1
     titles = [printable(label if several else bound.slice) for label, bound in labels.items()]
 
-    def cell(arm: Verdict, label: str) -> Cell:
-        own = [bound for bound in bounds if bound.quantity == label]
-        made = _estimate(arm, label, [bound.value for bound in own])
-        made = _difference(made) if own[0].is_difference else made
-        return made._replace(text=f"✗ {made.text}") if breaks(arm, own) else made
-
+    arms = in_report_order(findings)[:most]
+    columns = [estimates(findings, label, arms) for label in labels]
     rows: list[tuple[Standing | None, list[Cell]]] = [
-        (standing(arm), [Cell(printable(arm.name)), *(cell(arm, label) for label in labels)])
-        for arm in in_report_order(findings)[:most]
+        (standing(arm), [Cell(printable(arm.name)), *map(_marked, cells)])
+        for arm, *cells in zip(arms, *columns, strict=True)
     ]
     note = "✗ marks a slice whose sample breaks its bound."
     corner = "arm" if several else printable(bounds[0].whole)
     return Table([corner, *titles], [False, *[True] * len(titles)], rows, [note])
 
 
-def breaks(arm: Verdict, bounds: Sequence[Bound]) -> float:
-    """By how much its estimate is past one of these bounds on one quantity; 0 if it is not."""
-    value = arm.means[bounds[0].quantity] if bounds else None
-    if value is None or arm.feasible is not False:
-        return 0.0
-    return max(0.0, *((value - each.value) * (1 if each.upper else -1) for each in bounds))
+def _marked(cell: Cell) -> Cell:
+    """A grid has no room for margins."""
+    return cell._replace(text=f"✗ {cell.text}", flaw="") if cell.flaw else cell
 
 
-def standing_on(arm: Verdict, bounds: Sequence[Bound]) -> Standing:
-    """On one quantity's bounds alone. With none, it is that on all requirements."""
-    if not bounds or standing(arm) is Standing.FEASIBLE:
-        return standing(arm)
-    if arm.means[bounds[0].quantity] is None:
-        return Standing.NO_DATA
-    low, high = arm.intervals.get(bounds[0].quantity, (-math.inf, math.inf))
-    ends = [
-        (low - b.value, high - b.value) if b.upper else (b.value - high, b.value - low)
-        for b in bounds
-    ]
-    is_trusted = arm.n >= _FEWEST_TRUSTED
-    if not breaks(arm, bounds):
-        is_clear = is_trusted and all(worst <= 0 for _, worst in ends)
-        return Standing.FEASIBLE if is_clear else Standing.LEANS_FEASIBLE
-    is_clear = arm.settled and any(best >= 0 for best, _ in ends)
-    return Standing.INFEASIBLE if is_clear else Standing.LEANS_INFEASIBLE
-
-
-def _flaw(arm: Verdict, bounds: Sequence[Bound]) -> str:
-    if not (margin := breaks(arm, bounds)):
-        return ""
-    is_over = any(each.upper and breaks(arm, [each]) for each in bounds)
-    return f"✗ {number(margin, 2)} {'over' if is_over else 'short'}"
-
-
-def _difference(cell: Cell) -> Cell:
-    """A difference means little without its interval, so that is shown in every report."""
-    return Cell(f"{cell.text} ({cell.detail})", cell.key) if cell.detail else cell
+def _only_looks_clear(arm: Verdict, bounds: Sequence[Bound]) -> bool:
+    """Whether it is unsettled, though its intervals meet every bound or wholly break one."""
+    if arm.settled or arm.doubtful or not arm.intervals or not bounds:
+        return False
+    ends = [scales.excesses(arm, bound) for bound in bounds]
+    return all(most < 0 for _, most in ends) or any(least > 0 for least, _ in ends)
 
 
 def _verdict(arm: Verdict) -> Cell:
@@ -197,9 +141,3 @@ def _verdict(arm: Verdict) -> Cell:
 
 def _count(count: int) -> Cell:
     return Cell(f"{count:,}" if count else "", count)
-
-
-def _estimate(arm: Verdict, label: str, bounds: Sequence[float]) -> Cell:
-    value, ends = arm.means[label], arm.intervals.get(label, ())
-    span = "" if value is None else " to ".join(figure(end, bounds) for end in ends)
-    return Cell(figure(value, bounds), value, span)

@@ -11,9 +11,9 @@ from feasarm.text import quote
 LARGEST_RATIO = 2  # a median above this shows a metric to be in percent already
 
 
-def is_in_percent(condition: Condition) -> bool:
-    """Whether its bound was written with %."""
-    return any(token.kind == "percent" for token in _tokens(condition.text))
+def is_in_percent(text: str, value: float) -> bool:
+    """Whether this number was written with % in a requirement or an objective."""
+    return any(each.kind == "percent" and each.value == abs(value) for each in _tokens(text))
 
 
 @functools.lru_cache(1024)
@@ -27,7 +27,7 @@ def is_percent_bound(condition: Condition) -> bool:
     """Whether it bounds one metric by at most 100%."""
     (_, weight), *others = condition.quantity.weights
     is_plain = not (others or condition.quantity.denominator) and weight == 1
-    return is_plain and 0 < condition.bound <= 1 and is_in_percent(condition)
+    return is_plain and 0 < condition.bound <= 1 and is_in_percent(condition.text, condition.bound)
 
 
 def refuse_other_scale(condition: Condition, large: int, count: int, advice: str = "") -> None:

@@ -14,11 +14,7 @@ _ERRORS = ("error", "error.message", "error_message")
 _NO_ERROR = ("ok", "{}", "[]")
 # For a column whose values are all among the first states, the second are failures.
 _STATES = [
-    (
-        "failureReason",
-        {"0", "1", ""},
-        {"2"},
-    ),  # promptfoo, whose `error` also tells of a wrong answer
+    ("failureReason", {"0", "1", ""}, {"2"}),  # promptfoo, whose `error` also has wrong answers
     ("state", {"COMPLETE", "RUNNING", "WAITING"}, {"FAIL", "PRUNED"}),  # Optuna
     ("status", {"FINISHED", "RUNNING", "SCHEDULED"}, {"FAILED", "KILLED"}),  # MLflow
 ]
