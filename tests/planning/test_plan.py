@@ -75,3 +75,9 @@ def test_the_outlook_holds_what_a_budget_settles_though_an_arm_has_no_data():
     assert 0 < row.low <= 12 - len(result.unsettled) <= row.high
     assert made.outlook[0].budget > 330
     assert made.to_dict()["outlook"][0].keys() == {"budget", "low", "typical", "high", "decided"}
+
+
+def test_the_outlook_of_a_study_keeps_what_it_has_settled():
+    study = fa.Study(["lucky"], "ok >= 50%", 100)
+    drive(study, lambda trial: {"ok": True})
+    assert {(row.low, row.decided) for row in fa.plan(study).outlook} == {(1, 1)}

@@ -18,16 +18,19 @@ def round_budgets(least: float, most: float) -> Floats:
     return np.append(budgets[(budgets >= least) & (budgets < most)], most)
 
 
-def outlook(budgets: Floats, games: Sequence[Totals], spent: float) -> list[Prospect]:
-    """Up to the first budget that decided every game."""
+def outlook(budgets: Floats, games: Sequence[Totals], so_far: Prospect) -> list[Prospect]:
+    """Up to the first budget that decided every game. Games start afresh, but a study keeps
+    what it has reached `so_far`.
+    """
     tail = round((len(games) + 1) * (1 - COVERAGE) / 2)
-    counts = np.sort([game.settled[:-1] for game in games], axis=0)
+    counts = np.sort([game.settled[:-1] for game in games], axis=0).clip(so_far.low)
     ends = np.array([game.sums[0] if game.sums[3] else np.inf for game in games])
+    ends = np.zeros(1) if so_far.decided else ends
     rows = [
         Prospect(budget, int(low), int(typical), int(high), float(np.mean(ends <= budget)))
         for budget, low, typical, high in zip(
             budgets.tolist(), *counts[[tail - 1, len(games) // 2, -tail]], strict=True
         )
     ]
-    rows = [row for row in rows if row.budget > spent] or rows[-1:]
+    rows = [row for row in rows if row.budget > so_far.budget] or rows[-1:]
     return rows[: max(sum(row.decided < 1 for row in rows) + 1, _FEWEST_ROWS)]

@@ -13,7 +13,7 @@ from feasarm import checks
 from feasarm.checks import Floats
 from feasarm.errors import InputError
 from feasarm.planning import worlds
-from feasarm.planning.budgets import COVERAGE, Plan, Range
+from feasarm.planning.budgets import COVERAGE, Plan, Prospect, Range
 from feasarm.planning.needs import Needs
 from feasarm.planning.outlook import outlook
 from feasarm.planning.pilots import pilot_of
@@ -69,6 +69,7 @@ def plan(
     if error < 0.002:
         raise InputError(f"An error of {error:g} is too rare to simulate. Give 0.002 or more.")
     objective, unknown = parse_objective(minimize, maximize), np.zeros(0, np.int64)
+    so_far = Prospect(0, 0, 0, 0, 0)
     if isinstance(source, Problem | Study):
         if any([arm, require, tolerance, ranges, metrics, *reading.values()]):
             raise InputError("A study or a problem has its own arms and requirements: give none.")
@@ -79,11 +80,10 @@ def plan(
             raise InputError("items needs a pilot table or a study, not guessed means.")
         pilot = source._asking(find, minimize, maximize)
     elif isinstance(source, Study):
-        read, spec, spent = (
-            results_of(source),
-            specification_of(source),
-            float(source.result().spent),
-        )
+        read, spec, result = results_of(source), specification_of(source), source.result()
+        spent, settled = float(result.spent), len(result) - len(result.unsettled)
+        is_same = find is None and not objective and confidence in (None, spec.confidence)
+        so_far = Prospect(spent, *(settled * is_same,) * 3, result.decided * is_same)
         confidence, cost = confidence or spec.confidence, cost or spec.cost
         items = items or len(spec.items or ()) or None
         if find is not None or objective:
@@ -164,7 +164,7 @@ def plan(
         tolerant_budget=tolerant[0] if tolerant else None,
         tolerant_settle_budget=tolerant[1] if tolerant else None,
         spent=spent,
-        outlook=outlook(marks, games, spent or 0.0),
+        outlook=outlook(marks, games, so_far),
         _arms=len(pilot.arms),
         _has_goal=pilot._has_goal,
     )
