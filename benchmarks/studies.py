@@ -1,7 +1,10 @@
 """The speed and size of studies, tables and reports."""
 
 import csv
+import subprocess
+import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +12,9 @@ import optuna
 from figures import fastest, process, targets
 
 import feasarm as fa
+from feasarm.report import html
 from feasarm.study.sheets import tell_sheet
+from feasarm.study.watched import Watched
 from feasarm.tables.source import ReadOptions
 
 ARMS, REQUIRE = [f"arm {at}" for at in range(20)], ["a <= 0", "b <= 0", "c <= 0"]
@@ -56,12 +61,15 @@ def beside_optuna(folder):
             yield [name, rates, least, they / we >= least]
 
 
-def stored(folder, arms, results):
-    path, rng = folder / f"{arms}-{results}.db", np.random.default_rng(0)
+def stored(folder, arms, results, spare=0):
+    """`spare` is the budget that is left."""
+    path, rng = folder / f"{arms}-{results}-{spare}.db", np.random.default_rng(0)
     with fa.Study(range(arms), REQUIRE, results, strategy="uniform", storage=path) as study:
         while trials := study.ask(50_000):
             sheet = [{"trial": trial.id} | result(rng) for trial in trials]
             tell_sheet(study, sheet, ReadOptions())  # one write for them all
+        if spare:
+            study.extend(spare)
     return path
 
 
@@ -126,6 +134,48 @@ def report(folder):
     ]
 
 
+def watching(folder):
+    """The mean of ten refreshes, each after 20 new results."""
+
+    def look(results):
+        path = stored(folder, 20, results, spare=results // 10)
+        study, watched, rng = fa.Study.open(path), Watched(path), np.random.default_rng(1)
+        seconds = []
+        for _ in range(11):
+            sheet = [{"trial": trial.id} | result(rng) for trial in study.ask(20)]
+            tell_sheet(study, sheet, ReadOptions())
+            start = time.perf_counter()
+            watched.version(), html.body(watched.look().findings)
+            seconds.append(time.perf_counter() - start)
+        return np.mean(seconds[1:])
+
+    small, large = look(5_000), look(500_000)
+    figure = f"{large / small:.1f} ({large:.2f} and {small:.2f} s)"
+    yield ["A refresh of `watch` at 500,000 results over 5,000", figure, "flat", large < 2 * small]
+
+
+def hold_up(folder):
+    """While another process opens and backs up a study of 100,000 results, again and again."""
+    path = stored(folder, 20, 100_000, spare=10**6)
+    script = (
+        "import sys, feasarm as fa\n"
+        "while True:\n"
+        "    with fa.Study.open(sys.argv[1]) as study:\n"
+        "        study.backup(sys.argv[1] + '.copy'), print(flush=True)"
+    )
+    study, rng, waits = fa.Study.open(path), np.random.default_rng(1), []
+    study.tell(study.ask()[0], result(rng))
+    with subprocess.Popen([sys.executable, "-c", script, path], stdout=subprocess.PIPE) as reader:
+        reader.stdout.readline()
+        for _ in range(2000):
+            (trial,), start = study.ask(), time.perf_counter()
+            study.tell(trial, result(rng))
+            waits.append(1000 * (time.perf_counter() - start))
+        reader.kill()
+    figure = f"{max(waits):.0f} ms; the median is {np.median(waits):.1f}"
+    yield ["The longest of 2,000 `tell`s beside a reader", figure, "100 ms", max(waits) < 100]
+
+
 def start_up(folder):
     cache = {"NUMBA_CACHE_DIR": str(folder / "cache")}
     for words, command, repeats, most in (
@@ -143,11 +193,11 @@ def first_run(folder):
     path.write_text("arm,x\n" + "".join(f"{n % 4},{n % 7 / 3}\n" for n in range(40)))
     study = (
         "import feasarm as fa, random; fa.identify(lambda t: {'ok': random.Random(t.seed).random()"
-        " < 0.5, 'x': t.seed % 7 / 3}, range(5), ['ok >= 0.5', 'x <= 1'], %d)"
+        " < 0.5, 'x': t.seed % 7 / 3}, range(5), ['ok >= 0.5', 'x <= 1'], BUDGET)"
     )
-    process("-c", study % 50_000, **full)
+    process("-c", study.replace("BUDGET", "50_000"), **full)
     for words, job in (
-        ("A study of 300", ("-c", study % 300)),
+        ("A study of 300", ("-c", study.replace("BUDGET", "300"))),
         ("`check` of 40 rows", (*FEASARM, "check", path, "--arm", "arm", "--require", "x <= 1")),
     ):
         cold, warm = fastest(
@@ -160,5 +210,5 @@ def first_run(folder):
 
 def measure(_folder):
     with tempfile.TemporaryDirectory() as name:
-        parts = (start_up, first_run, beside_optuna, status, check, report)
+        parts = (start_up, first_run, beside_optuna, status, check, report, watching, hold_up)
         return targets(*(row for part in parts for row in part(Path(name))))

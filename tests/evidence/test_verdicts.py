@@ -15,10 +15,11 @@ from feasarm.evidence.intervals import MEAN, Sample, upper_ends
 UNIT = {"x": (0, 1)}
 
 
-def test_the_shares_of_the_error_never_add_up_to_more_than_it():
-    shares = error_budget.shares(0.95, [10, *[3] * 500])
+@pytest.mark.parametrize("reserve", [error_budget.RESERVE, 0.5])
+def test_the_shares_of_the_error_never_add_up_to_more_than_it(reserve):
+    shares = error_budget.shares(0.95, [10, *[3] * 500], reserve)
     assert 0.0499 < shares.sum() <= 0.05
-    assert shares[:10].tolist() == error_budget.shares(0.95, [10]).tolist()
+    assert shares[:10].tolist() == error_budget.shares(0.95, [10], reserve).tolist()
 
 
 @pytest.mark.parametrize(("low", "high"), [(-0.5, 0.5), (-0.02, 0.98), (-math.inf, 3.0)])

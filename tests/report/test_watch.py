@@ -13,6 +13,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import feasarm as fa
+from feasarm.study.watched import Watched
 
 ARMS = ["<img src=x onerror=alert(1)>", *(f"arm {n}" for n in range(40))]
 
@@ -43,6 +44,25 @@ def test_it_only_reads_and_only_for_its_own_name(watched):
     version = json.loads(fetch(target="/live")[1])["version"]
     assert json.loads(fetch(target=f"/live?shown={version}")[1])["content"] == ""
     assert path.read_bytes() == before
+
+
+def test_a_large_study_is_assessed_again_only_once_it_has_changed_enough(tmp_path, monkeypatch):
+    monkeypatch.setattr("feasarm.study.watched._LARGE", 100)
+    study = fa.Study(["close", "late"], "ok >= 50%", 2000, storage=(path := tmp_path / "study.db"))
+    onlooker = Watched(path)
+
+    def look_after(arm, results):
+        for ok in results:
+            study.record(arm, {"ok": ok})
+        sight = onlooker.look()
+        return sight.findings.spent, sum(x.n for x in sight.findings.verdicts), sight.lags
+
+    assert look_after("close", [True, False] * 450) == (900, 900, False)
+    assert look_after("close", [True, False]) == (902, 900, True)
+    assert look_after("close", [True, False] * 9) == (920, 920, False)
+    while not study.result()["late"].settled:
+        spent, counted, lags = look_after("late", [True])
+    assert (counted, lags, spent < 1.02 * 920) == (spent, False, True)
 
 
 @pytest.mark.skipif(

@@ -15,7 +15,9 @@ from feasarm.storage.sqlite import FORMAT_VERSION
 FIXTURES = Path(__file__).with_name("fixtures")
 
 
-@pytest.mark.parametrize("version", [*range(1, FORMAT_VERSION + 1), "2-measured", "2-find"])
+@pytest.mark.parametrize(
+    "version", [*range(1, FORMAT_VERSION + 1), "2-measured", "2-find", "2-reserve"]
+)
 def test_every_released_format_opens_whole(version, tmp_path):
     """A format's first fixture holds every kind of event. Never write one again: add another."""
     path = shutil.copy(FIXTURES / f"format-{version}.db", tmp_path)

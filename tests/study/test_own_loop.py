@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import feasarm as fa
+from feasarm.study import changes
 
 
 def drive(study, arms, value):
@@ -132,3 +133,20 @@ def test_they_mix_with_a_goal_a_baseline_and_slices(way):
             study.tell(trial, {"ok": bool(draws[trial.item] < rates[arm])})
     result = study.result()
     assert (result.chosen, result.guarantee, study.wants("dear")) == (["good"], "exact", False)
+
+
+def test_arms_that_are_expected_get_more_of_the_error_but_only_before_any_trial(tmp_path):
+    def needs(expects, begun):
+        path = tmp_path / f"{expects}-{begun}.db"
+        study = fa.Study(["first"], "ok >= 50%", 100, storage=path)
+        if begun:
+            study.ask()
+        if expects:
+            changes.expect_arms(study._store)
+        study.add_arms(["second"])
+        study = fa.Study.open(path)
+        while study.wants("second"):
+            study.record("second", {"ok": True})
+        return study.result()["second"].n
+
+    assert needs(True, False) < needs(False, False) == needs(True, True)

@@ -84,11 +84,11 @@ class InspectStopping:
             # The study shuffles its items, so they are listed in the order that this undoes.
             listed = (samples[at] for at in shuffled(len(ids), self._seed).argsort())
             keywords = self._keywords | {"items": {each.id: each.metadata or {} for each in listed}}
-            self._main = GrowingStudy(self._models or [task.model], keywords)
+            self._main = GrowingStudy(self._models or [task.model], keywords, not self._models)
             if epochs > 1:
                 spec = specification_of(self._main.study)
                 copied = {"storage": None, "ranges": spec.criteria.ranges}
-                self._scout = GrowingStudy(spec.arms, keywords | copied)
+                self._scout = GrowingStudy(spec.arms, keywords | copied, not self._models)
             self._shape = ids, epochs
         if (new := self._main.join([task.model])) and not self._main.is_fresh:
             note = (

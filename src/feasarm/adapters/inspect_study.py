@@ -10,7 +10,7 @@ from feasarm.study.study import Arms, Study, specification_of
 
 
 class GrowingStudy:
-    def __init__(self, models: Arms, keywords: Mapping[str, Any]) -> None:
+    def __init__(self, models: Arms, keywords: Mapping[str, Any], expects_more: bool) -> None:
         keywords, storage = dict(keywords), keywords.get("storage")
         if storage and Path(storage).expanduser().exists():
             with Study.open(storage) as stored:
@@ -19,6 +19,8 @@ class GrowingStudy:
             self.study = Study(spec.arms, **keywords)
         else:
             self.study = Study(models, **keywords)
+            if expects_more:
+                changes.expect_arms(self.study._store)
         self._early_failures: list[tuple[str, Any, str]] = []
         self.is_fresh = self._is_unscored = not any(arm.n for arm in self.study.result())
 

@@ -1,7 +1,7 @@
 """A marked test's verdict in words."""
 
 from feasarm.findings.result import Result
-from feasarm.report.table import figure
+from feasarm.report.cells import figure_of
 from feasarm.text import plural
 
 
@@ -10,7 +10,7 @@ def headline(result: Result) -> str:
     parts = []
     for bound in findings.bounds:
         ends = arm.intervals.get(bound.quantity, ())
-        mean, *span = (figure(x, [bound.value]) for x in (arm.means[bound.quantity], *ends))
+        mean, *span = map(figure_of(findings, bound.quantity), (arm.means[bound.quantity], *ends))
         parts.append(f"{bound.requirement}: {mean}" + f" ({' to '.join(span)})" * bool(span))
     verdict = "unsettled"
     if arm.settled and not arm.doubtful:

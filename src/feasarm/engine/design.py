@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from feasarm import checks
 from feasarm.checks import Flags, Floats
 from feasarm.engine.orders import Orders
 from feasarm.errors import InputError
+from feasarm.evidence.error_budget import RESERVE
+from feasarm.evidence.layout import new_accounts
 from feasarm.goals.every_arm import EveryArm
 from feasarm.goals.goal import Goal
 from feasarm.limits import within_limit
@@ -24,6 +27,7 @@ from feasarm.text import plural
 class Design:
     criteria: Criteria
     cohorts: tuple[int, ...]  # the number of first arms, then of each later addition
+    reserve: float = RESERVE  # the part of the error that is kept for the additions
     strategy: Strategy
     goal: Goal = field(default_factory=EveryArm)
     baseline: int | None = None
@@ -106,6 +110,13 @@ class Design:
     def populations(self) -> Floats:
         """The number of items that the tests of each arm and stream are about."""
         return np.where(self.uneven | self.is_sample, math.inf, self.stream_sizes)
+
+    def accounts(self) -> Any:
+        """Fresh ones, with each arm's share of the error."""
+        confidence, find = self.confidence or 0, self.goal.find
+        accounts = new_accounts(self.criteria, confidence, self.cohorts, self.reserve, find)
+        accounts["rough"] = self.uneven.any(axis=1)
+        return accounts
 
     @property
     def _paired(self) -> Flags:

@@ -156,6 +156,11 @@ class Engine:
         spent, arms = float(self._current().spent), self.design.arms
         return spent, f"{spent:,.6g} spent, {self.state.arms['open'].sum():,} of {arms:,} arms open"
 
+    def verdicts(self) -> bytes:
+        """A value that changes whenever an arm's verdict or its standing does."""
+        self._current()
+        return self.state.arms["settled"].tobytes() + self.state.candidates["standing"].tobytes()
+
     def snapshot(self, done: bool) -> Snapshot:
         """`done` says that no more results are awaited, nor can be asked for."""
         guesses = np.zeros((self.design.arms, 2), np.int64)

@@ -9,7 +9,7 @@ from feasarm.compiled import LINK, Records, records, struct
 from feasarm.engine.design import Design
 from feasarm.engine.queue import new_queue
 from feasarm.engine.shelf import Shelf, new_shelf
-from feasarm.evidence.layout import Evidence, new_accounts, new_evidence
+from feasarm.evidence.layout import Evidence, new_evidence
 from feasarm.goals.goal import CANDIDATE, PROGRESS
 from feasarm.regions.region import Geometry
 from feasarm.requirements.forms import FACE, INDICATOR, Forms, pack
@@ -169,8 +169,6 @@ def new_state(design: Design, geometry: Geometry | None, lean: bool) -> tuple[St
             PROGRESS, [{"find": design.goal.find, "tolerance": design.goal.tolerance}]
         ),
     )
-    accounts = new_accounts(criteria, design.confidence or 0, design.cohorts, design.goal.find)
-    accounts["rough"] = design.uneven.any(axis=1)
     return state, new_evidence(
-        criteria, accounts, design.populations, design.booleans, not design.at_once
+        criteria, design.accounts(), design.populations, design.booleans, not design.at_once
     )

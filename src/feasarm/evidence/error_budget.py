@@ -21,16 +21,16 @@ def duels_part(criteria: Criteria) -> float:
     return 0.0 if criteria.score is None else 0.5 if criteria.faces or criteria.curved else 1.0
 
 
-def cohort_parts(cohorts: Sequence[int]) -> Floats:
+def cohort_parts(cohorts: Sequence[int], reserve: float) -> Floats:
     """For each arm, its cohort's part of the whole."""
-    parts = [RESERVE / (j * (j + 1)) if j else 1 - RESERVE for j in range(len(cohorts))]
+    parts = [reserve / (j * (j + 1)) if j else 1 - reserve for j in range(len(cohorts))]
     return np.repeat(parts, cohorts)
 
 
-def shares(confidence: float, cohorts: Sequence[int]) -> Floats:
+def shares(confidence: float, cohorts: Sequence[int], reserve: float) -> Floats:
     """Each arm's share. `cohorts` counts the first arms, then those of each later addition.
 
     The j-th addition takes 1 / (j (j + 1)) of the reserve. That sums to 1 however many follow,
     so adding arms never changes what an earlier verdict needed.
     """
-    return (1 - confidence) * cohort_parts(cohorts) / np.repeat(cohorts, cohorts)
+    return (1 - confidence) * cohort_parts(cohorts, reserve) / np.repeat(cohorts, cohorts)

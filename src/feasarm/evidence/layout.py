@@ -77,13 +77,13 @@ CompiledRegion = tuple[Record, Record, Floats, float]
 
 
 def new_accounts(
-    criteria: Criteria, confidence: float, cohorts: Sequence[int], find: int
+    criteria: Criteria, confidence: float, cohorts: Sequence[int], reserve: float, find: int
 ) -> Records:
     accounts, duelling = np.zeros(sum(cohorts), ACCOUNT), error_budget.duels_part(criteria)
-    shares = error_budget.shares(confidence, cohorts)
+    shares = error_budget.shares(confidence, cohorts, reserve)
     accounts["share"] = shares * ((1 - duelling) or 1)  # with no faces, it serves intervals alone
     accounts["duel_share"] = shares * duelling / find
-    accounts["part"] = error_budget.cohort_parts(cohorts)
+    accounts["part"] = error_budget.cohort_parts(cohorts, reserve)
     return accounts
 
 

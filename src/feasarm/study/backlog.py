@@ -1,7 +1,6 @@
 """Released trials, in the order in which they are handed out again."""
 
 import heapq
-import math
 
 from feasarm.engine.engine import Engine
 from feasarm.study.ledger import Ledger
@@ -15,15 +14,13 @@ class Backlog:
         self._releases = self._reopened = 0
 
     def first(self, count: int, engine: Engine) -> list[int]:
-        """As many of the wanted ones as the budget allows. They stay until they are asked for."""
+        """Up to `count` of the wanted ones. They stay until they are asked for."""
         ledger, heap = self._ledger, self._heap
         returning, self._releases = ledger.releases[self._releases :], len(ledger.releases)
         if self._reopened != engine.reopened:
             returning, self._aside, self._reopened = returning + self._aside, [], engine.reopened
         for trial in returning:
             heapq.heappush(heap, trial)
-        # The engine counts released trials as under way, and so has set money aside for them.
-        count = math.ceil(min(count, engine.room() + len(ledger.released)))
         found: dict[int, None] = {}
         while heap and len(found) < count:
             if (trial := heapq.heappop(heap)) not in ledger.released:

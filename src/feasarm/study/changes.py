@@ -40,6 +40,13 @@ def extend(store: Store, amount: float) -> None:
         store.record_specification(_changed(store, budget=budget + amount))
 
 
+def expect_arms(store: Store) -> None:
+    """Keep half of the error for the arms to come. Once there is a trial, it is too late."""
+    with store.writing():
+        if not store.ledger.arms and len(store.ledger.spec.cohorts) == 1:
+            store.record_specification(_changed(store, reserve=0.5))
+
+
 def add_arms(store: Store, arms: dict[str, Any], untuned: bool = False) -> None:
     """Arms are `untuned` if they were fixed before any result, and only named later."""
     with store.writing():

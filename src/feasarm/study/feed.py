@@ -1,5 +1,6 @@
 """A ledger's trials, fed to an engine."""
 
+import math
 from array import array
 
 import numpy as np
@@ -66,7 +67,16 @@ class Feed:
 
     def again(self, count: int) -> list[int]:
         """Up to `count` released trials that are worth handing out again."""
-        return self._backlog.first(count, self.follow()) if self._ledger.released else []
+        if not self._ledger.released:
+            return []
+        return self._backlog.first(math.ceil(min(count, self.room())), self._engine)
+
+    def room(self) -> float:
+        """How many trials the budget would pay for, new or released.
+
+        The engine counts released ones as under way, and so has set money aside for them.
+        """
+        return self.follow().room() + len(self._ledger.released)
 
     def choose(self, count: int) -> list[list[int]]:
         """Up to `count` new trials, as arm and item. The caller must next log their asks."""
@@ -76,7 +86,7 @@ class Feed:
 
     def of_arm(self, arm: int, count: int) -> tuple[list[int], list[list[int]]]:
         """What `again` and `choose` give, but of this arm alone."""
-        again, items = self._one_arm.pick(arm, count, self.follow())
+        again, items = self._one_arm.pick(arm, math.ceil(min(count, self.room())), self._engine)
         return again, [[arm, item] for item in items]
 
     def history(self) -> History:

@@ -23,8 +23,7 @@ class OneArm:
         ledger = self._ledger
         if not engine.wants(arm):
             return [], []
-        # The engine counts released trials as under way, and so has set money aside for them.
-        most = max(math.ceil(min(count, engine.room() + len(ledger.released))), 0)
+        most = max(count, 0)
         again = sorted(trial for trial in ledger.released if ledger.arms[trial] == arm)[:most]
         more = math.ceil(min(most - len(again), engine.room())) if engine.may_have_more(arm) else 0
         return again, list(itertools.islice(self._lacking(arm, engine), max(more, 0)))

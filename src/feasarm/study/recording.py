@@ -27,7 +27,7 @@ def record(
         outcome = spec.rules.outcome(values, where, error=error)
         if spec.items and (trial := ledger.find(arm, data["item"])) is not None:
             trials.enter(store, trial, outcome)
-        elif overdraw or _room(store) > 0:
+        elif overdraw or store.feed.room() > 0:
             store.record([("record", len(ledger.arms), data | {"outcome": outcome})])
         else:
             raise InputError(
@@ -58,7 +58,7 @@ def wants(store: Store, name: object, begun: int = 0) -> bool:
     with store.reading():
         ledger, engine = store.ledger, store.feed.follow()
         arm = ledger.spec.arm_index(name)
-        if not (engine.needs(arm) and _room(store) > begun):
+        if not (engine.needs(arm) and store.feed.room() > begun):
             return False
         return engine.may_have_more(arm) or any(ledger.arms[t] == arm for t in ledger.released)
 
@@ -69,11 +69,6 @@ def outcomes(store: Store, name: object) -> dict[int, Outcome]:
         ledger = store.ledger
         arm, known = ledger.spec.arm_index(name), enumerate(ledger.outcomes)
         return {ledger.items[t]: each for t, each in known if each and ledger.arms[t] == arm}
-
-
-def _room(store: Store) -> float:
-    """The engine has set money aside for released trials, which may never be handed out again."""
-    return store.feed.follow().room() + len(store.ledger.released)
 
 
 def _item_index(spec: Specification, item: Any) -> int:

@@ -14,6 +14,7 @@ from feasarm import checks
 from feasarm.engine.design import Design, checked_budget, is_sample
 from feasarm.engine.orders import Orders
 from feasarm.errors import InputError, newer_format
+from feasarm.evidence.error_budget import RESERVE
 from feasarm.goals.goal import Goal
 from feasarm.goals.lookup import checked_baseline, checked_find, goal_for
 from feasarm.limits import listed_within_limit
@@ -57,6 +58,7 @@ class Specification:
     attributes: dict[str, list[Any]] | None  # for each name, each item's value
     skipped: tuple[tuple[int, ...], ...]  # for each addition of arms, the items that it skips
     untuned: tuple[int, ...]  # the additions that keep the first order of the items
+    reserve: float
     criteria: Criteria
     goal: Goal
 
@@ -104,6 +106,7 @@ class Specification:
         return Design(
             criteria=self.criteria,
             cohorts=self.cohorts,
+            reserve=self.reserve,
             strategy=self.strategy,
             goal=self.goal,
             baseline=None if self.baseline is None else self.names.index(self.baseline),
@@ -158,6 +161,7 @@ def specify(
     attributes: Any = None,
     skipped: Any = (),
     untuned: Any = (),
+    reserve: float = RESERVE,
 ) -> Specification:
     """Check the keywords of `Study`, and the `INTERNAL` ones that a log has too."""
     parameters = checked_arms(arms)
@@ -199,12 +203,13 @@ def specify(
         attributes=attributes or None,
         skipped=tuple(map(tuple, skipped)),
         untuned=tuple(untuned),
+        reserve=reserve,
         criteria=criteria,
         goal=goal,
     )
 
 
-INTERNAL = ("cohorts", "attributes", "skipped", "untuned")
+INTERNAL = ("cohorts", "attributes", "skipped", "untuned", "reserve")
 DEFAULTS: dict[str, Any] = dict(specify.__kwdefaults__ or {})
 _LOGGED_DEFAULTS = DEFAULTS | {"strategy": {"name": DEFAULTS["strategy"]}, "ranges": {}}
 
@@ -245,7 +250,7 @@ def differences(kept: Mapping[str, Any], given: Mapping[str, Any]) -> list[str]:
     found = []
     kept, given = {**_LOGGED_DEFAULTS, **kept}, {**_LOGGED_DEFAULTS, **given}
     for key in given:
-        if key in ("cohorts", "skipped", "untuned") or kept[key] == given[key]:
+        if (key in INTERNAL and key != "attributes") or kept[key] == given[key]:
             continue
         if key != "arms":
             found.append(f"{key} is {quote(kept[key])} there and {quote(given[key])} here")

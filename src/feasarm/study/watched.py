@@ -1,15 +1,23 @@
-"""A stored study as an onlooker sees it. Each look reads only the events that are new."""
+"""A stored study as an onlooker sees it. A look costs what is new, and not the whole log.
 
+Only new events are read. Estimates do take a pass over all results, so in a large study that waits
+until a verdict changes or the results have grown by a fiftieth.
+"""
+
+import dataclasses
 import itertools
 import time
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
 from feasarm.errors import StorageError
 from feasarm.records import Findings, Trial
+from feasarm.study import trials
 from feasarm.study.study import Study
 
 _MOST_TRIALS, _MOST_FAILURES = 8, 5
+_LARGE, _GROWTH = 20_000, 1.02  # events; a pass over fewer takes less time than drawing the page
 
 
 class Sight(NamedTuple):
@@ -17,12 +25,14 @@ class Sight(NamedTuple):
     trials: list[tuple[Trial, float]]  # the oldest that are pending, with their seconds so far
     pending: int
     failures: list[tuple[Trial, str]]  # the latest first
+    lags: bool  # the estimates and counts of the arms lack the latest results
 
 
 class Watched:
     def __init__(self, path: Path) -> None:
         self._path, self._study, self._openings = path, Study.open(path), 0
         self._file = self._identity()
+        self._assessed: tuple[Findings, object, int] | None = None  # with its state and its events
 
     def version(self) -> str:
         """It changes whenever there is something new to see."""
@@ -38,7 +48,7 @@ class Watched:
             raise
 
     def look(self) -> Sight:
-        findings = self._study.result()._findings
+        findings, lags = self._findings()
         with (store := self._study._store).reading():
             ledger, now = store.ledger, time.time()
             oldest = itertools.islice(ledger.pending.items(), _MOST_TRIALS)
@@ -48,7 +58,23 @@ class Watched:
                 trials=[(ledger.trial(at), max(now - ask.time, 0)) for at, ask in oldest],
                 pending=len(ledger.pending),
                 failures=[(ledger.trial(at), error) for at, error in failures],
+                lags=lags,
             )
+
+    def _findings(self) -> tuple[Findings, bool]:
+        with (store := self._study._store).reading():
+            ledger, engine, count = store.ledger, store.feed.follow(), store.count
+            state = (engine, engine.verdicts(), trials.has_ended(store))
+            pending = Counter(ledger.spec.names[ledger.arms[trial]] for trial in ledger.pending)
+            spent = engine.progress()[0]
+        if self._assessed:
+            findings, before, then = self._assessed
+            if state == before and count > _LARGE and count < _GROWTH * then:
+                arms = (dataclasses.replace(x, pending=pending[x.name]) for x in findings.verdicts)
+                fresh = dataclasses.replace(findings, spent=spent, verdicts=tuple(arms))
+                return fresh, spent != findings.spent
+        self._assessed = self._study.result()._findings, state, count
+        return self._assessed[0], False
 
     def _identity(self) -> tuple[int, int]:
         try:
