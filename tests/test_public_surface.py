@@ -6,8 +6,11 @@ import inspect
 from helpers import INPUTS, ROOT
 
 import feasarm as fa
+from feasarm.adapters import inspect_hook, marker_repeats
 from feasarm.cli import main
+from feasarm.planning.budgets import Prospect
 from feasarm.running import spec_file
+from feasarm.tables.source import ReadOptions
 
 
 def arguments(name, function):
@@ -45,6 +48,10 @@ def surface():
     yield from (f"spec {key}" for key in spec_file._KEYS)
     answer = fa.replay(INPUTS / "clean.csv", arm="supplier", require="cost <= 2").to_dict()
     yield from (f"json {key}" for key in answer)
+    yield from (f"Plan.outlook[].{field.name}" for field in dataclasses.fields(Prospect))
+    yield from (f"marker {key}" for key in marker_repeats._KEYWORDS)
+    yield from (f"adapters.InspectStopping {key}" for key in inspect_hook._KEYWORDS)
+    yield from (f"reading {field.name}" for field in dataclasses.fields(ReadOptions))
     yield from (
         f"json {part}[].{key}" for part in ("arms", "comparisons") for key in answer[part][0]
     )

@@ -19,6 +19,7 @@ from feasarm.errors import (
 from feasarm.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from feasarm import adapters
     from feasarm.findings.result import Result
     from feasarm.offline.check import check
     from feasarm.offline.replay import replay
@@ -40,8 +41,8 @@ if TYPE_CHECKING:
 __all__ = [
     "MDUCBE", "Ball", "ConflictError", "ConvexSet", "Ellipsoid", "FeasarmError", "FeasarmWarning",
     "InputError", "Plan", "Polyhedron", "Problem", "RequirementError", "Result", "RunError",
-    "Simulation", "StorageError", "Strategy", "Study", "TableError", "Trial", "Verdict", "check",
-    "grid", "identify", "plan", "replay", "simulate", "theory",
+    "Simulation", "StorageError", "Strategy", "Study", "TableError", "Trial", "Verdict", "adapters",
+    "check", "grid", "identify", "plan", "replay", "simulate", "theory",
 ]  # fmt: skip
 
 _MODULES = {"adapters": "adapters", "theory": "simulation.theory"}

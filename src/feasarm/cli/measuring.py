@@ -15,10 +15,9 @@ from feasarm.text import quote
 
 @click.command()
 @click.option("--budget", type=int, default=12_000, help="Simulations to spend.")
-@click.option("--every-arm", is_flag=True, help="Sort all the policies instead.")
 @options.seed
 @options.result
-def demo(budget: int, every_arm: bool, seed: int, **shown: Any) -> None:
+def demo(budget: int, seed: int, **shown: Any) -> None:
     """Run a whole study that needs no input.
 
     It simulates 77 inventory policies to find the cheapest that is seldom short. The answer stands
@@ -27,9 +26,8 @@ def demo(budget: int, every_arm: bool, seed: int, **shown: Any) -> None:
     from feasarm.running import demo
 
     check_outputs(shown["outputs"])
-    wanted = "are good enough" if every_arm else "is the cheapest that is good enough"
-    say(f"Which of 77 inventory policies (when stock is under s, order up to S) {wanted}?")
-    deliver(demo.demo(budget, seed, every_arm), **shown)
+    say("Which of 77 inventory policies (under s, order up to S) is the cheapest that will do?")
+    deliver(demo.demo(budget, seed), **shown)
 
 
 @click.command()

@@ -27,18 +27,9 @@ _workers = click.option("-j", "--workers", type=int, help="Threads.  [default: o
 
 def _table_keywords(keywords: dict[str, Any]) -> dict[str, Any]:
     """Take out the options that describe a table. None are left if the source is not one."""
-    keys = (
-        "arm",
-        "require",
-        "ranges",
-        "tolerance",
-        "encoding",
-        "sheet",
-        "decimal",
-        "only",
-        "wide",
-        "exact_names",
-    )
+    from feasarm.tables.source import ReadOptions
+
+    keys = ("arm", "require", "ranges", "tolerance", *vars(ReadOptions()))
     given = {key: value for key in keys if (value := keywords.pop(key))}
     if "wide" in given:
         given["arm"] = None

@@ -68,26 +68,20 @@ def exact_choice(chosen: Sequence[str]) -> tuple[str, ...]:
     return tuple(good) or (min(costs, key=costs.__getitem__),)
 
 
-def demo(budget: int, seed: int, every_arm: bool) -> Result:
+def demo(budget: int, seed: int) -> Result:
     """Run the study, and set it beside the exact answer and equal allocation of the same budget."""
-    result, equal = (_run(strategy, budget, seed, every_arm) for strategy in ("auto", "uniform"))
-    if every_arm:
-        exact, outcome = (
-            exactly_feasible(MOST_SHORTAGE, MOST_COST),
-            f"{len(equal) - len(equal.unsettled)} settled",
-        )
-    else:
-        exact, outcome = exact_choice(result.chosen), "decided" if equal.decided else "undecided"
+    result, equal = (_run(strategy, budget, seed) for strategy in ("auto", "uniform"))
+    outcome = "decided" if equal.decided else "undecided"
     comparisons = (
-        Comparison("the exact answer", exact, None),
+        Comparison("the exact answer", exact_choice(result.chosen), None),
         Comparison(f"equal allocation ({outcome})", tuple(equal.chosen), equal.spent),
     )
     return Result(dataclasses.replace(result._findings, comparisons=comparisons))
 
 
-def _run(strategy: str, budget: int, seed: int, every_arm: bool) -> Result:
+def _run(strategy: str, budget: int, seed: int) -> Result:
     require = [f"shortage <= {MOST_SHORTAGE}", f"cost <= {MOST_COST}"]
-    objective = None if every_arm else f"cost ± {SAME_COST}"
+    objective = f"cost ± {SAME_COST}"
     study = Study(POLICIES, require, budget, seed=seed, strategy=strategy, minimize=objective)
     with progress_bar(None, budget) as update:
         while trials := study.ask(16):

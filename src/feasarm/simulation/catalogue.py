@@ -1,7 +1,7 @@
 """The paper's problems, and problems described in a file.
 
 Only `linear` has its means, tolerance and budget from the supplement (section J). Its region and
-noise, and all of the other problems, are reconstructed: see docs/paper.md.
+noise, and all of the other problems, are reconstructed: see docs/research.md.
 """
 
 import json

@@ -1,4 +1,4 @@
-"""The paper's hardness measures and error bounds. docs/paper.md lists where they differ from it.
+"""The paper's hardness measures and error bounds. docs/research.md lists where they differ from it.
 
 The upper bounds exceed 1 at practical budgets: they are theory, and never a study's guarantee.
 """
