@@ -166,7 +166,7 @@ def test_settle_settles_more_arms_than_equal_allocation():
         ({"minimize": ["x"]}, "must be text"),
         ({"minimize": "x", "strategy": "md-apt"}, "md-apt looks at the requirements alone"),
         ({"find": 1, "confidence": None}, "need a confidence"),
-        ({"find": 1, "require": []}, "empty only with minimize"),
+        ({"find": 1, "require": []}, "Nothing is asked"),
     ],
 )
 def test_a_bad_goal(keywords, message):

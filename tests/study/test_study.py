@@ -105,7 +105,7 @@ def test_a_bad_result_changes_nothing(new, trial, values, message):
         ({"ranges": {"x": (1, 0)}}, "low < high"),
         ({"metrics": ["y"]}, "no metric 'x'"),
         ({"items": []}, "items is empty"),
-        ({"require": []}, "require must be"),
+        ({"require": []}, "Nothing is asked"),
         ({"require": fa.Ball([0, 0], 1), "metrics": ["x"]}, "2 dimensions"),
         ({"cost": "usd", "strategy": "md-sar"}, "use 'auto'"),
     ],

@@ -108,3 +108,38 @@ def test_threads_that_save_into_one_folder_keep_their_own_reports(tmp_path):
 def test_a_report_is_written_though_standard_output_is_closed(shell, tmp_path):
     shell(f"feasarm check '{INPUTS}/clean.csv' --arm supplier --require 'cost <= 2' -o r.md >&-")
     assert (tmp_path / "r.md").exists()
+
+
+@pytest.mark.parametrize("marks", ["exit_codes", "failed"])
+def test_a_list_beside_the_times_says_which_runs_crashed(marks):
+    runs = [{"command": "a", "times": [0.001, 2.0, 4.0], marks: [1, 0, 0]}]
+    arm = fa.check({"results": runs}, arm="command", require="times <= 1")["a"]
+    assert (arm.failures, arm.n, arm.means["times"]) == (1, 2, 3.0)
+
+
+@pytest.mark.parametrize("column", ["doc_hash", "eval.task"])
+def test_tasks_that_each_count_from_zero_are_not_averaged_as_repeats(column):
+    rows = [
+        {"arm": "a", "id": at, column: f"{task}{at}", "x": x}
+        for task, size, x in [("long", 6, 1), ("short", 2, 0)]
+        for at in range(size)
+    ]
+    with pytest.raises(fa.TableError, match=f"'0' stands for two questions.*Add --item {column}"):
+        judge(rows, item="id")
+    assert judge(rows * 2, item=["id", column]).means["x"] == 0.75
+
+
+def test_prices_may_be_given_beside_a_table_that_has_none():
+    rows = [{"arm": arm, "ok": True} for arm in "ab" for _ in range(30)]
+    ask = {"arm": "arm", "require": "ok >= 50%", "minimize": "params.price"}
+    prices = {"a": {"price": 2}, "b": {"price": 1}}
+    for call in (fa.check, fa.replay):
+        assert call(rows, **ask, params=prices).chosen == ["b"]
+    for params, message in [
+        (None, "--param 'a' 'price=2.5'"),
+        ({"a": {"price": 1}}, "'b'"),
+        (prices | {"c": {"price": 1}}, "'c', which is no arm"),
+        ({"a": 1}, "Write params as in"),
+    ]:
+        with pytest.raises(fa.InputError, match=message):
+            fa.check(rows, **ask, params=params)

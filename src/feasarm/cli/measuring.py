@@ -35,6 +35,7 @@ def demo(budget: int, seed: int, **shown: Any) -> None:
 @options.arm()
 @options.criteria(required=True)
 @options.goal
+@options.params
 @options.comparison
 @options.item
 @options.confidence(0.95)
@@ -57,6 +58,7 @@ def check(
 @options.arm()
 @options.criteria(required=True)
 @options.goal
+@options.params
 @options.comparison
 @options.item
 @click.option("--budget", type=float, help="The most to spend; by default, until it is decided.")

@@ -84,6 +84,23 @@ comparison = together(
 )  # fmt: skip
 
 
+def _params(_context: object, _option: object, given: tuple[tuple[str, str], ...]) -> Any:
+    params: dict[str, dict[str, float]] = {}
+    for arm, text in given:
+        name, _, value = text.rpartition("=")
+        try:
+            params.setdefault(arm, {})[name.strip()] = float(value if name.strip() else "")
+        except ValueError:
+            raise click.BadParameter(f"write {text!r} as NAME=NUMBER, as in price=2.5.") from None
+    return params or None
+
+
+params = click.option(
+    "--param", "params", nargs=2, multiple=True, callback=_params, metavar="ARM NAME=NUMBER",
+    help="A parameter that the table lacks, such as an arm's price. Repeat it.",
+)  # fmt: skip
+
+
 def confidence(default: float | None) -> Decorator:
     text = "The chance that every settled verdict is right."
     return click.option("--confidence", type=float, default=default, help=text)

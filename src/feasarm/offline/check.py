@@ -37,6 +37,7 @@ def check(
     maximize: str | None = None,
     baseline: str | None = None,
     scope: str | None = None,
+    params: Mapping[str, Mapping[str, Any]] | None = None,
     **reading: Any,
 ) -> Result:
     """Judge each arm on all of its rows, taken as a sample. Their order changes nothing.
@@ -47,6 +48,7 @@ def check(
         arm: the column, or columns, that name the arm; or "file" or "folder".
         item: the column, or columns, that name the test item. Arms are paired by it, and the rows
             of one arm and item are one observation.
+        params: parameters by the arm's name, such as a price that the table lacks.
         reading: `only`, `wide`, `exact_names`, `encoding`, `sheet` and `decimal`.
 
     The other arguments are as for `Study`. Checking again as rows are added is safe.
@@ -60,7 +62,7 @@ def check(
     sample = is_sample("population" if scope is None else scope, has_items=True)
     read = read_table(
         table, criteria, arm=arm, item=item, find=find, baseline=baseline, is_whole=not sample,
-        reading=reading,
+        params=params, reading=reading,
     )  # fmt: skip
     snapshot, order = collect_at_once(read, confidence, sample)
     snapshot = dataclasses.replace(snapshot, spent=snapshot.finished, total_spent=len(order))

@@ -47,6 +47,7 @@ def replay(
     maximize: str | None = None,
     baseline: str | None = None,
     scope: str | None = None,
+    params: Mapping[str, Mapping[str, Any]] | None = None,
     **reading: Any,
 ) -> Result:
     """Run a study whose measurements are the table's rows, each used at most once.
@@ -66,7 +67,7 @@ def replay(
     sample = is_sample(scope, has_items=True)
     read = read_table(
         table, criteria, arm=arm, item=item, find=find, baseline=baseline, is_whole=not sample,
-        cost=cost, reading=reading,
+        params=params, cost=cost, reading=reading,
     )  # fmt: skip
     count = len(read.params)
     limit = math.inf if budget is None else checked_budget(budget, cost, count, read.goal)

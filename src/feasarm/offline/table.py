@@ -77,13 +77,15 @@ def read_table(
     find: object,
     baseline: object,
     is_whole: bool,
+    params: Any,
     cost: str | None = None,
     reading: dict[str, Any],
 ) -> Table:
     """If the table `is_whole`, it is the population, so its columns' limits are known."""
     read = read_measurements(
-        source, arm, criteria, item=item, cost=cost, whole_question=True, reading=reading
-    )
+        source, arm, criteria, item=item, cost=cost, whole_question=True, params=params,
+        reading=reading,
+    )  # fmt: skip
     params = dict(zip(read.arms, read.params, strict=True))
     name = checked_baseline(baseline, params)
     goal = goal_for(find, criteria.objective, params, name)
@@ -167,7 +169,8 @@ def _combined(table: Table, read: Measurements) -> Table:
     if counts.min() < counts.max():
         note += (
             f" Their numbers are unequal, from {counts.min():,} to {counts.max():,} an item. If "
-            "items were tried again until they passed, that biases the means."
+            "items were tried again until they passed, or different items share a name, that "
+            "biases the means."
         )
     if (
         partly := table.failed.sum()

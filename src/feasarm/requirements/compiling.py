@@ -158,10 +158,13 @@ def requirement_texts(require: Any, may_be_empty: bool = True) -> tuple[str, ...
     """One requirement or several, as a tuple of text."""
     listed = isinstance(require, Iterable) and not isinstance(require, str | bytes | Mapping)
     texts = tuple(listed_within_limit("faces", require)) if listed else (require,)
-    if not (texts or may_be_empty) or not all(isinstance(text, str) for text in texts):
+    if not (texts or may_be_empty):
+        raise RequirementError(
+            "Nothing is asked. Give require, as in 'accuracy >= 0.8', or minimize or maximize."
+        )
+    if not all(isinstance(text, str) for text in texts):
         raise RequirementError(
             f"require must be a region or a list like ['accuracy >= 0.8'], not {quote(require)}."
-            + " It may be empty only with minimize or maximize." * (not texts)
         )
     return texts
 

@@ -47,8 +47,8 @@ class Problem:
     ) -> None:
         if criteria.attributes or criteria.compared:
             raise InputError(
-                "A simulated problem cannot have slices or a baseline. To try those on a table, "
-                "use replay."
+                "A plan or a simulation cannot have slices or a baseline. For those, a report says "
+                "what each arm still needs, and replay shows what a full table would have cost."
             )
         criteria.refuse_too_many(len(arms))
         self._goal = goal or EveryArm()

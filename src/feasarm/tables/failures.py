@@ -18,7 +18,8 @@ _STATES = [
     ("state", {"COMPLETE", "RUNNING", "WAITING"}, {"FAIL", "PRUNED"}),  # Optuna
     ("status", {"FINISHED", "RUNNING", "SCHEDULED"}, {"FAILED", "KILLED"}),  # MLflow
 ]
-MARKING_COLUMNS = (*_ERRORS, *(name for name, _, _ in _STATES))
+_EXIT_CODES = "exit_codes"  # hyperfine, which with -i also times the runs that crash
+MARKING_COLUMNS = (*_ERRORS, _EXIT_CODES, *(name for name, _, _ in _STATES))
 
 
 def failed_rows(texts: Mapping[str, Texts]) -> tuple[str, Flags] | None:
@@ -27,6 +28,9 @@ def failed_rows(texts: Mapping[str, Texts]) -> tuple[str, Flags] | None:
         values, codes = texts.get(name, Texts((), np.zeros(0, np.int64)))
         if fine.intersection(values) and (fine | failing).issuperset(values):
             return name, np.isin(values, list(failing))[codes]
+    if _EXIT_CODES in texts:
+        values, codes = texts[_EXIT_CODES]
+        return _EXIT_CODES, np.array([each.lstrip("-0").isdigit() for each in values])[codes]
     for name in filter(texts.__contains__, _ERRORS):
         if (marks := np.array(list(map(_is_error, texts[name].values)))).any():
             return name, marks[texts[name].codes]

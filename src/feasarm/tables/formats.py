@@ -69,16 +69,18 @@ def _read_file(path: Path, wanted: Wanted) -> Grid:
     name = printable(str(path))
     try:
         data = path.expanduser().read_bytes()
+    except IsADirectoryError:
+        raise TableError(f"{name} is a folder. Name its files, as in {name}/*.json.") from None
     except (OSError, ValueError) as error:
         raise TableError(f"Cannot read {name}: {getattr(error, 'strerror', error)}.") from None
     if path.suffix.lower() == ".eval":  # Inspect's log: a header, and a file for each sample
         parts = packed.members(name, data, ("header.json", "samples/"))
+        if "header.json" not in parts:
+            raise TableError(f"{name} is the log of an eval that has not ended, or no Inspect log.")
         read = {
             key: parse_json(name, _text(name, each, "utf-8"))[0][1] for key, each in parts.items()
         }
-        return read_document(
-            name, read.pop("header.json", {}) | {"samples": [*read.values()]}, wanted
-        )
+        return read_document(name, read.pop("header.json") | {"samples": [*read.values()]}, wanted)
     return _read_bytes(name, *packed.unpack(name, data, path), wanted)
 
 

@@ -59,7 +59,7 @@ def missing(grid: Grid, name: str) -> TableError:
             f"{grid.name} has no column {quote(name)}, and seems to have no header: its names "
             f"would be {listing(known)}. Add a first row that names the columns."
         )
-    known = list(dict.fromkeys([*known, *grid.nested]))
+    known = [each for each in dict.fromkeys([*known, *grid.nested]) if each != name]
     near = [each for each in known if f".{fold(name)}." in f".{fold(each)}."]
     hint = f"Did you mean {quote(near[0])}?" if near else suggest(name, known)
     has = f"It has {listing(map(quote, known), _LISTED)}."

@@ -14,8 +14,9 @@ from feasarm.requirements.conditions import PARAMETER
 from feasarm.requirements.criteria import Criteria
 from feasarm.requirements.percents import LARGEST_RATIO, refuse_other_scale
 from feasarm.tables.failures import MARKING_COLUMNS, failed_rows
-from feasarm.tables.hidden_repeats import LIKELY_ITEMS, on_hidden_repeats
-from feasarm.tables.results import Results, read_results
+from feasarm.tables.parameters import parameters
+from feasarm.tables.repeats import LIKELY_ITEMS, TASK_COLUMNS, on_hidden_repeats, refuse_clashes
+from feasarm.tables.results import read_results
 from feasarm.tables.source import ReadOptions, Source, Texts
 from feasarm.text import plural, quote, suggest
 
@@ -36,7 +37,7 @@ class Measurements:
     booleans: frozenset[str] = frozenset()  # the columns that were written as true and false
     warnings: tuple[str, ...] = ()
     texts: dict[str, Texts] = field(default_factory=dict)  # those that slices select by
-    params: tuple[dict[str, float], ...] = ()  # for each arm, those that a known objective uses
+    params: tuple[dict[str, Any], ...] = ()  # of each arm
 
 
 def binary_columns(columns: Sequence[str], values: Floats) -> frozenset[str]:
@@ -67,6 +68,7 @@ def read_measurements(
     cost: str | None = None,
     every_number: bool = False,
     whole_question: bool = False,
+    params: Any = None,
     reading: dict[str, Any],
 ) -> Measurements:
     """Read the required metrics and the cost; with `every_number`, all other numbers too.
@@ -85,8 +87,8 @@ def read_measurements(
     spellings = [each for name in known for each in (name, name.removeprefix(PARAMETER))]
     spellings = [name for name in spellings if name not in criteria.metrics]
     selecting = criteria.attributes if whole_question else []
-    # With no item named, a column that plainly is one must not go unnoticed.
-    suspects = LIKELY_ITEMS if whole_question and not items else ()
+    # Columns that show repeats where no item is named, or different items under one name.
+    suspects = (TASK_COLUMNS if items else LIKELY_ITEMS) if whole_question else ()
     wanted = list(dict.fromkeys([*criteria.metrics, *filter(None, [cost]), *criteria.ranges]))
     others = [name for name in criteria.metrics if name != "failed"]
     table = read_results(
@@ -107,6 +109,10 @@ def read_measurements(
     )
     criteria.refuse_too_many(len(table.arms))
     numbers, notes = dict(table.numbers), table.warnings
+    if items:
+        refuse_clashes(table, suspects)
+    else:
+        notes += tuple(on_hidden_repeats(table, suspects))
     marking = {n: each for n, each in table.texts.items() if n not in [*wanted, *keys, *selecting]}
     if "failed" not in numbers and (marked := failed_rows(marking)) and marked[1].any():
         numbers["failed"] = 1.0 * marked[1]
@@ -147,30 +153,7 @@ def read_measurements(
         values=values,
         failed=failed,
         booleans=table.booleans,
-        warnings=(*notes, *on_hidden_repeats(table, suspects)),
+        warnings=notes,
         texts={name: table.texts[name] for name in selecting},
-        params=_params(table, known),
+        params=parameters(table, known, params),
     )
-
-
-def _params(table: Results, names: Sequence[str]) -> tuple[dict[str, float], ...]:
-    """From the column params.price, or else price. An arm has one value, on any of its rows."""
-    params: tuple[dict[str, float], ...] = tuple({} for _ in table.arms)
-    for name in names:
-        key = name.removeprefix(PARAMETER)
-        if (column := name if name in table.numbers else key) not in table.numbers:
-            raise TableError(
-                f"The objective needs a column {quote(name)} or {quote(key)}. After "
-                f"{quote(PARAMETER)}, write the column's whole name."
-            )
-        rows = np.flatnonzero(~np.isnan(values := table.numbers[column]))
-        firsts = np.full(len(table.arms), np.nan)
-        firsts[table.arm_index[rows[::-1]]] = values[rows[::-1]]
-        for row in rows[values[rows] != firsts[table.arm_index[rows]]][:1].tolist():
-            raise TableError(
-                f"{table.place(row)}, column {quote(column)}: a parameter is the same on all of an "
-                f"arm's rows, and this differs. To go by its mean, leave out {quote(PARAMETER)}."
-            )
-        for own, value in zip(params, firsts.tolist(), strict=True):
-            own.update({key: value} if value == value else {})
-    return params

@@ -28,7 +28,8 @@ def lists_to_rows(grid: Grid, wanted: Wanted) -> Grid:
     note = f"each number in a list under {listing(map(quote, lists))} is read as a row"
     if any(is_column(each[0]) for found in lists.values() for each in found):
         note += ". Those of one inner list, such as a fork's, may depend on each other"
-    return rebuilt(grid, grid.header, _spread(grid, metrics, places(grid, wanted.labels)), note)
+    others = places(grid, [*wanted.texts, *wanted.numbers])
+    return rebuilt(grid, grid.header, _spread(grid, metrics, others), note)
 
 
 def _as_list(cell: Any) -> list[Any] | None:
@@ -38,7 +39,7 @@ def _as_list(cell: Any) -> list[Any] | None:
     return list(cell) if is_column(cell) else None
 
 
-def _spread(grid: Grid, metrics: dict[str, int], labels: dict[str, int]) -> Iterator[Row]:
+def _spread(grid: Grid, metrics: dict[str, int], others: dict[str, int]) -> Iterator[Row]:
     for line, row in rows_of(grid):
         own = {}
         for at in metrics.values():
@@ -51,8 +52,8 @@ def _spread(grid: Grid, metrics: dict[str, int], labels: dict[str, int]) -> Iter
                 "measurement needs one of each. If one is a setting of the arm, an objective takes "
                 "it as params.NAME."
             )
-        # A list of as many items names them.
-        own |= {at: x for at in labels.values() if len(x := _as_list(row[at]) or []) in counts}
+        # Another list of as many goes in step: it names the items, or says which failed.
+        own = {at: x for at in others.values() if len(x := _as_list(row[at]) or []) in counts} | own
         for values in zip(*own.values(), strict=True):
             cells = row.copy()
             for at, value in zip(own, values, strict=True):

@@ -1,0 +1,53 @@
+"""The numbers that a known objective uses, for each arm of a table."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from feasarm.errors import InputError, TableError
+from feasarm.requirements.conditions import PARAMETER
+from feasarm.tables.results import Results
+from feasarm.text import quote, suggest
+
+
+def parameters(table: Results, names: Sequence[str], given: Any) -> tuple[dict[str, Any], ...]:
+    """Those `given` by the arm's name, or else from the column params.price, or else price."""
+    params = _of_each_arm(table.arms, {} if given is None else given)
+    for name in names:
+        key = name.removeprefix(PARAMETER)
+        if (column := name if name in table.numbers else key) in table.numbers:
+            for own, value in zip(params, _constant(table, column), strict=True):
+                if value == value:
+                    own.setdefault(key, value)
+        elif not any(key in own for own in params):
+            raise TableError(
+                f"The objective needs a column {quote(name)} or {quote(key)}: after "
+                f"{quote(PARAMETER)}, write the column's whole name. If there is none, give each "
+                f"arm's value, as in --param {quote(table.arms[0])} {quote(f'{key}=2.5')}."
+            )
+    return params
+
+
+def _of_each_arm(arms: Sequence[str], given: Any) -> tuple[dict[str, Any], ...]:
+    if not isinstance(given, Mapping) or not all(isinstance(x, Mapping) for x in given.values()):
+        raise InputError(f"Write params as in params={{'a': {{'price': 2}}}}, not {quote(given)}.")
+    for name in given.keys() - set(arms):
+        raise InputError(
+            f"Parameters are given for {quote(name)}, which is no arm of the table. "
+            f"{suggest(str(name), arms)}"
+        )
+    return tuple(dict(given.get(arm, {})) for arm in arms)
+
+
+def _constant(table: Results, column: str) -> list[float]:
+    """An arm has one value, on any of its rows; NaN if on none."""
+    rows = np.flatnonzero(~np.isnan(values := table.numbers[column]))
+    firsts = np.full(len(table.arms), np.nan)
+    firsts[table.arm_index[rows[::-1]]] = values[rows[::-1]]
+    for row in rows[values[rows] != firsts[table.arm_index[rows]]][:1].tolist():
+        raise TableError(
+            f"{table.place(row)}, column {quote(column)}: a parameter is the same on all of an "
+            f"arm's rows, and this differs. To go by its mean, leave out {quote(PARAMETER)}."
+        )
+    return list(map(float, firsts))
