@@ -12,7 +12,7 @@ import feasarm as fa
 from feasarm.simulation.simulate import new_game
 from feasarm.strategies.auto import Auto
 
-TABLES, ROWS, RUNS, MOST_PULLS = 20, 30, 5, 1_000_000
+TABLES, ROWS, RUNS, MOST_PULLS = 50, 30, 5, 1_000_000
 FIRST_UNSEEN, MOST_ARMS = 5000, 40  # no problem from this seed on was used for tuning
 
 

@@ -129,6 +129,7 @@ class Findings:
         unbounded: the metrics that lack the range which an exact test needs.
         question: None if every arm is to be sorted. `chosen` are then the feasible ones.
         baseline: its row, which is not among `verdicts`.
+        baseline_leads: it looks better than the choice.
         items: how many there are, if all arms have the same.
         measured: the trials that this call ran.
         comparisons: the first, if any, is the reference that the answer should match.
@@ -158,5 +159,6 @@ class Findings:
     decided: bool = False
     guarantee: Literal["exact", "approximate"] | None = None
     baseline: Verdict | None = None
+    baseline_leads: bool = False
     scope: Literal["items", "population"] = "population"
     items: int | None = None

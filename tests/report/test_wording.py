@@ -6,6 +6,7 @@ import numpy as np
 from helpers import records
 
 import feasarm as fa
+from feasarm.report import naming
 
 
 def page(result, tmp_path):
@@ -18,7 +19,7 @@ def test_a_mark_and_a_cell_show_one_requirement(tmp_path):
     shown = page(fa.check(rows, arm="arm", require=["ok >= 80%", "cost <= 2"]), tmp_path)
     assert re.findall(r'class="row (\w+)"><span>dear', shown) == ["FEASIBLE", "INFEASIBLE"]
     assert ("✗ 1.5 over" in shown, ">80%</span>" in shown) == (True, True)
-    assert "<title>0 feasible, 1 of 1 settled · ok &gt;= 80%" in shown
+    assert "<title>1 of 1 settled, 0 as feasible · ok &gt;= 80%" in shown
 
 
 def test_an_interval_stays_above_zero_if_every_value_did():
@@ -76,3 +77,44 @@ def test_an_interval_that_is_clear_too_early_is_explained():
     assert "can clear its bound before the arm is settled" in text(20)
     assert "can clear its bound" not in text(200)
     assert "Nothing more needs measuring. An exact answer would take a range for 'x'." in text(200)
+
+
+def test_a_margin_in_percent_on_short_times_is_explained_and_shown_in_seconds():
+    def text(prod, new):
+        table = records(prod=prod, new=new)
+        return str(fa.check(table, arm="arm", require="x <= baseline(x) + 3%", baseline="prod"))
+
+    times = text(np.linspace(0.09, 0.11, 50), np.linspace(0.11, 0.13, 50))
+    assert "write 1.03 * baseline(x)" in times
+    assert re.search(r"new .* 0.12 +0.02 \(", times)
+    assert "hundredths" not in text([0, 0, 0, 1] * 20, [0, 0, 1, 0] * 20)
+
+
+def test_the_answer_says_when_the_baseline_looks_better():
+    def answer(price):
+        return str(
+            fa.check(
+                records(prod=[True] * 40, new=[True] * 40), arm="arm", require="x >= 50%",
+                baseline="prod", minimize="params.price",
+                params={"prod": {"price": 2}, "new": {"price": price}},
+            )
+        ).splitlines()[0]  # fmt: skip
+
+    assert answer(3).endswith("But the baseline, prod, looks better still.")
+    assert "baseline" not in answer(1)
+
+
+def test_a_running_study_counts_no_guess_as_feasible_and_sets_its_need_against_the_budget(tmp_path):
+    study = fa.Study(["a"], "ok >= 0.5", 30)
+    for trial in study.ask(20):
+        study.tell(trial, {"ok": trial.id % 5 < 3})
+    shown = page(study.result(), tmp_path)
+    assert "<title>0 of 1 settled, 0 as feasible" in shown
+    assert "The budget has only 10 measurements left." in shown
+
+
+def test_a_name_in_the_plane_hides_no_other_point():
+    points = np.array([[0.5, 0.5], [0.55, 0.53], [0.45, 0.53], [0.55, 0.47]])
+    assert list(naming.places(points, [(0, "middle")], 0)) == [(0, "middle", -1, -1)]
+    ringed = np.vstack([points, [0.45, 0.47]])
+    assert [len(list(naming.places(ringed, [(0, "middle")], n))) for n in (0, 1)] == [0, 1]

@@ -9,11 +9,10 @@ import numpy as np
 
 from feasarm.engine.snapshot import Snapshot
 from feasarm.evidence.tally import APPROXIMATE, EXACT
-from feasarm.findings import estimates, reasons
-from feasarm.findings.baselines import on_baseline
+from feasarm.findings import estimates, margins, reasons
+from feasarm.findings.baselines import leads, on_baseline
 from feasarm.findings.cautions import cautions
 from feasarm.findings.history import History
-from feasarm.findings.margins import on_percents
 from feasarm.findings.streams import read_by
 from feasarm.records import Bound, Findings, Verdict
 from feasarm.requirements.conditions import Quantity
@@ -73,6 +72,7 @@ def assess(
             reason=None if at == design.baseline else why[at],
         )
 
+    trapped = margins.from_the_baseline(snapshot, means, good)
     bounds = tuple(
         Bound(
             requirement=each.name,
@@ -86,7 +86,7 @@ def assess(
             whole=dataclasses.replace(each.quantity, where=None).label
             if each.quantity.where
             else "",
-            in_percent=is_in_percent(each.text, each.bound),
+            in_percent=is_in_percent(each.text, each.bound) and each not in trapped,
             compared=tuple(each.quantity.compared),
             slice=str(each.quantity.where or "").removeprefix("where "),
         )
@@ -114,7 +114,8 @@ def assess(
             *reasons.on_guards(snapshot, names),
             *reasons.on_ties(snapshot, names),
             *on_baseline(snapshot, names, means),
-            *on_percents(snapshot, means),
+            *dict.fromkeys(trapped.values()),
+            *margins.on_objective(snapshot, means, good),
             *cautions(snapshot, names, good, failures),
         ),
         errors=history.errors,
@@ -126,6 +127,7 @@ def assess(
         decided=snapshot.decided,
         guarantee=_GUARANTEES[int(grade)] if snapshot.decided else None,
         baseline=baseline,
+        baseline_leads=leads(snapshot, means),
         scope="population" if design.is_sample else "items",
         items=int(sizes.pop()) if len(sizes) == 1 and not design.orders.is_endless else None,
     )

@@ -14,8 +14,8 @@ def on_baseline(
     design, criteria = snapshot.design, snapshot.design.criteria
     if not design.orders.common and (criteria.compared or criteria.score):
         yield (
-            "Arms are compared unpaired, since no column shows them to have the same items. If "
-            "they do share items, pairs take fewer results: name that column with --item."
+            "Arms are compared unpaired, since they are not known to have all the same items. "
+            "Pairs take fewer results: keep the shared items, and name their column with --item."
         )
     if design.baseline is None:
         return
@@ -23,14 +23,21 @@ def on_baseline(
     yield from dict.fromkeys(
         note for each in criteria.conditions for note in _on_factors(each, own)
     )
-    objective = criteria.objective
-    if objective and len(snapshot.chosen):
-        best, label = snapshot.chosen[0], objective.quantity.label
-        if objective.sign * own[label] < snapshot.merits[best] - objective.tolerance:
-            yield (
-                f"The baseline {printable(names[design.baseline])} looks better than the choice: "
-                f"{quote(label)} is {number(own[label])} against {number(means[label][best])}."
-            )
+    if criteria.objective and leads(snapshot, means):
+        best, label = snapshot.chosen[0], criteria.objective.quantity.label
+        yield (
+            f"The baseline {printable(names[design.baseline])} looks better than the choice: "
+            f"{quote(label)} is {number(own[label])} against {number(means[label][best])}."
+        )
+
+
+def leads(snapshot: Snapshot, means: Mapping[str, Sequence[float]]) -> bool:
+    """Whether the baseline looks better than the choice."""
+    baseline, objective = snapshot.design.baseline, snapshot.design.criteria.objective
+    if baseline is None or objective is None or not len(snapshot.chosen):
+        return False
+    own = objective.sign * means[objective.quantity.label][baseline]
+    return bool(own < snapshot.merits[snapshot.chosen[0]] - objective.tolerance)
 
 
 def _on_factors(condition: Condition, own: Mapping[str, float]) -> Iterator[str]:

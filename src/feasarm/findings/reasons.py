@@ -66,7 +66,8 @@ def _phrases(snapshot: Snapshot, names: Sequence[str]) -> tuple[str, str]:
     label = objective.quantity.label
     is_price = not objective.maximize and any(word in label.lower() for word in _PRICES)
     worse = "dearer" if is_price else f"{'lower' if objective.maximize else 'higher'} {label}"
-    return f"{margin} better than {winners}", f"{worse} than the choice"
+    choice = "choice" if snapshot.decided else "best guess"
+    return f"{margin} better than {winners}", f"{worse} than the {choice}"
 
 
 def on_guards(snapshot: Snapshot, names: Sequence[str]) -> Iterator[str]:

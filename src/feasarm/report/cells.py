@@ -17,10 +17,16 @@ class Cell(NamedTuple):
     key: float | None = None  # to sort by, if not by the text
     detail: str = ""  # shown where there is room
     flaw: str = ""  # likewise: by how much it breaks a bound
+    needs_detail: bool = False
+
+    @property
+    def line(self) -> str:
+        """For where a cell has one line."""
+        return f"{self.text} ({self.detail})" if self.needs_detail and self.detail else self.text
 
 
 def estimates(findings: Findings, label: str, arms: Sequence[Verdict]) -> list[Cell]:
-    """A difference from the baseline means little without its interval, so that is in its text."""
+    """A difference from the baseline means little without its interval, so that is always shown."""
     bounds, show = scales.bounds_on(findings, label), figure_of(findings, label)
     is_difference = any(bound.compared for bound in bounds)
     scale, sign = (100, " points") if scales.is_in_percent(findings, label) else (1, "")
@@ -33,9 +39,7 @@ def estimates(findings: Findings, label: str, arms: Sequence[Verdict]) -> list[C
         if margin := breaks(arm, bounds):
             is_over = any(each.upper and breaks(arm, [each]) for each in bounds)
             flaw = f"✗ {number(scale * margin, 2)}{sign} {'over' if is_over else 'short'}"
-        if is_difference and span:
-            return Cell(f"{show(value)} ({span})", value, flaw=flaw)
-        return Cell(show(value), value, span, flaw)
+        return Cell(show(value), value, span, flaw, is_difference)
 
     return list(map(cell, arms))
 

@@ -58,13 +58,18 @@ def body(findings: Findings, now: Markup | None = None) -> Markup:
     axes = scales.plane_axes(findings)
     timed = any(arm.settled_at is not None for arm in findings.verdicts)
     has_data = any(arm.n for arm in findings.verdicts)
+    objective = findings.question and findings.question.quantity
+    required = [
+        label
+        for label in quantities(findings)[: _MOST_CHARTS * has_data]
+        if label != objective or scales.bounds_on(findings, label)
+    ]
     text = _TEMPLATES.get_template("body.html").render(
         now=now,
         next_step=next_step(findings),
         **_shared(findings, _MOST_ROWS),
-        charts=[
-            _chart(findings, label) for label in quantities(findings)[: _MOST_CHARTS * has_data]
-        ],
+        charts=[_chart(findings, label) for label in required],
+        ranking=has_data and objective and _chart(findings, objective, with_bounds=False),
         axes=axes,
         is_partial=len(findings.metrics) > 2 or len(quantities(findings)) > 2,
         plane=has_data and len(axes) == 2 and _svg(findings, 4.4, plots.draw_plane),
@@ -89,9 +94,9 @@ def _shared(findings: Findings, most: int) -> dict[str, Any]:
     }
 
 
-def _chart(findings: Findings, label: str) -> dict[str, Any]:
+def _chart(findings: Findings, label: str, with_bounds: bool = True) -> dict[str, Any]:
     """Named intervals, as shares of an axis. With many arms: the closest calls, and an overview."""
-    bounds = scales.bounds_on(findings, label)
+    bounds = scales.bounds_on(findings, label) if with_bounds else []
     marks = sorted({bound.value for bound in bounds})
     arms = [arm for arm in findings.verdicts if arm.means[label] is not None]
     many = len(arms) > plots.MOST_NAMED
@@ -122,7 +127,9 @@ def _chart(findings: Findings, label: str) -> dict[str, Any]:
         ],
         "marks": [(share(mark), text(mark)) for mark in marks],
         "allowed": share(scales.allowed(bounds, low, high)) if bounds else (0, 0),
+        "is_partial": many,
         "overview": many
+        and with_bounds
         and _svg(findings, 3.6, lambda axes, _: plots.draw_ranked(axes, findings, label)),
     }
 

@@ -31,7 +31,7 @@ def _grid(table: Table) -> list[str]:
         line(map(escape, table.header)),
         line("--:" if numeric else "---" for numeric in table.numeric),
         *(
-            line(escape(f"{cell.text} {cell.flaw}".strip()) for cell in row)
+            line(escape(f"{cell.line} {cell.flaw}".strip()) for cell in row)
             for _, row in table.rows
         ),
     ]

@@ -11,18 +11,26 @@ def next_step(findings: Findings) -> str:
         return ""
     if findings.decided:
         return _once_decided(findings)
+    more = "To go on, collect more rows"
+    more += " of the slice that limits an arm" * any(bound.slice for bound in findings.bounds)
+    more += ", with the baseline on the same items" * bool(findings.baseline)
     action = {
         "budget": "To go on, extend the budget.",
         "items": "The items have run out: add more, or write ± where a near miss does not matter.",
         "interrupted": "To go on, resume the study.",
-    }.get(findings.stopped or "", "" if findings.strategy else "To go on, collect more rows.")
-    return f"{still_needed(findings)} {action}".strip()
+    }.get(findings.stopped or "", "" if findings.strategy else f"{more}.")
+    return " ".join(filter(None, [_to_mend(findings), still_needed(findings), action]))
+
+
+def _to_mend(findings: Findings) -> str:
+    """More of the same would not remove the doubt."""
+    doubtful = [arm.name for arm in findings.verdicts if arm.doubtful and arm.settled]
+    return f"Mend what made trials of {listing(doubtful, 4)} go missing." if doubtful else ""
 
 
 def _once_decided(findings: Findings) -> str:
-    doubtful = [arm.name for arm in findings.verdicts if arm.doubtful and not findings.question]
-    if doubtful:
-        return f"Mend what made trials of {listing(doubtful, 4)} go missing."
+    if not findings.question and (remedy := _to_mend(findings)):
+        return remedy
     if findings.guarantee == "approximate" and findings.unbounded:
         names = listing(map(quote, findings.unbounded), 4)
         return f"Nothing more needs measuring. An exact answer would take a range for {names}."
@@ -46,7 +54,10 @@ def still_needed(findings: Findings) -> str:
     if unknown := len(arms) - len(prices):
         text += f"; there is no forecast for {plural(unknown, 'arm')}"
     has_rivals = findings.question is not None and findings.question.objective is not None
-    return f"{text}{', and ruling out its rivals more' * has_rivals}."
+    text += ", and ruling out its rivals more" * has_rivals + "."
+    if findings.budget and not findings.stopped and total > findings.budget - findings.spent > 0:
+        text += f" The budget has only {amount(findings, findings.budget - findings.spent)} left."
+    return text
 
 
 def _price(arm: Verdict) -> float:

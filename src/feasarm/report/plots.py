@@ -15,7 +15,7 @@ from matplotlib.ticker import PercentFormatter
 
 from feasarm.checks import Floats
 from feasarm.records import Findings, Verdict
-from feasarm.report import scales
+from feasarm.report import naming, scales
 from feasarm.report.cells import standing_on
 from feasarm.report.summary import Standing, in_report_order, standing
 from feasarm.report.table import quantities
@@ -36,8 +36,6 @@ _WORDS = {  # these fit one requirement, and all of them
     Standing.LEANS_INFEASIBLE: "probably breaks",
     Standing.INFEASIBLE: "breaks",
 }
-_MOST_LABELS = 10  # points that are named in the plane
-_LETTER, _LINE = 0.018, 0.06  # about the room that they take, as shares of the axes
 _LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}  # $x$ in a name is not maths
 
 
@@ -154,23 +152,16 @@ def draw_plane(axes: Axes, findings: Findings) -> None:
 def _name_points(axes: Axes, findings: Findings, points: Floats, ends: Floats) -> None:
     """In the order of the report, as far as there is room. A goal's choice gets a ring."""
     index = {arm.name: at for at, arm in enumerate(findings.verdicts)}
-    shares, named = (points - ends[:, 0]) / (ends[:, 1] - ends[:, 0]), list[Floats]()
-    for arm in in_report_order(findings)[:200]:
-        point, share = points[index[arm.name]], shares[index[arm.name]]
-        if is_chosen := findings.question is not None and arm.name in findings.chosen:
-            axes.plot(*point, "o", markersize=14, markerfacecolor="none", color="black")
-        side, name = -1 if share[0] > 0.5 else 1, shorten(printable(arm.name), 24)
-        half = _LETTER * (len(name) + 2) / 2
-        box = np.array([share[0] + side * half, share[1], half])
-        is_crowded = any(
-            abs(box[0] - x) < half + w and abs(box[1] - y) < _LINE for x, y, w in named
-        )
-        if np.isnan(point).any() or is_crowded or len(named) == _MOST_LABELS:
-            continue
-        named.append(box)
+    chosen = [index[name] for name in findings.chosen] if findings.question else []
+    axes.plot(*points[chosen].T, "o", markersize=14, markerfacecolor="none", color="black")
+    arms = in_report_order(findings)[:200]
+    names = [(index[arm.name], shorten(printable(arm.name), 24)) for arm in arms]
+    shares = (points - ends[:, 0]) / (ends[:, 1] - ends[:, 0])
+    for at, name, side, level in naming.places(shares, names, max(len(chosen), 3)):
         axes.annotate(
-            name, tuple(point), (8 * side, 5), textcoords="offset points", size=9,
-            ha="right" if side < 0 else "left", weight="bold" if is_chosen else "normal",
+            name, tuple(points[at]), (7 * side, 8 * level), textcoords="offset points", size=9,
+            ha="right" if side < 0 else "left", va="center",
+            weight="bold" if at in chosen else "normal",
             bbox={"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0.5}, **_LITERAL,
         )  # fmt: skip
 

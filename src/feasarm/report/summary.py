@@ -43,17 +43,26 @@ def answer(findings: Findings) -> str:
     arms = findings.verdicts
     if not findings.decided and not any(arm.n or arm.failures for arm in arms):
         return f"There is no usable data yet for the {plural(len(arms), 'arm')}."
-    return _choice(findings, findings.question) if findings.question else _sorting(findings)
+    if not findings.question:
+        return _sorting(findings)
+    text = _choice(findings, findings.question)
+    if findings.baseline and findings.baseline_leads:
+        text += f" But the baseline, {listing([findings.baseline.name])}, looks better still."
+    return text
 
 
 def title(findings: Findings) -> str:
     """A few words that tell one report from another."""
     settled = sum(arm.settled for arm in findings.verdicts)
-    state = f"{len(findings.chosen):,} feasible, {settled:,} of {len(findings.verdicts):,} settled"
-    if findings.question:
+    firm = sum(bool(arm.feasible) and is_firm(arm) for arm in findings.verdicts)
+    state = f"{settled:,} of {len(findings.verdicts):,} settled, {firm:,} as feasible"
+    asked = list(findings.requirements)
+    if question := findings.question:
         names = listing(findings.chosen, 2) or "none"
         state = f"Chosen: {names}" if findings.decided else "Not decided"
-    return f"{state} · {listing(findings.requirements, 3) or 'feasarm'}"
+        if question.quantity:
+            asked.insert(0, f"{'highest' if question.maximize else 'lowest'} {question.quantity}")
+    return f"{state} · {listing(asked, 3) or 'feasarm'}"
 
 
 def _choice(findings: Findings, question: Question) -> str:
@@ -138,7 +147,7 @@ def amount(findings: Findings, value: float) -> str:
 def accounts(findings: Findings) -> Iterator[str]:
     """What was spent, and how the answer compares with others."""
     budget = f" of a budget of {number(findings.budget)}" if findings.budget else ""
-    pending = sum(arm.pending for arm in findings.verdicts)
+    pending = sum(arm.pending for arm in (*findings.verdicts, findings.baseline) if arm)
     waiting = f"; {plural(pending, 'trial')} pending" if pending else ""
     verb = "Spent" if findings.strategy else "Judged on"
     yield f"{verb} {amount(findings, findings.spent)}{budget}{waiting}."

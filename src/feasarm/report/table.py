@@ -61,7 +61,7 @@ def arms_table(findings: Findings, most: int, narrow: bool = False) -> Table:
         if narrow and not findings.question:
             texts = {bound.requirement for bound in scales.bounds_on(findings, label)}
             cells = [
-                Cell(f"[{cell.text}]" if arm.limiting in texts else f"{cell.text} ")
+                Cell(f"[{cell.line}]" if arm.limiting in texts else f"{cell.line} ")
                 for arm, cell in zip(arms, cells, strict=True)
             ]
         columns.append((printable(label), True, cells))
@@ -90,6 +90,17 @@ def arms_table(findings: Findings, most: int, narrow: bool = False) -> Table:
             "An interval can clear its bound before the arm is settled. With no declared range, "
             "it also takes enough results, from all arms together, to show any rare extreme values."
         )
+    if any(
+        bound.compared and bound.value in arm.intervals.get(bound.quantity, ())
+        for arm in findings.verdicts[:most]
+        for bound in findings.bounds
+    ):
+        notes.append("An interval that ends on its bound was cut there: that side is ruled out.")
+    if in_grid and findings.strategy:
+        notes.append(
+            "Trials go to the slice that decides an arm. So that this biases no estimate, each "
+            "rests only on the results that were drawn for it, which may be far fewer than n."
+        )
     left = [(len(findings.verdicts) - most, "arm"), (len(labels) - _MOST_QUANTITIES, "requirement")]
     notes += [f"Not shown: {plural(n, noun)}. JSON and CSV hold all." for n, noun in left if n > 0]
     header, numeric, by_column = map(list, zip(*columns, strict=True))
@@ -101,7 +112,7 @@ def arms_table(findings: Findings, most: int, narrow: bool = False) -> Table:
 
 
 def slices_table(findings: Findings, most: int) -> Table | None:
-    """Arms by slices. A cell is marked if it is on the wrong side of its bound."""
+    """Arms by slices."""
     bounds = [bound for bound in findings.bounds if bound.slice]
     if not bounds:
         return None
@@ -112,17 +123,12 @@ def slices_table(findings: Findings, most: int) -> Table | None:
     arms = in_report_order(findings)[:most]
     columns = [estimates(findings, label, arms) for label in labels]
     rows: list[tuple[Standing | None, list[Cell]]] = [
-        (standing(arm), [Cell(printable(arm.name)), *map(_marked, cells)])
+        (standing(arm), [Cell(printable(arm.name)), *cells])
         for arm, *cells in zip(arms, *columns, strict=True)
     ]
-    note = "✗ marks a slice whose sample breaks its bound."
+    note = "✗ marks a slice whose sample breaks its bound, whether or not that is settled."
     corner = "arm" if several else printable(bounds[0].whole)
     return Table([corner, *titles], [False, *[True] * len(titles)], rows, [note])
-
-
-def _marked(cell: Cell) -> Cell:
-    """A grid has no room for margins."""
-    return cell._replace(text=f"✗ {cell.text}", flaw="") if cell.flaw else cell
 
 
 def _only_looks_clear(arm: Verdict, bounds: Sequence[Bound]) -> bool:
@@ -136,7 +142,8 @@ def _only_looks_clear(arm: Verdict, bounds: Sequence[Bound]) -> bool:
 def _verdict(arm: Verdict) -> Cell:
     mark = "*" if arm.guarantee == "approximate" else ""
     mark += " (doubtful)" * arm.doubtful
-    return Cell(standing(arm).value + mark, list(Standing).index(standing(arm)))
+    words = f"? {standing(arm).words}" if arm.doubtful else standing(arm).value
+    return Cell(words + mark, list(Standing).index(standing(arm)))
 
 
 def _count(count: int) -> Cell:

@@ -61,7 +61,7 @@ def _lines(findings: Findings, width: float) -> list[Text]:
     """A choice leads. Otherwise the answer follows the table, as the last thing on the screen."""
     for narrow in (False, True):
         table = arms_table(findings, _MOST_ROWS, narrow)
-        rows = [table.header, *([cell.text for cell in cells] for _, cells in table.rows)]
+        rows = [table.header, *([cell.line for cell in cells] for _, cells in table.rows)]
         if (excess := len((lines := layout(table.numeric, rows, 2 - narrow))[1]) - width) <= 0:
             break
     else:
@@ -71,7 +71,8 @@ def _lines(findings: Findings, width: float) -> list[Text]:
             lines = layout(table.numeric, shortened, 1)
     notes = [Text(note, "dim") for note in table.notes]
     if grid := slices_table(findings, _MOST_ROWS):
-        rows = [grid.header, *([cell.text for cell in cells] for _, cells in grid.rows)]
+        marked = (["✗ " * bool(cell.flaw) + cell.line for cell in cells] for _, cells in grid.rows)
+        rows = [grid.header, *marked]
         notes += [Text(), *layout(grid.numeric, rows), *(Text(note, "dim") for note in grid.notes)]
     answer = Text(summary.answer(findings), "bold")
     said = filter(None, [*summary.accounts(findings), next_step(findings)])

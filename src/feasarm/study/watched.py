@@ -70,8 +70,14 @@ class Watched:
         if self._assessed:
             findings, before, then = self._assessed
             if state == before and count > _LARGE and count < _GROWTH * then:
-                arms = (dataclasses.replace(x, pending=pending[x.name]) for x in findings.verdicts)
-                fresh = dataclasses.replace(findings, spent=spent, verdicts=tuple(arms))
+                *arms, baseline = (
+                    each and dataclasses.replace(each, pending=pending[each.name])
+                    for each in (*findings.verdicts, findings.baseline)
+                )
+                verdicts = tuple(filter(None, arms))
+                fresh = dataclasses.replace(
+                    findings, spent=spent, verdicts=verdicts, baseline=baseline
+                )
                 return fresh, spent != findings.spent
         self._assessed = self._study.result()._findings, state, count
         return self._assessed[0], False

@@ -1,0 +1,39 @@
+"""Where in a plane to write points' names, so that they hide little."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from feasarm.checks import Floats
+
+_MOST = 10
+_LETTER, _LINE = 0.018, 0.06  # about the room that they take, as shares of the axes
+
+
+def places(
+    points: Floats, names: Sequence[tuple[int, str]], needed: int
+) -> Iterator[tuple[int, str, int, int]]:
+    """Of `names`, each with its row of `points`, those that fit, with their side and level (±1).
+
+    `points` are shares of the axes. The first `needed` names may cover other points.
+    """
+    taken = np.empty((0, 3))  # the middle and half the width of each name so far
+    for rank, (at, name) in enumerate(names):
+        if len(taken) == _MOST:
+            return
+        if np.isnan(points[at]).any():
+            continue
+        half, options = _LETTER * (len(name) + 2) / 2, []
+        for level, side in itertools.product((1, -1), (1, -1)):
+            middle = points[at] + (side * (half + _LETTER / 2), level * _LINE * 0.6)
+            is_inside = half <= middle[0] <= 1 - half and 0 < middle[1] < 1
+            gaps = np.abs(taken[:, :2] - middle)
+            if is_inside and not ((gaps[:, 0] < half + taken[:, 2]) & (gaps[:, 1] < _LINE)).any():
+                hidden = (np.abs(points - middle) < (half, _LINE * 0.55)).all(axis=1).sum()
+                options.append((hidden, side, level, middle))
+        if options:
+            hidden, side, level, middle = min(options, key=lambda option: option[0])
+            if not hidden or rank < needed:
+                taken = np.vstack([taken, [*middle, half]])
+                yield at, name, side, level
