@@ -81,3 +81,13 @@ def test_the_outlook_of_a_study_keeps_what_it_has_settled():
     study = fa.Study(["lucky"], "ok >= 50%", 100)
     drive(study, lambda trial: {"ok": True})
     assert {(row.low, row.decided) for row in fa.plan(study).outlook} == {(1, 1)}
+
+
+@pytest.mark.parametrize(("scope", "settled"), [("items", 2), ("population", 0)])
+def test_running_out_of_items_settles_nothing_about_a_population(scope, settled):
+    study = fa.Study(["a", "b"], "ok >= 50.5%", items=100, scope=scope)
+    for arm in "ab":
+        for at, item in enumerate(study.order(arm)[:80]):
+            study.record(arm, {"ok": at % 2 == 0}, item=item)
+    last = fa.plan(study).outlook[-1]
+    assert (last.budget, last.typical) == (200, settled)

@@ -24,7 +24,10 @@ _MOST_SETTLING = 1_000  # pulls an arm; what would take longer is worked out, no
 
 @dataclass(frozen=True)
 class Needs:
-    """If `finite`, the world is a table whose rows are each used at most once."""
+    """If `finite`, the world is a table whose rows are each used at most once.
+
+    Otherwise the outlook gives an arm at `most` so many draws, and the needs pay no heed to that.
+    """
 
     world: Problem
     confidence: float
@@ -32,6 +35,7 @@ class Needs:
     finite: bool
     seed: tuple[int, ...]
     stop: Integers
+    most: float = math.inf
 
     def for_error(self, strategy: Strategy, error: float, runs: int) -> float:
         """The budget from which on the error stays at or under the target."""
@@ -62,14 +66,16 @@ class Needs:
 
     def budgets(self) -> Floats:
         """Those of an outlook, for a world like this one."""
-        most = self._budget(_MOST_SETTLING)
+        most = min(self._budget(_MOST_SETTLING), self.most * self._prices.sum())
         least = min(self._prices.sum() * (2 if self.world._has_goal else 10), most)
         budgets = round_budgets(least, most if self.cost else math.ceil(most))
-        return budgets if self.finite else budgets[:-1]
+        return budgets if self.finite or self.most < math.inf else budgets[:-1]
 
     def settling(self, budgets: Floats, runs: int = 1) -> Totals:
         """Games under `auto`, with their settled arms at each budget."""
-        return self._play(self.world, Auto(), budgets[-1], self.confidence, runs, budgets)
+        return self._play(
+            self.world, Auto(), budgets[-1], self.confidence, runs, budgets, self.most
+        )
 
     def to_settle(self, games: Totals, runs: int) -> Floats:
         """What each arm takes until it is settled, or the goal decided. It begins from `games`."""
@@ -113,9 +119,12 @@ class Needs:
         confidence: float | None,
         runs: int,
         marks: Floats | tuple[()],
+        most: float = math.inf,
     ) -> Totals:
         budget = float(budget) if self.cost else math.ceil(budget)
-        game = new_game(world, strategy, budget, confidence, self.cost, list(marks), self.finite)
+        game = new_game(
+            world, strategy, budget, confidence, self.cost, list(marks), self.finite, most
+        )
         return game.play(self.seed, runs, self.stop)
 
     @cached_property

@@ -13,7 +13,7 @@ from feasarm.simulation.problem import Problem
 from feasarm.tables.measurements import Measurements
 from feasarm.text import listing
 
-_FEW_ROWS = 10
+_FEW_ROWS, _FEW_LOST = 10, 0.02
 
 
 def pilot_of(
@@ -41,6 +41,11 @@ def pilot_of(
         )
     if np.median(counts[counts >= 2]) < _FEW_ROWS:
         notes.append(f"Most arms have under {_FEW_ROWS} results, so the ranges may be too narrow.")
+    if (lost := 1 - counts.sum() / len(whole)) > _FEW_LOST:
+        notes.append(
+            f"The plan counts whole results only, but {lost:.0%} of the trials failed or were "
+            "blank. They cost too, and an arm that they leave doubtful is never chosen."
+        )
     for note in notes:
         warnings.warn(note, FeasarmWarning, stacklevel=3)
     return Problem._from_rows(read, criteria, cost, goal), unknown

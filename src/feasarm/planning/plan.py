@@ -22,7 +22,7 @@ from feasarm.report.progress import progress_bar
 from feasarm.requirements.compiling import Require, compile_criteria
 from feasarm.requirements.parser import parse_objective
 from feasarm.simulation.games import Totals
-from feasarm.simulation.problem import Problem
+from feasarm.simulation.problem import NO_STREAMS, Problem
 from feasarm.simulation.simulate import new_game
 from feasarm.strategies.auto import Auto
 from feasarm.strategies.uniform import Uniform
@@ -69,7 +69,7 @@ def plan(
     if error < 0.002:
         raise InputError(f"An error of {error:g} is too rare to simulate. Give 0.002 or more.")
     objective, unknown = parse_objective(minimize, maximize), np.zeros(0, np.int64)
-    so_far = Prospect(0, 0, 0, 0, 0)
+    so_far, most = Prospect(0, 0, 0, 0, 0), math.inf
     if isinstance(source, Problem | Study):
         if any([arm, require, tolerance, ranges, metrics, *reading.values()]):
             raise InputError("A study or a problem has its own arms and requirements: give none.")
@@ -86,6 +86,10 @@ def plan(
         so_far = Prospect(spent, *(settled * is_same,) * 3, result.decided * is_same)
         confidence, cost = confidence or spec.confidence, cost or spec.cost
         items = items or len(spec.items or ()) or None
+        if spec.design.is_sample and items:
+            most, items = float(items), None
+        if spec.baseline is not None:
+            raise InputError(NO_STREAMS)
         if find is not None or objective:
             goal: dict[str, Any] = {"find": find, "minimize": minimize, "maximize": maximize}
             spec = specify(**spec.keywords() | goal)
@@ -116,7 +120,7 @@ def plan(
     def needs_in(index: int) -> Needs:
         rng = np.random.default_rng([seed, index])
         world = worlds.redraw(pilot, unknown, items, rng) if count > 1 else pilot
-        return Needs(world, confidence, cost, items is not None, (seed, index), stop)
+        return Needs(world, confidence, cost, items is not None, (seed, index), stop, most)
 
     marks, repeats = needs_in(0).budgets(), runs // 20 if count == 1 else 1
 

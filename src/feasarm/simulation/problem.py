@@ -26,6 +26,11 @@ from feasarm.tables.hyphens import with_column_names
 from feasarm.tables.measurements import Measurements, binary_columns, read_measurements
 from feasarm.text import listing, plural, quote, suggest
 
+NO_STREAMS = (
+    "A plan or a simulation cannot have slices or a baseline. For those, a report says what each "
+    "arm still needs, and replay shows what a full table would have cost."
+)
+
 
 class Problem:
     """Made by `gaussian`, `bernoulli` or `from_table`.
@@ -46,10 +51,7 @@ class Problem:
         goal: Goal | None = None,
     ) -> None:
         if criteria.attributes or criteria.compared:
-            raise InputError(
-                "A plan or a simulation cannot have slices or a baseline. For those, a report says "
-                "what each arm still needs, and replay shows what a full table would have cost."
-            )
+            raise InputError(NO_STREAMS)
         criteria.refuse_too_many(len(arms))
         self._goal = goal or EveryArm()
         self._population, self._columns, self._criteria = population, columns, criteria

@@ -156,8 +156,12 @@ def new_game(
     cost: str | None = None,
     checkpoints: Sequence[float] = (),
     finite: bool = False,
+    most: float = math.inf,
 ) -> Game:
-    """Check a game's settings and compile it. If `finite`, a table's rows serve once each."""
+    """Check a game's settings and compile it.
+
+    If `finite`, a table's rows serve once each. If not, an arm has at `most` so many draws.
+    """
     columns = list(problem._required)
     if cost is not None:
         columns = list(dict.fromkeys([*columns, problem._column(cost)]))
@@ -171,7 +175,8 @@ def new_game(
         budget=checked_budget(budget, cost, len(problem.arms), problem._goal),
         priced=cost is not None,
         confidence=None if confidence is None else checks.probability("confidence", confidence),
-        orders=Orders.counting(np.diff(sampler.starts)) if finite else Orders.endless(),
+        orders=Orders.counting(np.diff(sampler.starts) if finite else np.array([most])),
+        is_sample=most < math.inf,
         booleans=problem._booleans,
         gaps=problem._gaps if problem._criteria.region else None,
     )
