@@ -95,3 +95,9 @@ def test_bad_keyword():
 
 def test_plain(wide):
     assert MADE == ["wide"]
+
+
+@pytest.mark.feasible("cost <= 1", ranges={"cost": (0, 10)})
+@feasible
+def test_two_markers(measurement):
+    measurement["cost"] = 9

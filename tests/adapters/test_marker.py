@@ -17,6 +17,7 @@ EXPECTED = {
     "test_skips": ("skipped", "no key"),
     "test_no_such_fixture": ("error", "absent"),
     "test_bad_keyword": ("failure", "Did you mean 'budget'"),
+    "test_two_markers": ("failure", "It breaks cost <= 1"),
     "test_plain": (None, ""),
 }
 

@@ -28,14 +28,14 @@ def measurement(request: pytest.FixtureRequest) -> Measurement:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_protocol(item: pytest.Item, nextitem: pytest.Item | None) -> bool | None:
-    if (mark := item.get_closest_marker("feasible")) is None:
+    if not (marks := list(item.iter_markers("feasible"))):
         return None
     if item.config.getoption("setuponly", False):
         item.stash[CURRENT] = Measurement(0, None)
         return None
     from feasarm.adapters.marker_repeats import run
 
-    run(item, nextitem, mark)
+    run(item, nextitem, marks)
     return True
 
 

@@ -28,16 +28,17 @@ class _Phase(NamedTuple):
     raised: BaseException | None
 
 
-def run(item: pytest.Item, nextitem: pytest.Item | None, mark: pytest.Mark) -> None:
+def run(item: pytest.Item, nextitem: pytest.Item | None, marks: list[pytest.Mark]) -> None:
+    """`marks` start with the closest."""
     item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
-    for report in _Repeats(item, mark).reports(nextitem):
+    for report in _Repeats(item, marks).reports(nextitem):
         item.ihook.pytest_runtest_logreport(report=report)
     item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
 
 
 class _Repeats:
-    def __init__(self, item: Any, mark: pytest.Mark) -> None:
-        self._item, self._mark, self._start = item, mark, time.perf_counter()
+    def __init__(self, item: Any, marks: list[pytest.Mark]) -> None:
+        self._item, self._marks, self._start = item, marks, time.perf_counter()
         self._held: list[tuple[Trial, dict[str, Any], str | None, float]] = []
         self._works = False
         self._example: pytest.TestReport | None = None  # the first repeat that went wrong
@@ -69,16 +70,18 @@ class _Repeats:
         return [*reports, self._bad_teardown or teardown]
 
     def _study(self) -> Study:
-        keywords = dict(self._mark.kwargs)
+        """Every marker's requirements count. Of their settings, the closest one's do."""
+        keywords = {key: x for mark in self._marks[::-1] for key, x in mark.kwargs.items()}
+        keywords.pop("require", None)
         for key in keywords.keys() - _KEYWORDS:
             raise InputError(f"The marker takes no {quote(key)}. {suggest(key, _KEYWORDS)}")
-        given = [*self._mark.args, keywords.pop("require", [])]
+        given = [x for mark in self._marks for x in (*mark.args, mark.kwargs.get("require", []))]
         require = [
             x for each in given for x in (each if isinstance(each, list | tuple) else [each])
         ]
         if not require:
             raise InputError("Give a requirement, as in feasible('passed >= 90%', budget=300).")
-        return Study([self._item.name], require, **keywords)
+        return Study([self._item.name], list(dict.fromkeys(require)), **keywords)
 
     def _repeat(self, study: Study, stack: ExitStack) -> _Phase | Callable[[], Any]:
         """Returns the phase that stands for the whole test, or what its verdict is to do."""

@@ -103,7 +103,8 @@ def identify(
             notes.append(INTERRUPTED)
         except FeasarmError as error:
             with suppress(FeasarmError):
-                error.result = study.result()
+                found = study.result()._findings
+                error.result = Result(dataclasses.replace(found, measured=shift.measured))
             raise
         if not notes and not study.done:
             waiting = plural(len(study.pending), "trial")

@@ -16,6 +16,11 @@ from feasarm.study.store import Store
 from feasarm.tables.measurements import Measurements, read_measurements
 from feasarm.text import quote, suggest
 
+_PARTIAL = (
+    "These results cover only some of the items, and are taken as a random sample of them. If they "
+    "were picked, or are the start of a sorted list, verdicts can be wrong."
+)
+
 
 def import_results(
     store: Store,
@@ -57,6 +62,8 @@ def import_results(
         if kept and not allow_repeats and not items:
             for note in refuse_imported(ledger, [(arms[at], rows[at]) for at in kept]):
                 warnings.warn(note, FeasarmWarning, stacklevel=3)
+        if items and spec.design.is_sample and len(kept) < len(table.arms) * len(spec.items or ()):
+            warnings.warn(_PARTIAL, FeasarmWarning, stacklevel=3)
         entries: list[tuple[str, int, Any]] = []
         # A file may be sorted by value, and the evidence must not meet it in that order.
         for at in np.take(kept, shuffled(len(kept), spec.seed + len(ledger.arms) + 1)).tolist():
