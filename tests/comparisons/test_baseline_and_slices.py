@@ -216,3 +216,24 @@ def test_refusals(keywords, message):
     settings = {"require": NO_WORSE, "budget": 99, "baseline": "prod", "items": ITEMS}
     with pytest.raises(fa.InputError, match=message):
         fa.Study(list(SKILL), **settings | keywords)
+
+
+def graded(**sizes):
+    """Every arm gets the first 200 items right, and a third of the others."""
+    return [
+        {"arm": arm, "q": at, "ok": at < 200 or at % 3 == 0}
+        for arm, size in sizes.items()
+        for at in range(size)
+    ]
+
+
+@pytest.mark.parametrize("call", [fa.check, fa.replay])
+def test_a_run_that_was_cut_short_is_doubtful_and_unpairs_no_other(call):
+    ask = {"arm": "arm", "item": "q", "baseline": "prod", "require": "ok >= baseline(ok) - 5%"}
+    result = call(graded(prod=400, same=400, short=200, nearly=399), **ask)
+    assert [arm.name for arm in result if arm.doubtful] == ["short"]
+    assert (result["same"].feasible, result["same"].guarantee) == (True, "exact")
+    assert "short (200 items, 200 shared) and nearly (399" in " ".join(result.warnings)
+    assert not call(graded(prod=400, short=200), **ask).passes("any")
+    best = call(graded(full=400, short=200), arm="arm", item="q", require=[], maximize="ok")
+    assert (best.chosen, best.decided) == (["full"], False)

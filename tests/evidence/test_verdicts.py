@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from scipy import integrate, stats
 
 import feasarm as fa
-from feasarm.evidence import betting, error_budget, student
+from feasarm.evidence import betting, error_budget
 from feasarm.evidence.intervals import MEAN, Sample, upper_ends
+from feasarm.evidence.tally import EFFECT_VARIANCE
 
 UNIT = {"x": (0, 1)}
 
@@ -47,7 +48,7 @@ def test_the_t_mixture_agrees_with_integrating_its_likelihood_ratio():
     t = upper_ends(sample, np.array([level]), np.array([math.inf]))[0] / stats.sem(values)
 
     def weighted(effect):
-        prior = stats.norm.pdf(effect, scale=student.EFFECT_VARIANCE**0.5)
+        prior = stats.norm.pdf(effect, scale=EFFECT_VARIANCE**0.5)
         return prior * stats.nct.pdf(t, 79, effect * 80**0.5) / stats.t.pdf(t, 79)
 
     # The one-sided mixture is twice the positive half, and the test may only err toward caution.

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections import Counter
 from contextlib import closing
 
 import goals
@@ -213,3 +214,29 @@ def test_the_command_line_leads_with_the_answer_and_gates_on_it(cli, tmp_path):
         ("guarantee", "exact"),
     ]
     cli("replay", *flags, "--budget", 5, "--gate", "any", status=4)
+
+
+@pytest.mark.parametrize("objective", ["params.price", "usd"])
+def test_an_arm_that_bad_luck_makes_doubtful_is_not_passed_over(objective):
+    """`cheap` meets the bound even with its failures counted as wrong, but not early on."""
+
+    def measure(trial):
+        met[trial.arm] += 1
+        assert trial.arm == "dear" or met["cheap"] not in range(2, 40, 2)
+        return {"ok": trial.arm == "dear" or met["cheap"] % 15 > 0, "usd": arms[trial.arm]["price"]}
+
+    met, arms = Counter(), {"cheap": {"price": 1}, "dear": {"price": 9}}
+    limits = {"usd": (0, 10)}
+    result = fa.identify(measure, arms, "ok >= 80%", 2000, minimize=objective, ranges=limits)
+    assert (result.chosen, result.decided) == (["cheap"], True)
+
+
+def test_a_goal_stops_once_its_only_arm_is_doubtful_beyond_chance():
+    def measure(trial):
+        assert trial.id % 3 < 2
+        return {"ok": True}
+
+    result = fa.identify(measure, ["a"], "ok >= 90%", 2000, find=1)
+    assert (result.decided, result.stopped, result.spent < 200) == (False, "budget", True)
+    assert "are doubtful" in str(result)
+    assert "Mend what made trials of a go missing.\n" in str(result)

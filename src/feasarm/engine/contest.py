@@ -96,7 +96,8 @@ def _catch_up(state: State, evidence: Evidence, streams: Streams, seat: int, riv
     stream, at_once, waits = objective_stream(evidence), state.status[0].at_once, True
     # Finite sets of different sizes have no exact test, so all of their pairs count as unsure.
     uneven = duel.items != evidence.tallies[max(leader, rival), evidence.rules[0].scores].items
-    uneven |= state.status[0].entangled
+    is_apart = streams.cursors[leader, stream].order != streams.cursors[rival, stream].order
+    uneven |= state.status[0].entangled and is_apart
     while duel.seen < pair_count(state, streams, stream, leader, rival):
         item = duel_item(state, streams, stream, rival, leader, duel.seen)
         other = shelf.find_row(state.shelf, rival, item)

@@ -36,6 +36,7 @@ class Design:
     confidence: float | None = None
     orders: Orders = field(default_factory=Orders.endless)
     is_sample: bool = False  # the items stand for a population, and are not all that matters
+    unlike: Flags | None = None  # arms that are compared on items which are no random sample
     at_once: bool = False  # the results exist already, and are judged once
     booleans: frozenset[str] = frozenset()  # the metrics that are sure to be 0/1, so far
     gaps: Floats | None = field(default=None, repr=False)  # the true ones, in the simulator
@@ -98,7 +99,9 @@ class Design:
         own = self._own_sizes
         if self.baseline is None or self.orders.common:
             return np.zeros(own.shape, bool)
-        return self._paired & ((own != own[self.baseline]) & (not self.is_sample) | self.entangled)
+        is_apart = self.orders.starts != self.orders.starts[self.baseline]
+        entangled = is_apart[:, None] & self.entangled
+        return self._paired & ((own != own[self.baseline]) & (not self.is_sample) | entangled)
 
     @cached_property
     def entangled(self) -> bool:
@@ -116,6 +119,7 @@ class Design:
         confidence, find = self.confidence or 0, self.goal.find
         accounts = new_accounts(self.criteria, confidence, self.cohorts, self.reserve, find)
         accounts["rough"] = self.uneven.any(axis=1)
+        accounts["unlike"] = False if self.unlike is None else self.unlike
         return accounts
 
     @property

@@ -110,8 +110,7 @@ class Engine:
         if self._current().decided:
             return False
         view = self.state.arms[arm]
-        last_resort = view.doubtful and not self.state.arms["open"].any()
-        return bool(view.open or view.leads or arm == self.design.baseline or last_resort)
+        return bool(view.open or view.leads or arm == self.design.baseline)
 
     def may_have_more(self, arm: int) -> bool:
         """Whether it has not run out of items, of free trials or, if failing, of its share."""

@@ -68,7 +68,9 @@ def judge(state: State, evidence: Evidence, only: int) -> None:
         if arm == status.baseline:
             continue
         verdict = int(call(links.judge, (evidence, arm, state.faces[arm], region, state.work)))
-        if evidence.accounts[arm].improvable and not view.settled and not status.concluding:
+        account = evidence.accounts[arm]
+        account.doubtful |= account.unlike
+        if account.improvable and not view.settled and not status.concluding:
             results = view.pulls - view.pending
             book.patience = book.patience or int(_PATIENCE * results)
             if results < book.patience and not spending.is_cut_off(state, arm):
@@ -91,20 +93,21 @@ def restand(state: State, evidence: Evidence, arm: int) -> None:
     """Bring the arm's standing in line with its verdict and its duels, and tell the goal."""
     status, view, candidate = state.status[0], state.arms[arm], state.candidates[arm]
     progress, standing = state.progress[0], OPEN
-    doubtful = view.settled != 0 and evidence.accounts[arm].doubtful
+    account = evidence.accounts[arm]
+    doubtful = view.settled != 0 and account.doubtful
     if view.settled < 0 and not doubtful:
         standing = REJECTED
-    elif state.books[arm].beaten:
+    elif state.books[arm].beaten and not account.unlike:
         standing = BEATEN
-    elif doubtful:
-        standing = DOUBTFUL
+    elif doubtful:  # a choice must not pass over an arm whose doubt is only bad luck
+        standing = DOUBTFUL if account.lasting or not progress.chooses else OPEN
     elif view.settled > 0 and (view.leads or not status.contested):
         standing = ACCEPTED
     if candidate.standing in (standing, APART):
         return
     _count(progress, candidate.standing, -1)
     _count(progress, standing, 1)
-    candidate.standing, view.doubtful = standing, standing == DOUBTFUL
+    candidate.standing = standing
     view.open = standing == OPEN and not candidate.spare
     status.decided = call(state.links[0].decide, (state.candidates, progress)) > 0
     status.reopened += standing == OPEN or progress.respared
@@ -113,7 +116,6 @@ def restand(state: State, evidence: Evidence, arm: int) -> None:
         for each in range(len(state.arms)):
             other, spare = state.candidates[each].standing, state.candidates[each].spare
             state.arms[each].open = other == OPEN and not spare
-            state.arms[each].doubtful = other == DOUBTFUL and not spare
 
 
 @inline

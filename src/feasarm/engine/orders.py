@@ -13,7 +13,7 @@ from typing import Self
 import numpy as np
 
 from feasarm.checks import Floats, Integers
-from feasarm.randomness import shuffled
+from feasarm.randomness import scramble, shuffled
 
 COUNTING = -1  # as a start: the order is 0, 1, 2, ...
 
@@ -70,7 +70,7 @@ class Orders:
     def of_table(cls, arms: Integers, items: Integers, seed: int, compared: bool) -> Self:
         """From each row's arm and item: one order of all items, less those that an arm lacks.
 
-        If arms are `compared` and their items differ, each has an order that is unrelated to the
+        If arms are `compared`, those with the same items share an order. It is unrelated to the
         others', or rows at the same slot would not be independent.
         """
         slots = shuffled(int(items.max()) + 1, seed).argsort()[items]
@@ -79,6 +79,7 @@ class Orders:
         if compared and not common:
             slots = shuffled(len(items), seed)[np.lexsort((items, arms)).argsort()]
         starts = np.zeros_like(sizes) if common else sizes.cumsum() - sizes
+        starts = starts[twins(arms, items)] if compared and not common else starts
         ordered = items[np.lexsort((slots, arms))][: sizes[0] if common else None]
         return cls(ordered, starts, sizes.astype(float), common)
 
@@ -116,3 +117,11 @@ class Orders:
         ranked = keys.argsort()
         places = keys[ranked].searchsorted(self.starts[arms] << 31 | items)
         return slots[ranked[places.clip(max=len(keys) - 1)]]
+
+
+def twins(arms: Integers, items: Integers) -> Integers:
+    """From each row's arm and item: for each arm, the first that has just the same items."""
+    keys = np.zeros(arms.max() + 1, np.uint64)
+    np.add.at(keys, arms, scramble(items.astype(np.uint64) + 1))
+    _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
+    return firsts[groups]

@@ -26,9 +26,12 @@ def route(state: State, evidence: Evidence, streams: Streams, arm: int) -> float
     if contested and streams.cursors[arm, own_stream].handed < 2:
         trial = _next_in(state, streams, arm, own_stream)
     duelling = contested and view.worse > -1 and view.open
-    if trial == NO_TRIAL and duelling and (view.duels or view.settled):
+    in_doubt = view.settled != 0 and evidence.accounts[arm].doubtful
+    # A doubtful arm cannot lead, so if it looks better than the leaders, a duel would never end.
+    is_stuck = in_doubt and view.worse <= 0
+    if trial == NO_TRIAL and duelling and (view.duels or view.settled) and not is_stuck:
         trial = _for_duels(state, evidence, streams, arm)
-    if trial == NO_TRIAL and not view.settled:
+    if trial == NO_TRIAL and (in_doubt or not view.settled):
         trial = _for_verdict(state, evidence, streams, arm)
     if trial == NO_TRIAL and duelling:
         trial = _for_duels(state, evidence, streams, arm)

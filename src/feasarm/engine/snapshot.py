@@ -110,7 +110,9 @@ def _stopped(state: State, done: bool, keeps_all: bool) -> Stop | None:
         return None
     arms, has_room = state.arms[state.arms["open"]], spending.room(state) > 0
     ended = (arms["pulls"] >= arms["items"]) | (arms["items"] < np.inf) & keeps_all
-    return "items" if (ended.any() if has_room else ended.all() and not keeps_all) else "budget"
+    if has_room:
+        return "items" if ended.any() or state.status[0].budget == np.inf else "budget"
+    return "items" if ended.any() and ended.all() and not keeps_all else "budget"
 
 
 def _merits(design: Design, evidence: Evidence) -> Floats:

@@ -166,7 +166,7 @@ def new_state(design: Design, geometry: Geometry | None, lean: bool) -> tuple[St
         shelf=new_shelf(criteria.width),
         candidates=candidates,
         progress=records(
-            PROGRESS, [{"find": design.goal.find, "tolerance": design.goal.tolerance}]
+            PROGRESS, [{key: getattr(design.goal, key) for key in ("find", "tolerance", "chooses")}]
         ),
     )
     return state, new_evidence(

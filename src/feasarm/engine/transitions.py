@@ -42,7 +42,7 @@ def reset(state: State, evidence: Evidence, streams: Streams) -> None:
         view.pulls = view.pending = view.wasted = view.settled = 0
         book.prices = book.free = book.handed = book.weighed = book.patience = book.beaten = 0
         view.gap = view.note = view.fewest = book.spent = book.price_total = book.settled_at = 0.0
-        view.doubtful = view.leads = view.duels = book.shelved = candidate.spare = False
+        view.leads = view.duels = book.shelved = candidate.spare = False
         view.cost, view.worse, view.open = 1.0, -1.0, arm != status.baseline
         candidate.standing = OPEN if view.open else APART
         guessing.forget(state, arm)

@@ -12,10 +12,12 @@ from feasarm.evidence import betting, student, tails
 from feasarm.evidence.layout import CompiledRegion, Evidence
 from feasarm.evidence.tally import (
     APPROXIMATE,
+    EFFECT_VARIANCE,
     EXACT,
     UNPROVEN,
     average,
     left,
+    margin_at_worst,
     mean,
     mean_at_worst,
     pool,
@@ -61,7 +63,7 @@ def _limit(test: Record, tally: Record, level: float) -> float:
         if student.is_constant(tally, 0.0):
             reach = student.constant_reach(tally.count, mean(tally), 0.0, level)
         else:
-            reach = student.reach(tally, unseen(tally), level, student.EFFECT_VARIANCE)
+            reach = student.reach(tally, unseen(tally), level, EFFECT_VARIANCE)
         limit = mean(tally) + max(reach, -log(level) * test.tail * unseen(tally) / tally.count)
     if not tally.known:
         return limit
@@ -69,14 +71,20 @@ def _limit(test: Record, tally: Record, level: float) -> float:
 
 
 @routine
-def _worst_box(evidence: Evidence, arm: int, box: Floats) -> bool:
-    """Write how far the missing values could move the sample means; False if there are none."""
+def _worst_box(evidence: Evidence, arm: int, box: Floats, surely: bool) -> bool:
+    """Write how far the missing values could move the sample means; False if there are none.
+
+    If `surely`, only as far as chance does not explain.
+    """
     missing = False
     for index in range(evidence.rules[0].scores):
         test, tally = evidence.tests[index], evidence.tallies[arm, index]
         if not tally.count + tally.known:
             return False
         worst = mean_at_worst(test, tally)
+        if surely:
+            margin = margin_at_worst(test, tally, evidence.accounts[arm].share)
+            worst = max(worst - margin, average(tally))
         box[index % 2, index // 2] = -worst if index % 2 else worst
         missing |= tally.missing + tally.lost > 0
     return missing
@@ -93,7 +101,10 @@ def judge(
 ) -> float:
     """As `polyhedral.judge`. `work` has four rows."""
     violated, account = faces[0].violated, evidence.accounts[arm]
-    account.doubtful = _worst_box(evidence, arm, work) and not _agrees(violated, region, work)
+    account.doubtful = account.lasting = False
+    if _worst_box(evidence, arm, work, False) and not _agrees(violated, region, work):
+        account.doubtful = _worst_box(evidence, arm, work, True)
+        account.lasting = not _agrees(violated, region, work)
     grade = confidence_box(evidence, arm, work)
     if grade == UNPROVEN or not _agrees(violated, region, work):
         return UNPROVEN

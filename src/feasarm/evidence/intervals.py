@@ -13,7 +13,17 @@ from feasarm.checks import Flags, Floats, Integers
 from feasarm.compiled import Record, Records, kernel, routine
 from feasarm.compiled.arithmetic import sqrt
 from feasarm.evidence import betting, student
-from feasarm.evidence.tally import TALLY, add, left, mean, restart, slack, total, unseen
+from feasarm.evidence.tally import (
+    EFFECT_VARIANCE,
+    TALLY,
+    add,
+    left,
+    mean,
+    restart,
+    slack,
+    total,
+    unseen,
+)
 
 MEAN, RATIO, PERCENTILE = range(3)
 _EARLY_PRIOR = 4.0  # below the minimum count nothing settles, and a wide prior shows more
@@ -92,7 +102,7 @@ def _reach(tally: Record, offset: float, share_left: float, level: float) -> flo
     if student.is_constant(tally, offset):
         value = mean(tally) + offset
         return student.constant_reach(tally.count, value, 0.0, level)
-    prior = student.EFFECT_VARIANCE if tally.count >= student.MINIMUM else _EARLY_PRIOR
+    prior = EFFECT_VARIANCE if tally.count >= student.MINIMUM else _EARLY_PRIOR
     return student.reach(tally, share_left, level, prior)
 
 

@@ -39,6 +39,8 @@ ACCOUNT = struct(
     part="f8",
     rough="?",  # it is set beside a baseline with other items, which no proof covers
     doubtful="?",  # its missing values, at their worst, would overturn the sample's answer
+    lasting="?",  # and by more than chance, so that more results would not remove the doubt
+    unlike="?",  # it is compared on items that are plainly no random sample
     improvable="?",  # its verdict is approximate for unsure trials alone, and more may mend that
 )
 RULES = struct(

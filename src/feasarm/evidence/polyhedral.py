@@ -13,6 +13,7 @@ from feasarm.evidence.tally import (
     UNPROVEN,
     average,
     left,
+    margin_at_worst,
     mean,
     mean_at_worst,
     slack,
@@ -20,6 +21,8 @@ from feasarm.evidence.tally import (
     unseen,
 )
 from feasarm.requirements.forms import is_sum, tie_margin
+
+_PASSING, _LASTING = 1, 2  # a doubt that more results may remove, and one that they would not
 
 
 def judge(evidence: Evidence, arm: int, faces: Records, _: CompiledRegion, work: Floats) -> float:
@@ -29,7 +32,7 @@ def judge(evidence: Evidence, arm: int, faces: Records, _: CompiledRegion, work:
     A feasible arm is as firm as its weakest face, and an infeasible one as its firmest.
     """
     passed, failed, violated = EXACT, UNPROVEN, False
-    pass_in_doubt, fail_in_doubt, pass_can_improve, fail_can_improve = False, True, True, False
+    pass_in_doubt, fail_in_doubt, pass_can_improve, fail_can_improve = 0, _LASTING, True, False
     for face in range(len(faces)):
         for index in range(2 * face, 2 * face + 2):
             evidence.tallies[arm, index].proof = _proof(evidence, arm, index)
@@ -37,11 +40,11 @@ def judge(evidence: Evidence, arm: int, faces: Records, _: CompiledRegion, work:
         test, tally = evidence.tests[index], evidence.tallies[arm, index]
         if faces[face].violated:
             violated, failed = True, max(failed, tally.proof)
-            fail_in_doubt &= _is_in_doubt(evidence, arm, index)
+            fail_in_doubt = min(fail_in_doubt, _doubt(evidence, arm, index))
             fail_can_improve |= tally.proof == APPROXIMATE and _may_become_exact(test, tally)
         else:
             passed = min(passed, tally.proof)
-            pass_in_doubt |= _is_in_doubt(evidence, arm, index)
+            pass_in_doubt = max(pass_in_doubt, _doubt(evidence, arm, index))
             pass_can_improve &= tally.proof == EXACT or _may_become_exact(test, tally)
     for index in range(evidence.rules[0].sums, len(evidence.tests)):
         evidence.tallies[arm, index].proof = grade = sums.proof(evidence, arm, index)
@@ -49,7 +52,8 @@ def judge(evidence: Evidence, arm: int, faces: Records, _: CompiledRegion, work:
     account = evidence.accounts[arm]
     grade = min(failed if violated else passed, APPROXIMATE if account.rough else EXACT)
     verdict = -grade if violated else grade
-    account.doubtful = fail_in_doubt if violated else pass_in_doubt
+    doubt = fail_in_doubt if violated else pass_in_doubt
+    account.doubtful, account.lasting = doubt > 0, doubt == _LASTING
     can_improve = fail_can_improve if violated else pass_can_improve
     account.improvable = abs(verdict) == APPROXIMATE and can_improve and not account.rough
     return verdict
@@ -61,12 +65,16 @@ def _may_become_exact(test: Record, tally: Record) -> bool:
 
 
 @inline
-def _is_in_doubt(evidence: Evidence, arm: int, index: int) -> bool:
-    """Whether the missing values, at their worst, would turn the sample against the test."""
+def _doubt(evidence: Evidence, arm: int, index: int) -> int:
+    """Above 0 if the missing values, at their worst, would turn the sample against the test."""
     test, tally = evidence.tests[index], evidence.tallies[arm, index]
     if not (tally.missing or tally.lost) or not tally.count + tally.known:
-        return False
-    return not _is_below(evidence, arm, index, mean_at_worst(test, tally))
+        return 0
+    worst = mean_at_worst(test, tally)
+    if _is_below(evidence, arm, index, worst):
+        return 0
+    least = worst - margin_at_worst(test, tally, evidence.accounts[arm].share)
+    return _PASSING if _is_below(evidence, arm, index, least) else _LASTING
 
 
 @inline
@@ -92,7 +100,7 @@ def _proof(evidence: Evidence, arm: int, index: int) -> int:
         return EXACT
     if test.support == EXACT and tally.unsure and _wins_at_worst(evidence, arm, index, level):
         return EXACT
-    if tally.seen == tally.items and not _is_in_doubt(evidence, arm, index):
+    if tally.seen == tally.items and not _doubt(evidence, arm, index):
         return APPROXIMATE
     if not tally.won:
         tally.won = _wins_as_seen(evidence, arm, index, level)

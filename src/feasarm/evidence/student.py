@@ -11,10 +11,9 @@ import math
 
 from feasarm.compiled import Record, inline, routine
 from feasarm.compiled.arithmetic import expm1, log, log1p, sqrt, square
-from feasarm.evidence.tally import mean
+from feasarm.evidence.tally import EFFECT_VARIANCE, mean
 
 MINIMUM = 30
-EFFECT_VARIANCE = 0.08
 RAREST = 20  # a kind of value that comes up once in this many is not to be missed
 
 

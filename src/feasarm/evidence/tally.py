@@ -1,8 +1,10 @@
 """The running summary of one form's values for one arm."""
 
-from feasarm.compiled import Record, inline, struct
+from feasarm.compiled import Record, inline, routine, struct
+from feasarm.compiled.arithmetic import log, sqrt, square
 
 UNPROVEN, APPROXIMATE, EXACT = 0, 1, 2  # grades
+EFFECT_VARIANCE = 0.08  # of the prior that a mixture test puts on mean / spread
 
 TALLY = struct(
     count="i8",  # of the values that were drawn at random
@@ -104,3 +106,14 @@ def mean_at_worst(test: Record, tally: Record) -> float:
     worst = test.high if test.limited else test.worst
     filled = total(tally) - tally.lost_total + (tally.missing + tally.lost) * worst
     return filled / (tally.seen - tally.void)
+
+
+@routine
+def margin_at_worst(test: Record, tally: Record, level: float) -> float:
+    """How far chance may have raised `mean_at_worst`, by a normal mixture over all times."""
+    count, worst = tally.seen - tally.void, test.high if test.limited else test.worst
+    share = min((tally.missing + tally.lost) / count, 1.0)
+    variance = tally.squares / count + share * (1 - share) * square(worst - average(tally))
+    gain = EFFECT_VARIANCE * count
+    threshold = (1 + 1 / gain) * (log(1 + gain) - 2 * log(level))
+    return sqrt(threshold * variance * (1 - tally.seen / tally.items) / count)

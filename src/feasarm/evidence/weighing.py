@@ -63,7 +63,7 @@ def _forget(evidence: Evidence) -> None:
         test.has_missing, test.worst, test.watched, test.tail = False, -math.inf, 0, 0.0
         test.support = UNPROVEN
     for arm in range(len(evidence.accounts)):
-        evidence.accounts[arm].doubtful = False
+        evidence.accounts[arm].doubtful = evidence.accounts[arm].lasting = False
         for run in evidence.runs[arm]:
             run.begun = run.broken = False
         for tally in evidence.tallies[arm]:

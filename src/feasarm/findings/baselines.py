@@ -12,11 +12,6 @@ def on_baseline(
 ) -> Iterator[str]:
     """`means` has each arm's estimate of each quantity."""
     design, criteria = snapshot.design, snapshot.design.criteria
-    if not design.orders.common and (criteria.compared or criteria.score):
-        yield (
-            "Arms are compared unpaired, since they are not known to have all the same items. "
-            "Pairs take fewer results: keep the shared items, and name their column with --item."
-        )
     if design.baseline is None:
         return
     own = {label: values[design.baseline] for label, values in means.items()}

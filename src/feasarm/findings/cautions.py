@@ -37,9 +37,10 @@ def cautions(
 def _on_doubts(snapshot: Snapshot, rows: History, which: Which) -> Iterator[str]:
     """What missing results do to the verdicts."""
     proofs, settled = snapshot.proofs, snapshot.grades > 0
-    if proofs.doubtful.any():
+    unlike = snapshot.design.unlike  # which has a warning of its own
+    if (doubtful := proofs.doubtful if unlike is None else proofs.doubtful & ~unlike).any():
         yield (
-            f"Doubtful: {which(proofs.doubtful)}. Failed or blank trials, at their worst, would "
+            f"Doubtful: {which(doubtful)}. Failed or blank trials, at their worst, would "
             "put the sample on the other side of a bound, so a gate takes such an arm as "
             "unsettled. Mend their cause and use retry, or allow for failures, as in "
             "'failed <= 0.05'."

@@ -14,6 +14,7 @@ class EveryArm(Goal):
     """Decided when each arm is settled. The answer is all that are feasible."""
 
     name = "all"
+    chooses = False
 
     @staticmethod
     def decide(candidates: Records, progress: Record) -> float:

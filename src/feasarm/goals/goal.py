@@ -27,6 +27,7 @@ CANDIDATE = struct(
 PROGRESS = struct(
     find="i8",
     tolerance="f8",
+    chooses="?",
     open="i8",  # the numbers of arms of these standings
     accepted="i8",
     doubtful="i8",
@@ -55,6 +56,7 @@ class Goal:
     tolerance: float = 0.0
     name: ClassVar[str]
     tries_every_arm: ClassVar[bool] = True
+    chooses: ClassVar[bool] = True  # then a doubtful arm stays open while its doubt may be chance
 
     @staticmethod
     def decide(candidates: Records, progress: Record) -> float:

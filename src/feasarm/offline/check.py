@@ -11,7 +11,7 @@ from feasarm import checks
 from feasarm.checks import Floats, Integers
 from feasarm.engine.design import Design, is_sample
 from feasarm.engine.engine import Engine
-from feasarm.engine.orders import Orders
+from feasarm.engine.orders import Orders, twins
 from feasarm.engine.snapshot import Snapshot
 from feasarm.findings.result import Result
 from feasarm.offline.table import Table, read_table
@@ -82,6 +82,7 @@ def collect_at_once(table: Table, confidence: float, sample: bool) -> tuple[Snap
         is_sample=sample,
         at_once=True,
         booleans=table.booleans,
+        unlike=table.unlike,
     )
     order = _canonical_order(table.arms, table.rows, count)
     sizes = np.bincount(table.arms)
@@ -91,19 +92,24 @@ def collect_at_once(table: Table, confidence: float, sample: bool) -> tuple[Snap
         items = table.items[order]
         orders = Orders.of_table(table.arms, table.items, 0, table.is_compared)
         if not orders.common:
-            orders = _unrelated(list(table.params), items, sizes)
+            orders = _unrelated(list(table.params), items, sizes, twins(table.arms, table.items))
     (engine := Engine(dataclasses.replace(design, orders=orders))).collect(
         table.arms[order], items, table.rows[order]
     )
     return engine.snapshot(done=False), order
 
 
-def _unrelated(names: list[str], items: Integers, sizes: Integers) -> Orders:
-    """Each arm's canonical order, mixed in a way of its own, so that rows meet at random."""
+def _unrelated(names: list[str], items: Integers, sizes: Integers, groups: Integers) -> Orders:
+    """Each arm's canonical order, mixed in a way of its own, so that rows meet at random.
+
+    Arms with the same items are `groups`, and all take the order of the first by name.
+    """
     keys = np.array([zlib.crc32(name.encode(errors="replace")) for name in names], np.uint64)
     arms, ranks = Orders.counting(sizes).firsts(sizes)
     mixed = items[np.lexsort((scramble(keys[arms] << 32 | ranks.astype(np.uint64)), arms))]
-    return Orders(mixed, sizes.cumsum() - sizes, sizes.astype(float), common=False)
+    firsts = {groups[at]: at for at in sorted(range(len(names)), key=names.__getitem__)[::-1]}
+    starts = (sizes.cumsum() - sizes)[[firsts[group] for group in groups]]
+    return Orders(mixed, starts, sizes.astype(float), common=False)
 
 
 def _canonical_order(arms: Integers, values: Floats, count: int) -> Integers:

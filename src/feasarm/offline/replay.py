@@ -84,6 +84,7 @@ def replay(
         orders=orders,
         is_sample=sample,
         booleans=read.booleans,
+        unlike=read.unlike,
     )
     engine, whole = Engine(design), float(np.nansum(read.rows[:, -1])) if cost else len(read.rows)
     with progress_bar(progress, min(limit, whole)) as update:

@@ -15,6 +15,7 @@ from feasarm.findings.assessment import assess
 from feasarm.findings.history import History
 from feasarm.goals.goal import Goal
 from feasarm.goals.lookup import checked_baseline, goal_for
+from feasarm.offline import coverage
 from feasarm.records import Findings
 from feasarm.requirements.compiling import with_slices
 from feasarm.requirements.criteria import Criteria, Ranges
@@ -43,6 +44,7 @@ class Table:
     booleans: frozenset[str]
     repeats: History | None
     notes: tuple[str, ...]
+    unlike: Flags | None = None  # see coverage.py
 
     @property
     def is_compared(self) -> bool:
@@ -113,7 +115,22 @@ def read_table(
         repeats=None,
         notes=read.warnings,
     )
-    return _combined(table, read) if table.has_items else table
+    table = _combined(table, read) if table.has_items else table
+    return _with_coverage(table) if table.is_compared else table
+
+
+def _with_coverage(table: Table) -> Table:
+    """Each arm's items are set beside the baseline's, or else those of the arm that has most."""
+    criteria, names, sizes = table.criteria, list(table.params), np.bincount(table.arms)
+    fullest = min(np.flatnonzero(sizes == sizes.max()).tolist(), key=names.__getitem__)
+    reference = fullest if table.baseline is None else table.baseline
+    scored = criteria.objective.quantity.metrics if criteria.objective and criteria.score else ()
+    values = table.rows[:, [criteria.metrics.index(x) for x in (*criteria.compared, *scored)]]
+    items, odd = table.items if table.has_items else None, np.zeros(len(names), bool)
+    if items is not None and len(items) < len(names) * (items.max() + 1):
+        odd = coverage.unlike(table.arms, items, values, reference)
+    notes = coverage.on_coverage(names, table.arms, items, reference, odd)
+    return dataclasses.replace(table, notes=(*table.notes, *notes), unlike=odd)
 
 
 def _complete_columns(read: Measurements, criteria: Criteria) -> set[str]:

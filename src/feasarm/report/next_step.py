@@ -19,7 +19,9 @@ def next_step(findings: Findings) -> str:
         "items": "The items have run out: add more, or write ± where a near miss does not matter.",
         "interrupted": "To go on, resume the study.",
     }.get(findings.stopped or "", "" if findings.strategy else f"{more}.")
-    return " ".join(filter(None, [_to_mend(findings), still_needed(findings), action]))
+    remedy, need = _to_mend(findings), still_needed(findings)
+    is_stuck = remedy and all(arm.settled for arm in findings.verdicts)
+    return remedy if is_stuck else " ".join(filter(None, [remedy, need, action]))
 
 
 def _to_mend(findings: Findings) -> str:

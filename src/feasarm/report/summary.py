@@ -77,6 +77,8 @@ def _choice(findings: Findings, question: Question) -> str:
         among = ", of the arms that meet every requirement" * bool(findings.requirements)
         claim = f"{names} {'has' if count == 1 else 'have'} {best}{among}"
     if not findings.decided:
+        if not count and any(arm.feasible and arm.doubtful for arm in findings.verdicts):
+            return "Not decided. The arms that appear to meet every requirement are doubtful."
         if not count:
             return "Not decided. No arm appears to meet every requirement so far."
         return f"Not decided. The best guess is that {claim}."

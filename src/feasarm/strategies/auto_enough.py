@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from feasarm.checks import Floats
 from feasarm.compiled import Record, Records
-from feasarm.strategies.promise import Hope, hopeful_memory, log_price, when_closed, worst_effect
+from feasarm.strategies.promise import Hope, hopeful_memory, log_price, when_settled, worst_effect
 from feasarm.strategies.strategy import Setting, Strategy
 
 
@@ -27,6 +27,6 @@ class AutoEnough(Strategy):
 
     @staticmethod
     def priority(arm: Record, faces: Records, memory: Floats) -> float:
-        if not arm.open:
-            return when_closed(arm)
+        if arm.settled:
+            return when_settled(arm)
         return log_price(arm, worst_effect(arm, faces, memory, -1.0), 0.0, memory)

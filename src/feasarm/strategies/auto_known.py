@@ -1,10 +1,10 @@
 """`auto`, when the best arms by a known number are wanted."""
 
+import math
 from dataclasses import dataclass
 
 from feasarm.checks import Floats
 from feasarm.compiled import Record, Records
-from feasarm.strategies.promise import when_closed
 from feasarm.strategies.strategy import Setting, Strategy
 
 _PATIENCE = 1 / 3  # of the budget
@@ -28,6 +28,6 @@ class AutoKnown(Strategy):
     @staticmethod
     def priority(arm: Record, faces: Records, memory: Floats) -> float:
         if not arm.open:
-            return when_closed(arm)
+            return math.inf
         patience, arms = memory[0], memory[1]
         return arm.rank + (arms if arm.pulls * arm.cost > patience else 0.0)

@@ -1,12 +1,12 @@
 """`auto`, when the best arms by a measured mean are wanted."""
 
+import math
 from dataclasses import dataclass
 
 from feasarm.checks import Floats
 from feasarm.compiled import Record, Records
 from feasarm.compiled.arithmetic import log, sqrt
 from feasarm.strategies.auto import Auto, Constants, distance, share_unseen
-from feasarm.strategies.promise import when_closed
 
 _PATIENCE = Constants().patience
 
@@ -25,7 +25,7 @@ class AutoMeasured(Auto):
     @staticmethod
     def priority(arm: Record, faces: Records, memory: Floats) -> float:
         if not arm.open:
-            return when_closed(arm)
+            return math.inf
         unseen = share_unseen(arm)
         z, _, violated = distance(faces, memory, float(arm.pending), 1 / unseen)
         if arm.worse > -1:

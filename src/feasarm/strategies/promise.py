@@ -55,6 +55,6 @@ def log_price(arm: Record, effect: float, fewest: float, memory: Floats) -> floa
 
 
 @inline
-def when_closed(arm: Record) -> float:
-    """A doubtful arm is measured only if nothing else can decide the question."""
-    return LAST_RESORT * arm.pulls if arm.doubtful else math.inf
+def when_settled(arm: Record) -> float:
+    """One that is still open is doubtful, and is measured if nothing else can decide it."""
+    return LAST_RESORT * arm.pulls if arm.open else math.inf

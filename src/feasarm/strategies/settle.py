@@ -1,13 +1,12 @@
 """As many settled arms as the budget allows."""
 
-import math
 from dataclasses import dataclass
 from typing import ClassVar
 
 from feasarm.checks import Floats
 from feasarm.compiled import Record, Records
 from feasarm.errors import InputError
-from feasarm.strategies.promise import Hope, hopeful_memory, log_price, worst_effect
+from feasarm.strategies.promise import Hope, hopeful_memory, log_price, when_settled, worst_effect
 from feasarm.strategies.strategy import Setting, Strategy
 
 
@@ -32,8 +31,8 @@ class Settle(Strategy):
 
     @staticmethod
     def priority(arm: Record, faces: Records, memory: Floats) -> float:
-        if not arm.open:
-            return math.inf
+        if arm.settled or not arm.open:
+            return when_settled(arm)
         passing, failing = (
             worst_effect(arm, faces, memory, -1.0),
             worst_effect(arm, faces, memory, 1.0),
