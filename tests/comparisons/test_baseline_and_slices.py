@@ -237,3 +237,18 @@ def test_a_run_that_was_cut_short_is_doubtful_and_unpairs_no_other(call):
     assert not call(graded(prod=400, short=200), **ask).passes("any")
     best = call(graded(full=400, short=200), arm="arm", item="q", require=[], maximize="ok")
     assert (best.chosen, best.decided) == (["full"], False)
+
+
+@pytest.mark.parametrize("failing", [{0}, set(range(1, 14, 2))])
+def test_a_rival_that_cannot_lead_yet_gets_its_pairs_with_the_baseline(failing):
+    def measure(trial):
+        met[trial.arm] += 1
+        assert trial.arm != "cheap" or met["cheap"] - 1 not in failing
+        return {"ok": True, "usd": 1 if trial.arm == "cheap" else 8}
+
+    met = dict.fromkeys(["dear", "cheap", "prod"], 0)
+    result = fa.identify(
+        measure, list(met), "ok >= baseline(ok) - 20%", 1500, minimize="usd", baseline="prod",
+        ranges={"usd": (0, 10)},
+    )  # fmt: skip
+    assert (result.chosen, result.decided) == (["cheap"], True)

@@ -6,7 +6,7 @@ That may be a trial of the baseline or of a leader, on an item that the arm's co
 import math
 
 from feasarm.compiled import inline, routine
-from feasarm.engine import shelf
+from feasarm.engine import guessing, shelf
 from feasarm.engine.contest import duel_item, objective_stream, pair_count
 from feasarm.engine.layout import Streams
 from feasarm.engine.state import State
@@ -26,9 +26,9 @@ def route(state: State, evidence: Evidence, streams: Streams, arm: int) -> float
     if contested and streams.cursors[arm, own_stream].handed < 2:
         trial = _next_in(state, streams, arm, own_stream)
     duelling = contested and view.worse > -1 and view.open
-    in_doubt = view.settled != 0 and evidence.accounts[arm].doubtful
-    # A doubtful arm cannot lead, so if it looks better than the leaders, a duel would never end.
-    is_stuck = in_doubt and view.worse <= 0
+    in_doubt = evidence.accounts[arm].doubtful
+    # An arm in doubt or without data cannot lead. If it looks better, its duel would never end.
+    is_stuck = duelling and view.worse <= 0 and (in_doubt or not guessing.has_data(state, arm))
     if trial == NO_TRIAL and duelling and (view.duels or view.settled) and not is_stuck:
         trial = _for_duels(state, evidence, streams, arm)
     if trial == NO_TRIAL and (in_doubt or not view.settled):
