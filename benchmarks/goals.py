@@ -148,6 +148,25 @@ def tuned_arm(runs, confidence=0.95):
     return wrong / runs
 
 
+def failing_best(runs, confidence=0.95):
+    """The cheapest arm meets the bound even with its failures counted as wrong, but only just."""
+
+    def measure(trial):
+        rng, is_cheap = np.random.default_rng(trial.seed), trial.arm == "cheap"
+        if is_cheap and rng.random() < 0.05:
+            raise TimeoutError
+        return {"ok": rng.random() < (0.86 if is_cheap else 0.97)}
+
+    arms, wrong = {"cheap": {"price": 1}, "dear": {"price": 9}}, 0
+    for seed in range(runs):
+        result = fa.identify(
+            measure, arms, "ok >= 80%", 5000, minimize="params.price", confidence=confidence,
+            seed=seed, progress=False,
+        )  # fmt: skip
+        wrong += result.decided and result.chosen != ["cheap"]
+    return wrong / runs
+
+
 def drive(study, scores):
     asked = []
     while trials := study.ask(8):
@@ -199,6 +218,7 @@ CHOICES = {
         [0.5] * 3 + [0.6 + HAIR] * 3, [], {"maximize": "x1 ± 0.1", "find": 3}
     ),
     "An added arm that was tuned on the items seen": tuned_arm,
+    "The cheapest arm fails 5% of its trials at random": failing_best,
     "Batches of 64 whose small values come back first": small_values_first,
 }
 
