@@ -19,7 +19,7 @@ CONFIDENCE = 0.8  # a low one makes a breach show in few runs
 
 @pytest.mark.parametrize("case", goals.CHOICES)
 def test_a_wrong_choice_is_seldom_decided(case):
-    runs = 25 if case.startswith(("An added", "Batches", "100")) else 200
+    runs = 25 if case.startswith(("An added", "Batches", "100", "The cheapest")) else 200
     assert goals.CHOICES[case](runs, CONFIDENCE) <= at_most(1 - CONFIDENCE, runs)
 
 

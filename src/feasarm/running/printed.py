@@ -10,7 +10,8 @@ from typing import IO, Any
 
 _QUIET, _MOST_WAITS = 0.05, 100  # seconds without output, and how often to wait for them
 # JSON read backwards: a string, in which a quote is followed by its backslash, or a brace.
-_BACKWARDS = re.compile(r'"(?:[^"]++|"(?=\\))*+"|[{}]')
+# It never backtracks, without the possessive repeats that Python before 3.11.5 gets wrong.
+_BACKWARDS = re.compile(r'"[^"]*(?:"(?=\\)[^"]*)*"?|[{}]')
 
 
 class Tail:
