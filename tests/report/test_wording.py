@@ -115,6 +115,7 @@ def test_a_running_study_counts_no_guess_as_feasible_and_sets_its_need_against_t
 
 def test_a_name_in_the_plane_hides_no_other_point():
     points = np.array([[0.5, 0.5], [0.55, 0.53], [0.45, 0.53], [0.55, 0.47]])
-    assert list(naming.places(points, [(0, "middle")], 0)) == [(0, "middle", -1, -1)]
+    name, inches = [(0, "middle")], np.array([4, 3.4])
+    assert list(naming.places(points, name, 0, inches)) == [(0, "middle", -1, -1)]
     ringed = np.vstack([points, [0.45, 0.47]])
-    assert [len(list(naming.places(ringed, [(0, "middle")], n))) for n in (0, 1)] == [0, 1]
+    assert [len(list(naming.places(ringed, name, n, inches))) for n in (0, 1)] == [0, 1]

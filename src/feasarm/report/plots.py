@@ -157,11 +157,13 @@ def _name_points(axes: Axes, findings: Findings, points: Floats, ends: Floats) -
     arms = in_report_order(findings)[:200]
     names = [(index[arm.name], shorten(printable(arm.name), 24)) for arm in arms]
     shares = (points - ends[:, 0]) / (ends[:, 1] - ends[:, 0])
-    for at, name, side, level in naming.places(shares, names, max(len(chosen), 3)):
+    inches = np.array(axes.bbox.size) / axes.figure.dpi
+    for at, name, side, level in naming.places(shares, names, max(len(chosen), 3), inches):
         axes.annotate(
-            name, tuple(points[at]), (7 * side, 8 * level), textcoords="offset points", size=9,
+            name, tuple(points[at]), (10 * side, 9 * level), textcoords="offset points", size=9,
             ha="right" if side < 0 else "left", va="center",
             weight="bold" if at in chosen else "normal",
+            arrowprops={"arrowstyle": "-", "lw": 0.5, "relpos": (side < 0, 0.5), "shrinkA": 0},
             bbox={"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0.5}, **_LITERAL,
         )  # fmt: skip
 
@@ -188,7 +190,9 @@ def _draw_marks(axes: Axes, standings: list[Standing], xs: Floats, ys: Floats, s
     for each, mark in _MARKS.items():
         chosen = np.array([other is each for other in standings], bool)
         style: dict[str, Any] = mark | {"markersize": size, "markeredgewidth": size / 6}
-        axes.plot(xs[chosen], ys[chosen], linestyle="", rasterized=len(xs) > 2000, **style)
+        axes.plot(
+            xs[chosen], ys[chosen], linestyle="", zorder=4, rasterized=len(xs) > 2000, **style
+        )
 
 
 def tidy(axes: Axes) -> None:
