@@ -18,8 +18,11 @@ from feasarm.strategies.auto import Auto
 from feasarm.strategies.strategy import Strategy
 from feasarm.strategies.uniform import Uniform
 
-_PULLS_AN_ARM, _STEP, _STEPS = 120, 6, 7  # so the search ends at 5.6 million measurements an arm
-_MOST_SETTLING = 1_000  # pulls an arm; what would take longer is worked out, not played
+# The length of one game: pulls an arm, and the least in all.
+_SEARCHING = 45, 2_400
+_MOST_SETTLING = 1_000, 20_000  # what would take longer is worked out, not played
+_STEP, _STEPS = 6, 7  # so the search ends at 2 million measurements an arm, or more with few arms
+_ENDLESS = 3e7  # measurements of one arm
 
 
 @dataclass(frozen=True)
@@ -41,9 +44,10 @@ class Needs:
         """The budget from which on the error stays at or under the target."""
         confidence = self.confidence if self.world._has_goal else None
         for size, world in self._ever_larger_pulls(self._first_step(strategy, error)):
-            budget = self._budget(_PULLS_AN_ARM)
+            budget = self._budget(_SEARCHING)
             least = budget / _STEP**2 if size > 1 else self._prices.sum()
-            marks = np.geomspace(min(least, budget), budget, 40).clip(None, budget)
+            # A look at all arms costs as much as a pull of each, and few runs need no fine grid.
+            marks = np.geomspace(min(least, budget), budget, min(runs // 2, 40)).clip(None, budget)
             errors = self._play(world, strategy, budget, confidence, runs, marks).errors[:-1] / runs
             if errors[-1] <= error or self.finite:
                 enough = np.minimum.accumulate(errors[::-1] <= error)[::-1]
@@ -61,7 +65,7 @@ class Needs:
             if isinstance(strategy, Uniform)
             else pulls @ self._prices
         )
-        steps = math.log(max(need / self._budget(_PULLS_AN_ARM), 1), _STEP)
+        steps = math.log(max(need / self._budget(_SEARCHING), 1), _STEP)
         return min(math.ceil(steps), _STEPS - 1)
 
     def budgets(self) -> Floats:
@@ -98,7 +102,7 @@ class Needs:
         effects = worlds.effects(self.world, self._spread)
         with np.errstate(divide="ignore"):
             slow = 2 * (math.log(len(effects) / (1 - self.confidence)) + 3) / effects**2
-        return np.where(slow < _PULLS_AN_ARM * _STEP**_STEPS, slow, np.inf)
+        return np.where(slow < _ENDLESS, slow, np.inf)
 
     def _ever_larger_pulls(self, first: int) -> Iterator[tuple[int, Problem]]:
         """The world, and then versions of it in which one pull stands for so many."""
@@ -106,9 +110,9 @@ class Needs:
             batched = size > 1 and worlds.in_batches(self.world, self._spread, size, self.cost)
             yield size, batched or self.world
 
-    def _budget(self, pulls_an_arm: int) -> float:
+    def _budget(self, length: tuple[int, int]) -> float:
         if not self.finite:
-            return pulls_an_arm * max(1, 20 / len(self._prices)) * self._prices.sum()
+            return max(length[0], length[1] / len(self._prices)) * self._prices.sum()
         return float(np.diff(self.world._population.sampler([0]).starts) @ self._prices)
 
     def _play(

@@ -1,6 +1,7 @@
 """What the arms may truly be, given a pilot."""
 
 import dataclasses
+from collections.abc import Callable
 
 import numpy as np
 
@@ -30,15 +31,15 @@ def redraw(
         for at in unknown:
             arms[at] = arms[rng.choice(known)]
         pilot = _world(pilot, arms)
-    world = _bootstrap(pilot, items, rng)
+    draw, owns = _bootstrap(pilot, items, rng), _arms(pilot)
+    world = _world(pilot, arms := list(map(draw, owns)))
     if (share := rng.random()) >= _SHARE_CLEAR:
         return world
-    margins = _MOST_CLEAR * (1 - share / _SHARE_CLEAR) / np.sqrt(list(map(len, _arms(pilot))))
-    spread, arms = covariances(world), _arms(world)
+    margins = _MOST_CLEAR * (1 - share / _SHARE_CLEAR) / np.sqrt(list(map(len, owns)))
+    spread = covariances(world)
     for _ in range(_TRIES):
-        close = effects(world, spread) < margins
-        others = _arms(_bootstrap(pilot, items, rng))
-        arms = [new if again else old for old, new, again in zip(arms, others, close, strict=True)]
+        for at in np.flatnonzero(effects(world, spread) < margins):
+            arms[at] = draw(owns[at])
         world = _world(pilot, arms)
     return world
 
@@ -53,8 +54,10 @@ def _world(pilot: Problem, arms: list[Floats]) -> Problem:
     return pilot._like(rows)
 
 
-def _bootstrap(pilot: Problem, items: int | None, rng: np.random.Generator) -> Problem:
-    """The Bayesian bootstrap (Rubin 1981): each arm's rows get random weights.
+def _bootstrap(
+    pilot: Problem, items: int | None, rng: np.random.Generator
+) -> Callable[[Floats], Floats]:
+    """The Bayesian bootstrap (Rubin 1981), as a function that gives an arm's rows random weights.
 
     A small pilot may have missed the tails, so one more row's worth of weight goes to its rows
     drawn out to twice their spread, with 0/1 values at even odds. With `items`, the world is
@@ -62,19 +65,18 @@ def _bootstrap(pilot: Problem, items: int | None, rng: np.random.Generator) -> P
     """
     values = np.vstack(_arms(pilot))
     binary, least, most = np.isin(values, (0, 1)).all(axis=0), values.min(0), values.max(0)
-    arms = []
-    for own in _arms(pilot):
+
+    def draw(own: Floats) -> Floats:
         wider = np.where(binary, rng.integers(0, 2, own.shape), 2 * own - own.mean(axis=0))
         support = np.vstack([own, wider.clip(least, most)])
         weights = [*rng.exponential(size=len(own)), *[rng.exponential() / len(own)] * len(own)]
         edges = np.cumsum(weights)[:-1] / sum(weights)
         if items is None:  # evenly spaced draws, which add no noise of their own
             count = _ROWS + 10 * len(own)
-            arms.append(support[edges.searchsorted((np.arange(count) + rng.random()) / count)])
-        else:
-            rest = support[edges.searchsorted(rng.random(max(items - len(own), 0)))]
-            arms.append(np.vstack([own, rest]))
-    return _world(pilot, arms)
+            return support[edges.searchsorted((np.arange(count) + rng.random()) / count)]
+        return np.vstack([own, support[edges.searchsorted(rng.random(max(items - len(own), 0)))]])
+
+    return draw
 
 
 def effects(world: Problem, spread: Floats) -> Floats:
