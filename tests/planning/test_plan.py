@@ -77,6 +77,7 @@ def test_the_outlook_holds_what_a_budget_settles_though_an_arm_has_no_data():
     assert made.to_dict()["outlook"][0].keys() == {"budget", "low", "typical", "high", "decided"}
 
 
+@pytest.mark.filterwarnings("ignore:Most arms have under")
 def test_the_outlook_of_a_study_keeps_what_it_has_settled():
     study = fa.Study(["lucky"], "ok >= 50%", 100)
     drive(study, lambda trial: {"ok": True})

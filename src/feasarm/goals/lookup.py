@@ -72,7 +72,10 @@ def _value(objective: Objective, arm: str, params: Any) -> float:
         for part in [key] if isinstance(params, Mapping) and key in params else key.split("."):
             known = value if isinstance(value, Mapping) else getattr(value, "__dict__", {})
             if part not in known:
-                remedy = f"Give arms as a mapping, as in {{{quote(arm)}: {{{quote(key)}: 3}}}}."
+                remedy = (
+                    f"Give arms as a mapping, as in {{{quote(arm)}: {{{quote(key)}: 3}}}}; or for "
+                    "a table, fill in its cell or use --param."
+                )
                 raise InputError(
                     f"The objective uses {quote(name)}, which the arm {quote(arm)} does not have. "
                     + (suggest(part, map(str, known)) if known else remedy)
