@@ -1,3 +1,4 @@
+import dataclasses
 import math
 
 import numpy as np
@@ -6,6 +7,8 @@ from scipy.special import ndtr
 
 import feasarm as fa
 from feasarm.simulation.catalogue import BUILT_IN, build, load
+from feasarm.simulation.simulate import new_game
+from feasarm.strategies.uniform import Uniform
 
 RULES = ["uniform", "md-apt", "md-sar", "md-ucbe", "md-ucbe:multiplier=10"]
 ERRORS = {  # from an independent implementation, over 2,000 runs
@@ -108,3 +111,15 @@ def test_a_frame_of_means_goes_by_its_labels():
     frame = pytest.importorskip("pandas").DataFrame({"b": [5, 0], "a": [0, 5]})
     for metrics in (None, ["a", "b"]):
         assert fa.Problem.gaussian(frame, require="a <= 1", metrics=metrics).feasible == ["0"]
+
+
+def test_play_ends_once_too_many_games_are_wrong_and_not_before():
+    problem, never = fa.Problem.gaussian([0.05], require="x1 <= 0"), np.zeros(1, np.int64)
+    game = new_game(problem, Uniform(), 10, checkpoints=[10])
+
+    def play(most_wrong):
+        return dataclasses.replace(game, most_wrong=most_wrong).play((0,), 200, never)
+
+    whole, cut = play(math.inf), play(5)
+    assert cut.errors[0] == 6 < whole.errors[0]
+    assert cut.pulls[0] < whole.pulls[0] == play(whole.errors[0]).pulls[0] == 2000

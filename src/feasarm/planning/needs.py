@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import NormalDist
 
@@ -11,7 +11,7 @@ import numpy as np
 from feasarm.checks import Floats, Integers
 from feasarm.planning import worlds
 from feasarm.planning.outlook import round_budgets
-from feasarm.simulation.games import Totals
+from feasarm.simulation.games import Game, Totals
 from feasarm.simulation.problem import Problem
 from feasarm.simulation.simulate import new_game
 from feasarm.strategies.auto import Auto
@@ -43,14 +43,18 @@ class Needs:
     def for_error(self, strategy: Strategy, error: float, runs: int) -> float:
         """The budget from which on the error stays at or under the target."""
         confidence = self.confidence if self.world._has_goal else None
+        allowed = math.floor(error * runs + 1e-9)
         for size, world in self._ever_larger_pulls(self._first_step(strategy, error)):
             budget = self._budget(_SEARCHING)
             least = budget / _STEP**2 if size > 1 else self._prices.sum()
             # A look at all arms costs as much as a pull of each, and few runs need no fine grid.
             marks = np.geomspace(min(least, budget), budget, min(runs // 2, 40)).clip(None, budget)
-            errors = self._play(world, strategy, budget, confidence, runs, marks).errors[:-1] / runs
-            if errors[-1] <= error or self.finite:
-                enough = np.minimum.accumulate(errors[::-1] <= error)[::-1]
+            game = replace(
+                self._game(world, strategy, budget, confidence, marks), most_wrong=allowed
+            )
+            errors = game.play(self.seed, runs, self.stop).errors[:-1]
+            if errors[-1] <= allowed or self.finite:
+                enough = np.minimum.accumulate(errors[::-1] <= allowed)[::-1]
                 return size * float(marks[enough.argmax() if enough.any() else -1])
         return math.inf
 
@@ -77,16 +81,16 @@ class Needs:
 
     def settling(self, budgets: Floats, runs: int = 1) -> Totals:
         """Games under `auto`, with their settled arms at each budget."""
-        return self._play(
-            self.world, Auto(), budgets[-1], self.confidence, runs, budgets, self.most
-        )
+        game = self._game(self.world, Auto(), budgets[-1], self.confidence, budgets, self.most)
+        return game.play(self.seed, runs, self.stop)
 
     def to_settle(self, games: Totals, runs: int) -> Floats:
         """What each arm takes until it is settled, or the goal decided. It begins from `games`."""
         budget, totals = self._budget(_MOST_SETTLING), games
         for size, world in self._ever_larger_pulls(0):
             if size > 1:
-                totals = self._play(world, Auto(), budget, self.confidence, runs, ())
+                game = self._game(world, Auto(), budget, self.confidence, ())
+                totals = game.play(self.seed, runs, self.stop)
             pulls = size * totals.pulls / runs
             if totals.sums[3] == runs or (self.finite and world._has_goal):
                 break
@@ -115,21 +119,19 @@ class Needs:
             return max(length[0], length[1] / len(self._prices)) * self._prices.sum()
         return float(np.diff(self.world._population.sampler([0]).starts) @ self._prices)
 
-    def _play(
+    def _game(
         self,
         world: Problem,
         strategy: Strategy,
         budget: float,
         confidence: float | None,
-        runs: int,
         marks: Floats | tuple[()],
         most: float = math.inf,
-    ) -> Totals:
+    ) -> Game:
         budget = float(budget) if self.cost else math.ceil(budget)
-        game = new_game(
+        return new_game(
             world, strategy, budget, confidence, self.cost, list(marks), self.finite, most
         )
-        return game.play(self.seed, runs, self.stop)
 
     @cached_property
     def _prices(self) -> Floats:

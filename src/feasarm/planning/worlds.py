@@ -69,11 +69,12 @@ def _bootstrap(
     def draw(own: Floats) -> Floats:
         wider = np.where(binary, rng.integers(0, 2, own.shape), 2 * own - own.mean(axis=0))
         support = np.vstack([own, wider.clip(least, most)])
-        weights = [*rng.exponential(size=len(own)), *[rng.exponential() / len(own)] * len(own)]
-        edges = np.cumsum(weights)[:-1] / sum(weights)
+        weights = rng.exponential(size=len(own)), np.full(len(own), rng.exponential() / len(own))
+        totals = np.concatenate(weights).cumsum()
+        edges = totals[:-1] / totals[-1]
         if items is None:  # evenly spaced draws, which add no noise of their own
             count = _ROWS + 10 * len(own)
-            return support[edges.searchsorted((np.arange(count) + rng.random()) / count)]
+            return support.take(edges.searchsorted((np.arange(count) + rng.random()) / count), 0)
         return np.vstack([own, support[edges.searchsorted(rng.random(max(items - len(own), 0)))]])
 
     return draw

@@ -39,6 +39,7 @@ class Game:
     truth: Truth
     checkpoints: Floats  # rising amounts spent, closed by infinity
     cost_column: int = 0
+    most_wrong: float = math.inf  # play ends once more games err at the last finite checkpoint
 
     def play(
         self, seed: tuple[int, ...], runs: int, stop: Integers, trace: Floats | None = None
@@ -68,7 +69,7 @@ class Game:
                 engine.state,
                 engine.evidence,
                 engine.streams,
-                (sampler, truth, self.checkpoints, self.cost_column),
+                (sampler, truth, self.checkpoints, self.cost_column, float(self.most_wrong)),
                 np.random.default_rng(seed),
                 runs,
                 totals,
@@ -95,14 +96,14 @@ def _play(
     state: State,
     evidence: Evidence,
     streams: Streams,
-    game: tuple[Sampler, Truth, Floats, int],
+    game: tuple[Sampler, Truth, Floats, int, float],
     generator: np.random.Generator,
     runs: int,
     totals: Totals,
     aids: tuple[Floats, Integers, Floats],
 ) -> bool:
     """False if the shelf was too small."""
-    (sampler, truth, checkpoints, cost_column), (drawn, stop, trace) = game, aids
+    (sampler, truth, checkpoints, cost_column, most_wrong), (drawn, stop, trace) = game, aids
     status, row = state.status[0], drawn[:-1]
     for _ in range(runs):
         transitions.reset(state, evidence, streams)
@@ -143,4 +144,6 @@ def _play(
         totals.sums[1] += status.spent * status.spent
         totals.sums[2] += misjudged
         totals.sums[3] += status.decided
+        if len(checkpoints) > 1 and totals.errors[-2] > most_wrong:
+            break
     return True

@@ -108,6 +108,8 @@ def simulate(
     games = [game]
     if own_runs and rule.uses_budget:
         games += [new_game(problem, rule, mark, confidence, cost) for mark in marks]
+    for each in games:
+        Engine(each.design, lean=True)  # a strategy's refusal belongs here, not in a worker
 
     with ExitStack() as stack:
         stop = np.zeros(1, np.int64)
@@ -183,7 +185,6 @@ def new_game(
     marks: Any = np.unique(checks.array("checkpoints", checkpoints, 1)) if len(checkpoints) else []
     if len(marks) and not 0 < marks[0] <= marks[-1] <= design.budget:
         raise InputError(f"Checkpoints must lie above 0 and up to the budget, {design.budget:g}.")
-    Engine(design, lean=True)  # a strategy's refusal belongs here, not in a worker
     return Game(
         design=design,
         sampler=sampler._replace(kind=UNUSED_ROWS)
