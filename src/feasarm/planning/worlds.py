@@ -26,20 +26,22 @@ def redraw(
     A bound is often set in a gap between the arms, which a pilot is too noisy to show. So in some
     worlds an arm is drawn again until it clears the boundary, by up to its standard error.
     """
-    if len(unknown):
-        arms, known = _arms(pilot), np.setdiff1d(np.arange(len(pilot.arms)), unknown)
-        for at in unknown:
-            arms[at] = arms[rng.choice(known)]
-        pilot = _world(pilot, arms)
-    draw, owns = _bootstrap(pilot, items, rng), _arms(pilot)
-    world = _world(pilot, arms := list(map(draw, owns)))
+    seen, known = _arms(pilot), np.setdiff1d(np.arange(len(pilot.arms)), unknown)
+    for at in unknown:
+        seen[at] = seen[rng.choice(known)]
+    draw = _bootstrap(np.vstack(seen), items, rng)
+    arms = list(map(draw, seen))
+    world = _world(pilot, arms)
     if (share := rng.random()) >= _SHARE_CLEAR:
         return world
-    margins = _MOST_CLEAR * (1 - share / _SHARE_CLEAR) / np.sqrt(list(map(len, owns)))
+    margins = _MOST_CLEAR * (1 - share / _SHARE_CLEAR) / np.sqrt(list(map(len, seen)))
     spread = covariances(world)
     for _ in range(_TRIES):
-        for at in np.flatnonzero(effects(world, spread) < margins):
-            arms[at] = draw(owns[at])
+        close = np.flatnonzero(effects(world, spread) < margins)
+        if not len(close):
+            break
+        for at in close:
+            arms[at] = draw(seen[at])
         world = _world(pilot, arms)
     return world
 
@@ -55,15 +57,14 @@ def _world(pilot: Problem, arms: list[Floats]) -> Problem:
 
 
 def _bootstrap(
-    pilot: Problem, items: int | None, rng: np.random.Generator
+    values: Floats, items: int | None, rng: np.random.Generator
 ) -> Callable[[Floats], Floats]:
     """The Bayesian bootstrap (Rubin 1981), as a function that gives an arm's rows random weights.
 
     A small pilot may have missed the tails, so one more row's worth of weight goes to its rows
     drawn out to twice their spread, with 0/1 values at even odds. With `items`, the world is
-    the pilot's rows and the remaining ones.
+    the pilot's rows and the remaining ones. `values` are the pilot's rows of all arms.
     """
-    values = np.vstack(_arms(pilot))
     binary, least, most = np.isin(values, (0, 1)).all(axis=0), values.min(0), values.max(0)
 
     def draw(own: Floats) -> Floats:
