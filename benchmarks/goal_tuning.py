@@ -17,6 +17,7 @@ from scipy.special import ndtr, ndtri
 
 import feasarm as fa
 from feasarm.evidence import betting
+from feasarm.goals.question import Question
 from feasarm.simulation.simulate import new_game
 from feasarm.strategies.auto import Auto
 from feasarm.strategies.auto_enough import AutoEnough
@@ -33,7 +34,7 @@ NEVER = np.zeros(1, np.int64)
 
 
 def play(problem, strategy, budget, runs=RUNS, **goal):
-    asked = problem._asking(goal.get("find"), goal.get("minimize"), goal.get("maximize"))
+    asked = problem._asking(Question.of((), goal))
     return new_game(asked, strategy, budget, 0.95).play((0,), runs, NEVER)
 
 

@@ -10,7 +10,9 @@ import re
 from pathlib import Path
 
 import comparisons
+import gates
 import goals
+import growth
 import loops
 import paper
 import planning
@@ -34,6 +36,8 @@ BENCHMARKS = {
     "loops": loops.measure,
     "validity": validity.measure,
     "traps": traps.measure,
+    "gates": gates.measure,
+    "growth": growth.measure,
     "planning": planning.measure,
     "simulator": simulator.measure,
     "studies": studies.measure,

@@ -1,30 +1,20 @@
 """Data that tempts a wrong verdict: numbers that look like 0/1, missing results, and long tails.
 
-A case plays one run from a seed, and gives the verdicts that are settled wrongly.
+A case plays one run from a seed, and gives the verdicts that are settled wrongly. Run as a
+script, this prints the cases of gates.py, which need no data.
 """
 
 import functools
 import warnings
 
+import gates
 import numpy as np
 from figures import share, table
+from gates import play
 
 import feasarm as fa
 
 RUNS = 400
-
-
-def play(study, measure, batch=8, between=None):
-    """`measure(trial)` gives None for a failure. `between(study)` is called after each batch."""
-    while trials := study.ask(batch):
-        for trial in trials:
-            if (values := measure(trial)) is None:
-                study.fail(trial)
-            elif values is not NotImplemented:
-                study.tell(trial, values)
-        if between:
-            between(study)
-    return study.result()
 
 
 def wrong(result, feasible):
@@ -39,31 +29,16 @@ def discrete(values, chances, require, feasible, seed):
 
 def failing_items(seed):
     rng, study = np.random.default_rng(seed), fa.Study(["a"], "x >= 0.8", items=200, seed=seed)
-    return wrong(play(study, lambda t: None if rng.random() < 0.1 else {"x": t.item < 159}), False)
-
-
-def retried(rate, seed):
-    rng, study = np.random.default_rng(seed), fa.Study(["a"], "failed <= 0.05", 600, seed=seed)
     return wrong(
-        play(study, lambda _: None if rng.random() < rate else {}, 40, fa.Study.retry), False
+        play(study, lambda t: "crash" if rng.random() < 0.1 else {"x": t.item < 159}), False
     )
-
-
-def released(seed):
-    """12% of tries are slow, and those are taken back."""
-    rng, study = np.random.default_rng(seed), fa.Study(["a"], "p95(x) <= 1", 600, seed=seed)
-
-    def measure(_):
-        return NotImplemented if rng.random() < 0.12 else {"x": rng.random()}
-
-    return wrong(play(study, measure, 40, fa.Study.release), False)
 
 
 def timed_out(lost, slow, seed):
     rng, study = np.random.default_rng(seed), fa.Study(["a"], "p95(x) <= 1", 3000, seed=seed)
 
     def measure(_):
-        return None if (draw := rng.random()) < lost else {"x": 0.5 + (draw < lost + slow)}
+        return "lost" if (draw := rng.random()) < lost else {"x": 0.5 + (draw < lost + slow)}
 
     return wrong(play(study, measure, 50), False)
 
@@ -92,9 +67,6 @@ NEVER_EXACT = {
         discrete, [2, 3, 4], [0.2, 0.6, 0.2], "median(x) > 3", False
     ),
     "159 of 200 items pass, a tenth fail; `x >= 0.8`": failing_items,
-    "12% fail and are retried; `failed <= 0.05`": _case(retried, 0.12),
-    "… 6%": _case(retried, 0.06),
-    "12% are slow and are released; `p95(x) <= 1`": released,
     "3% time out and 3.5% are slow; `p95(x) <= 1`": _case(timed_out, 0.03, 0.035),
     "… 5% and 1%": _case(timed_out, 0.05, 0.01),
 }
@@ -135,3 +107,7 @@ def measure(folder):
         rate = share(llmperf(folder, require, RUNS), RUNS)
         rows.append([f"`llmperf`; `{require}`", "none is exact", rate, rate])
     return table(["Case", "Wrong and `exact`", "Wrong and not doubtful", "Wrong at all"], rows)
+
+
+if __name__ == "__main__":
+    print(gates.measure(None))

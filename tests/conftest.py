@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, settings
 from feasarm.cli import main
 from feasarm.compiled import kernels
 
-kernels.WORTH_LOADING = kernels.WORTH_COMPILING = 0  # tests/compiled covers the switch
+kernels.WORTH_LOADING = kernels.WORTH_WAITING = 0  # tests/compiled covers the switch
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck

@@ -1,4 +1,6 @@
-"""Programs are written against these names. A line of public-surface.txt is kept for good."""
+"""Programs are written against these names. A line of public-surface.txt goes only with an
+upgrade step in CHANGELOG.md.
+"""
 
 import dataclasses
 import inspect

@@ -87,3 +87,10 @@ def names(what: str, given: Any) -> tuple[str, ...]:
         repeated = Counter(result).most_common(1)[0][0]
         raise InputError(f"The {what} hold a duplicate name, {quote(repeated)}. Give each its own.")
     return result
+
+
+def flag(name: str, value: object) -> bool:
+    """Text such as "no" must not be taken for True."""
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} must be True or False, not {quote(value)}.")
+    return bool(value)

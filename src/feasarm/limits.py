@@ -16,6 +16,8 @@ LIMITS = {
     "slices": 200,
     "find × arms, with a measured objective": 1_000_000,
     "items": 10_000_000,
+    "values in a result's list": 10_000_000,
+    "arms × items, where some arms lack items": 20_000_000,
     "trials in one ask": 1_000_000,
     "characters in a requirement": 5_000,
     "levels of brackets in a requirement": 30,

@@ -1,6 +1,7 @@
 """Item order and trial seeds. Stored studies rest on them, so they use no library's generator."""
 
 import functools
+import random
 
 import numpy as np
 
@@ -37,3 +38,9 @@ def trial_seed(seed: int, trial: int) -> int:
         value = (value ^ value >> 15) * 0x297A2D39 & _MASK
         value ^= value >> 16
     return value
+
+
+def seed_globals(seed: int) -> None:
+    """Seed the generators that a measurement may use without naming one."""
+    random.seed(seed)
+    np.random.seed(seed)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-Stop = Literal["decided", "budget", "items", "interrupted"]
+Stop = Literal["decided", "budget", "items", "doubtful", "interrupted"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,13 +29,14 @@ class Verdict:
 
     Attributes:
         feasible: the best answer, settled or not; None without data.
-        guarantee: of a settled verdict. "approximate" if it rests on a metric with no known range,
-            or would not hold with the failed, blank, retried and released trials at their worst.
+        guarantee: of a settled verdict. "approximate" if it rests on a metric with no known range
+            or on blocks, or if the arm fails only with its missing results left out.
         n: results, blanks included. `failures` and `pending` count the arm's other trials.
         blanks: for each required metric that has any, the number of results without a value.
         retried, released: the trials that were, whatever became of them afterwards.
-        doubtful: its failures or blanks, at their worst, would put the sample on the other side
-            of a bound. A gate takes such an arm as unsettled.
+        doubtful: its missing results, at their worst, stand in the way of its verdict. Such an arm
+            is never settled as feasible, and a gate takes it as unsettled.
+        block: how many neighbouring results count as one observation, since they are alike.
         reason: why a goal left this arm out; None if it is chosen, or there is no goal.
         spent: on this arm, in the budget's unit.
         means: by metric, and by each percentile, ratio or sum that is required; None without data.
@@ -65,6 +66,7 @@ class Verdict:
     released: int = 0
     doubtful: bool = False
     reason: str | None = None
+    block: int = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,7 +102,7 @@ class Comparison:
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class GoalSummary:
     """A goal: to find so many arms, and with an `objective` the best of them.
 
     `quantity` is the objective's key in each verdict's `means`.
@@ -111,6 +113,16 @@ class Question:
     quantity: str | None = None
     maximize: bool = False
     tolerance: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Declarations:
+    """What the user has said, on which the answer rests though nothing can check it."""
+
+    revision: str | None = None
+    kept: tuple[str, ...] = ()  # the changes over which results were kept
+    outages: int = 0  # the trials that were put down to an outage
+    independent: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,11 +139,12 @@ class Findings:
         errors: each distinct message of a failed trial and its count, the commonest first.
         approximate_for: what keeps some settled verdict from being exact, each as a phrase.
         unbounded: the metrics that lack the range which an exact test needs.
-        question: None if every arm is to be sorted. `chosen` are then the feasible ones.
+        goal: None if every arm is to be sorted. `chosen` are then the feasible ones.
         baseline: its row, which is not among `verdicts`.
         baseline_leads: it looks better than the choice.
         items: how many there are, if all arms have the same.
         measured: the trials that this call ran.
+        stale: the results may be of something that has since changed, so no gate passes.
         comparisons: the first, if any, is the reference that the answer should match.
     """
 
@@ -154,7 +167,7 @@ class Findings:
     unbounded: tuple[str, ...] = ()
     stopped: Stop | None = None
     measured: int = 0
-    question: Question | None = None
+    goal: GoalSummary | None = None
     chosen: tuple[str, ...] = ()
     decided: bool = False
     guarantee: Literal["exact", "approximate"] | None = None
@@ -162,3 +175,5 @@ class Findings:
     baseline_leads: bool = False
     scope: Literal["items", "population"] = "population"
     items: int | None = None
+    declared: Declarations = field(default_factory=Declarations)
+    stale: bool = False

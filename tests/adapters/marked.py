@@ -2,12 +2,13 @@
 
 import asyncio
 import random
+import time
 import unittest
 
 import pytest
 
 feasible = pytest.mark.feasible("passed >= 80%", budget=400)
-MADE = []
+MADE, TIMED = [], []
 
 
 @pytest.fixture(scope="module")
@@ -101,3 +102,20 @@ def test_plain(wide):
 @feasible
 def test_two_markers(measurement):
     measurement["cost"] = 9
+
+
+@pytest.fixture
+def seeded():
+    random.seed(0)
+
+
+@pytest.mark.feasible("passed >= 95%", budget=400)
+def test_a_fixture_that_seeds(seeded):
+    assert random.random() > 0.5
+
+
+@pytest.mark.timeout(1)
+@pytest.mark.feasible("passed >= 50%", "failed <= 50%", budget=400)
+def test_each_repeat_has_its_own_timer():
+    TIMED.append(None)
+    time.sleep(0.1 if len(TIMED) != 4 else 5)

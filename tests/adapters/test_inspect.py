@@ -1,7 +1,7 @@
 """Real evals, with Inspect's mock model."""
 
 import pytest
-from inspect_ai import Task, eval
+from inspect_ai import Epochs, Task, eval
 from inspect_ai.dataset import Sample
 from inspect_ai.model import ModelOutput, ModelUsage, get_model
 from inspect_ai.scorer import includes
@@ -84,6 +84,35 @@ def test_a_sample_that_raises_is_a_failure_and_no_gap(run):
     (arm,) = stopping.result()
     assert (arm.feasible, arm.settled) == (True, True)
     assert 0 < arm.failures < arm.n < 75
+
+
+def test_a_sample_that_raises_is_a_failure_even_if_it_is_scored(run):
+    stopping = InspectStopping("failed <= 20%")
+    broken = model("broken", lambda n: "right" if n % 2 else str(1 / 0))
+    run(stopping, broken, 60, fail_on_error=False, score_on_error=True)
+    assert stopping.result().infeasible == ["mockllm/broken"]
+
+
+def test_the_tasks_reducer_combines_the_epochs(run):
+    stopping, tried = InspectStopping("includes >= 25%"), set()
+    once = model("once", lambda n: "no" if n in tried else tried.add(n) or "right")
+    run(stopping, once, 20, epochs=Epochs(2, "at_least_2"))
+    assert stopping.result()["mockllm/once"].means["includes"] == 0
+
+
+def test_a_stored_study_serves_no_other_task_and_passes_only_under_a_revision(run, tmp_path):
+    def stopping(**keywords):
+        return InspectStopping("includes >= 50%", storage=tmp_path / "study.db", **keywords)
+
+    run(stopping(revision="a1"), good(), 30)
+    for keywords in ({"revision": "a1"}, {}):
+        run(again := stopping(**keywords), good(), 30)
+        assert again.result().passes("all") == bool(keywords)
+    others = [each.model_copy(update={"target": "another"}) for each in samples(30)]
+    for hook, message in ((stopping(), "samples has changed"), (again, "of its own")):
+        task = Task(hook.arrange(others), scorer=includes(), early_stopping=hook)
+        (log,) = eval(task, good(), log_dir=str(tmp_path), display="none")
+        assert message in log.error.message
 
 
 def test_the_datasets_own_order_is_refused(tmp_path):

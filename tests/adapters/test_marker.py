@@ -18,6 +18,8 @@ EXPECTED = {
     "test_no_such_fixture": ("error", "absent"),
     "test_bad_keyword": ("failure", "Did you mean 'budget'"),
     "test_two_markers": ("failure", "It breaks cost <= 1"),
+    "test_a_fixture_that_seeds": ("failure", "Infeasible"),
+    "test_each_repeat_has_its_own_timer": (None, ""),
     "test_plain": (None, ""),
 }
 
@@ -33,6 +35,8 @@ def test_marked_tests(shell, tmp_path):
         found = [each for each in cases[name] if each.tag != "properties"]
         assert [(each.tag, text in each.text) for each in found] == [(tag, True)] * bool(tag), shown
     assert "test_rate[0.97]: feasible (exact) after" in shown
+    assert "of which 1 raised" in shown
+    assert "Warning: 1 failed with: Failed: Timeout" in shown
 
 
 def test_an_unmarked_run_imports_nothing_heavy(shell, tmp_path):

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 import feasarm as fa
-from feasarm.running.command import split_words
+from feasarm.running.templates import split_words
 
 
 @pytest.fixture
@@ -89,11 +89,70 @@ def test_a_misspelt_metric_is_bad_input(run):
     assert "Did you mean 'xx'" in run("""print('{"xx": 1}')""", status=2)
 
 
-def test_resuming_with_another_command_draws_a_warning(run, cli):
-    run("""print('{"x": 1}')""", "--study", "s.db")
-    assert "another command" not in cli("run", "spec.toml", "--study", "s.db").stderr
-    Path("spec.toml").write_text(Path("spec.toml").read_text().replace("{trial}", "--fast"))
-    assert "another command" in cli("run", "spec.toml", "--study", "s.db").stderr
+ONE = """print('{"x": 1}')"""
+PASSING = {"budget": 99, "require": ["p50(x) <= 2"]}
+
+
+@pytest.mark.parametrize(
+    ("script", "words", "changed"),
+    [(ONE + "  # edited", "{arm}", "the file 'm.py'"), (ONE, "--fast", "the command")],
+)
+def test_a_changed_measurement_is_refused_unless_results_are_kept(run, script, words, changed):
+    run(ONE, "--study", "s.db", words="{arm}")
+    refusal = run(script, "--study", "s.db", words=words, status=2)
+    assert f"{changed} has changed" in refusal
+    assert "new file" in refusal and "--keep-results" in refusal
+    kept = run(script, "--study", "s.db", "--keep-results", words=words)
+    assert kept["keep_results"] == [f"{changed} has changed"]
+    assert run(script, "--study", "s.db", words=words)["keep_results"] == kept["keep_results"]
+
+
+def test_each_arms_own_file_is_watched_and_the_commands_output_is_not(run):
+    Path("a.toml").write_text("speed = 1")
+    Path("old.log").write_text("from before")
+    script = f"for name in sys.argv[2:]: open(name, 'a').write('.')\n{ONE}"
+    words = "--config={arm}.toml old.log new.log"
+    for _ in range(2):
+        assert run(script, "--study", "s.db", words=words)["keep_results"] == []
+    Path("a.toml").write_text("speed = 2")
+    assert "the file 'a.toml' has changed." in run(script, "--study", "s.db", words=words, status=2)
+
+
+def test_a_file_that_is_edited_during_the_run_passes_no_gate(run):
+    script = f"if sys.argv[2] == '3': open('m.py', 'a').write(' ')\n{ONE}"
+    assert "'m.py' changed during the run" in run(script, "--gate", "all", status=4, **PASSING)
+
+
+def test_a_finished_study_passes_only_under_its_revision(run, cli):
+    gate = ["--study", "s.db", "--gate", "all"]
+    assert run(ONE, *gate, "--revision", "abc", **PASSING)["measured"] > 0
+    assert run(ONE, *gate, revision="abc", **PASSING)["measured"] == 0
+    assert "Nothing was measured" in run(ONE, *gate, "-o", "junit.xml", status=4, **PASSING)
+    assert 'failures="1"' in Path("junit.xml").read_text()
+    assert "was 'abc' and is 'def'" in run(ONE, *gate, "--revision", "def", status=2, **PASSING)
+    assert "The revision is abc." in cli("status", "s.db", "--gate", "all").stdout
+
+
+@pytest.mark.parametrize("shell", [["sh", "-c"], ["env", "bash", "-ec"]])
+def test_a_name_is_never_run_as_shell_code(run, shell):
+    arms, printing = ["a", "b; touch ran"], """echo '{{"x": 1}}'"""
+    refusal = run("", arms=arms, command=[*shell, f"{printing}; true {{arm}}"], status=2)
+    assert "as an argument of its own" in refusal
+    assert (
+        run("", arms=arms, command=[*shell, f'{printing}; true "$1"', "sh", "{arm}"])["spent"] == 4
+    )
+    assert run("", arms=["a-1.0"], command=[*shell, f"{printing}; true {{arm}}"])["spent"] == 4
+    assert not Path("ran").exists()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends signals")
+def test_a_command_that_times_out_may_clean_up(run):
+    script = f"""import signal
+signal.signal(signal.SIGTERM, lambda *_: (time.sleep(0.2), open("cleaned", "w"), sys.exit()))
+time.sleep(100 * (sys.argv[2] == "1"))
+{ONE}"""
+    assert run(script, timeout=1)["errors"][0]["error"] == "timed out after 1 s"
+    assert Path("cleaned").exists()
 
 
 def test_a_detached_helper_does_not_cost_the_result(run):

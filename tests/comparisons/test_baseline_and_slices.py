@@ -59,7 +59,7 @@ def test_a_failure_of_the_baseline_is_a_missing_pair_and_not_the_candidates():
     require = [NO_WORSE, "failed <= 0.05"]
     new = fa.identify(flaky, ["prod", "new"], require, 2000, baseline="prod")["new"]
     assert (new.means["failed"], new.failures, new.feasible) == (0, 0, True)
-    assert (new.guarantee, new.doubtful) == ("approximate", True)
+    assert (new.settled, new.doubtful) == (False, True)
 
 
 def test_slices_are_steered_and_each_mean_reads_only_its_own_order():
@@ -100,7 +100,8 @@ def test_check_does_not_depend_on_the_order_of_rows():
 
 
 def test_arms_whose_items_differ_are_unpaired_with_a_note():
-    result = fa.replay(rows()[7:], arm="arm", item="item", require=NO_WORSE, baseline="prod")
+    asked = {"require": NO_WORSE, "baseline": "prod", "scope": "population"}
+    result = fa.replay(rows()[7:], arm="arm", item="item", **asked)
     assert (result["bad"].feasible, result["bad"].guarantee) == (False, "approximate")
     assert any("unpaired" in warning for warning in result.warnings)
 
@@ -155,26 +156,21 @@ def test_repeats_are_one_observation_and_each_row_is_evaluated_first():
 def test_failed_repeats_are_missing_results():
     table = [{"arm": "a", "item": n // 5, "ok": True if n % 5 < 2 else None} for n in range(500)]
     arm = fa.check(table, arm="arm", item="item", require="ok >= 0.8")["a"]
-    assert (arm.n, arm.guarantee, arm.doubtful) == (100, "approximate", True)
+    assert (arm.n, arm.settled, arm.doubtful) == (100, False, True)
 
 
-def test_a_column_that_plainly_repeats_draws_a_warning():
-    table = [{"arm": "a", "run": n // 10, "step": n % 10, "x": n / 7} for n in range(200)]
-    assert "--item 'run'" in fa.check(table, arm="arm", require="x <= 1").warnings[0]
+def test_a_column_that_plainly_repeats_is_the_item():
+    table = [{"arm": "a", "run": n // 10, "step": n % 10, "x": n * 37 % 11 / 7} for n in range(200)]
+    result = fa.check(table, arm="arm", require="x <= 1")
+    assert (result["a"].n, "each 'run', so that column" in result.warnings[0]) == (20, True)
+    assert fa.check(table, arm="arm", require="x <= 1", independent=True)["a"].n == 200
     assert not fa.check(table[::10], arm="arm", require="x <= 1").warnings
 
 
-@pytest.mark.parametrize(
-    ("require", "value", "advice"),
-    [
-        ("x <= baseline(x) + 10%", 40.0, "1.1 * baseline(x)"),
-        ("x >= 0.9 * baseline(x)", -3.0, "negative"),
-    ],
-)
-def test_the_two_traps_of_a_baseline(require, value, advice):
-    table = [{"arm": arm, "item": n, "x": value + n / 9} for arm in "ab" for n in range(4)]
-    result = fa.check(table, arm="arm", item="item", require=require, baseline="a")
-    assert advice in result.warnings[0]
+def test_a_factor_on_a_negative_baseline_draws_a_warning():
+    table = [{"arm": arm, "item": n, "x": n / 9 - 3} for arm in "ab" for n in range(4)]
+    result = fa.check(table, arm="arm", item="item", require="x >= 0.9 * baseline(x)", baseline="a")
+    assert "negative" in result.warnings[0]
 
 
 def test_a_baseline_that_looks_better_than_the_choice_is_pointed_out():
@@ -233,7 +229,8 @@ def test_a_run_that_was_cut_short_is_doubtful_and_unpairs_no_other(call):
     result = call(graded(prod=400, same=400, short=200, nearly=399), **ask)
     assert [arm.name for arm in result if arm.doubtful] == ["short"]
     assert (result["same"].feasible, result["same"].guarantee) == (True, "exact")
-    assert "short (200 items, 200 shared) and nearly (399" in " ".join(result.warnings)
+    said = "short (200 items, 200 shared)" if call is fa.check else "short lacks 200 and nearly"
+    assert said in " ".join(result.warnings)
     assert not call(graded(prod=400, short=200), **ask).passes("any")
     best = call(graded(full=400, short=200), arm="arm", item="q", require=[], maximize="ok")
     assert (best.chosen, best.decided) == (["full"], False)

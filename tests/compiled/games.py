@@ -67,7 +67,7 @@ def play(keywords, switch_after):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", fa.FeasarmWarning)
-    kernels.WORTH_LOADING = kernels.WORTH_COMPILING = 0
+    kernels.WORTH_LOADING = kernels.WORTH_WAITING = 0
     prepare = steps.advance.prepare
     played = [play(each, int(sys.argv[1])) for each in STUDIES]
     problem = fa.Problem.gaussian([[0.2, 0.3], [1.1, 0.5]], require=["x1 <= 1", "x2 <= 1"])

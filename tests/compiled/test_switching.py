@@ -44,26 +44,47 @@ print("numba" in sys.modules)
     assert not list(tmp_path.iterdir())
 
 
-DECIMALS = """
-from feasarm.compiled import announcing, kernels
-from feasarm.tables.decimals import short_decimals
-kernels.WORTH_LOADING = kernels.WORTH_COMPILING = 0
+TABLE = """
+from feasarm.compiled import announcing, background, kernels
+from feasarm.engine import row_table
+kernels.WORTH_LOADING = kernels.{} = 0
+table = row_table.new_table(1)
+row_table.add_trial(table, 3, 1500)
 with announcing(lambda: print("compiling", end=" ")):
-    print(short_decimals(["1.5"] * 1000).sum())
+    table = row_table.enlarged(table, 9)
+print(row_table.has_trial(table, 3, 1500))
 """
+
+
+def test_work_goes_on_while_another_process_compiles(tmp_path):
+    script = (
+        TABLE.format("WORTH_COMPILING")
+        + """
+print(row_table._add_all._compiled is None)
+(process,) = background._PROCESSES.values()
+print(process.wait())
+with announcing(lambda: print("compiling", end=" ")):
+    print(row_table.has_trial(row_table.enlarged(table, 99), 3, 1500))
+print(row_table._add_all._compiled is None)
+"""
+    )
+    printed = python("-W", "ignore", "-c", script, NUMBA_CACHE_DIR=str(tmp_path))
+    assert printed.split() == ["True", "True", "0", "True", "False"]
 
 
 def test_a_damaged_cache_heals_itself(tmp_path):
     def run():
-        return python("-c", DECIMALS, NUMBA_CACHE_DIR=str(tmp_path))
+        return python(
+            "-W", "ignore", "-c", TABLE.format("WORTH_WAITING"), NUMBA_CACHE_DIR=str(tmp_path)
+        )
 
-    assert (run(), run()) == ("compiling 1500.0\n", "1500.0\n")
+    assert (run(), run()) == ("compiling True\n", "True\n")
     (path,) = tmp_path.rglob("*.nbc")
     whole = path.read_bytes()
     for damaged in (whole[:999], whole[:2000] + bytes(500) + whole[2500:]):
         path.write_bytes(damaged)
-        assert run() == "compiling 1500.0\n"
-    assert run() == "1500.0\n"
+        assert run() == "compiling True\n"
+    assert run() == "True\n"
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends signals")

@@ -1,5 +1,6 @@
 """Failed, blank, retried, released and imported trials; and what only looks like a proof."""
 
+import gates
 import numpy as np
 import pytest
 import traps
@@ -92,7 +93,7 @@ def test_a_measurement_that_mostly_raises_passes_no_gate(value, cli):
         return {"passed": value}
 
     result = fa.identify(asserting, ["a"], "passed >= 80%", 600, storage="study.db")
-    assert (result["a"].guarantee, result["a"].doubtful) == ("approximate", True)
+    assert (result["a"].guarantee, result["a"].doubtful) == (None, True)
     assert "Doubtful: a" in cli("status", "study.db", "--gate", "all", status=4).stderr
 
 
@@ -102,34 +103,120 @@ def test_failures_that_a_requirement_allows_are_exempt():
     assert (result["a"].guarantee, result["a"].doubtful) == ("exact", False)
 
 
-def test_an_outage_that_is_retried_passes_its_gate_and_shows(cli):
-    study = fa.Study(["a"], "x >= 0.8", 500, storage="study.db")
+@pytest.mark.parametrize(("flags", "status"), [(["--outage"], 0), ([], 4)])
+def test_a_retry_is_exempt_only_as_an_outage(cli, flags, status):
+    study = fa.Study(["a"], "x >= 0.8", 60, storage="study.db")
     for trial in study.ask(50):
-        study.fail(trial, "outage")
-    study.retry()
+        study.fail(trial, "the network is down")
+    cli("retry", "study.db", *flags)
     drive(study, lambda trial: True)
-    assert (study.result()["a"].retried, study.result()["a"].doubtful) == (50, False)
-    assert "retried" in cli("status", "study.db", "--gate", "all").stdout
+    assert (study.result()["a"].retried, study.result()["a"].doubtful) == (50, not flags)
+    shown = cli("status", "study.db", "--gate", "all", status=status).output
+    assert ("With outage, the first tries of 50 trials" if flags else "(--outage)") in shown
 
 
-def test_an_arm_has_at_most_half_as_much_again_to_become_exact():
-    def spent(released):
-        study = fa.Study(["a"], "x >= 0.8", 500)
+def test_released_trials_cost_what_it_takes_to_win_with_them_at_their_worst():
+    def ended(released, budget=500, **keywords):
+        study = fa.Study(["a"], "x >= 0.8", budget)
         study.ask(released)
-        study.release()
+        study.release(**keywords)
         drive(study, lambda trial: True)
         return study.result()["a"]
 
-    assert (spent(0).guarantee, spent(2).guarantee) == ("exact", "approximate")
-    assert (spent(2).released, spent(2).n) == (2, int(1.5 * spent(0).n))
+    as_failures = fa.identify(lambda trial: trial.id > 1, ["a"], "x >= 0.8", 500)["a"]
+    assert (ended(2).guarantee, ended(2).released, ended(2).n) == ("exact", 2, as_failures.n)
+    assert ended(2, outage=True).n == ended(0).n < as_failures.n
+    short = ended(2, budget=as_failures.n - 1)
+    assert (short.feasible, short.settled, short.doubtful) == (True, False, True)
 
 
-def test_a_budget_that_ends_the_wait_leaves_the_verdict_approximate():
-    enough = fa.identify(lambda trial: True, ["a"], "x >= 0.8", 500).spent
-    study = fa.Study(["a"], "x >= 0.8", enough + 1)
-    study.release(study.ask(2))
-    drive(study, lambda trial: True)
-    assert (study.result()["a"].guarantee, study.result().stopped) == ("approximate", "decided")
+def test_no_retry_lowers_the_rate_of_failures_and_its_bound_excuses_them():
+    study, tried = fa.Study(["a"], ["x >= 0.95", "failed <= 0.3"], 500), set()
+    while trials := study.ask(10):
+        for trial in trials:
+            is_first = trial.id % 10 == 0 and trial.id not in tried
+            study.fail(trial) if is_first else study.tell(trial, {"x": True})
+            tried.add(trial.id)
+        study.retry()
+    arm = study.result()["a"]
+    assert (arm.guarantee, arm.feasible, arm.failures) == ("exact", True, 0)
+    assert arm.means["failed"] == pytest.approx(0.1, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("require", "ranges", "error", "passes"),
+    [
+        ("x <= 2", None, "crash", True),
+        ("x <= 2", None, "httpx.ReadTimeout", False),
+        ("x <= 2", {"x": (0, 5)}, "httpx.ReadTimeout", True),
+        ("x <= 2", {"x": (0, 500)}, "httpx.ReadTimeout", False),
+        ("x >= 0.5", None, "httpx.ReadTimeout", True),
+        ("p90(x) <= 2", None, "httpx.ReadTimeout", True),
+        ("p99(x) <= 2", None, "httpx.ReadTimeout", False),
+        ("p1(x) >= 0.5", None, "httpx.ReadTimeout", True),
+    ],
+)
+def test_a_timeout_is_never_excused_from_an_upper_bound(require, ranges, error, passes):
+    study = fa.Study(["a"], [require, "failed <= 0.1"], 2000, ranges=ranges)
+    result = gates.play(
+        study, lambda t: error if t.id % 33 == 5 else {"x": 0.9 + t.seed % 99 / 500}
+    )
+    assert (result.passes("all"), result["a"].doubtful) == (passes, not passes)
+    assert any("timed out" in each for each in result.warnings) == (not passes)
+    table = fa.check(study.export(), arm="arm", require=[require, "failed <= 0.1"], ranges=ranges)
+    assert table["a"].doubtful == (not passes)
+
+
+@pytest.mark.parametrize(("bound", "passes"), [("", False), (" for each kind", True)])
+def test_failures_in_a_slice_take_a_bound_on_that_slice(bound, passes):
+    items = {at: {"kind": at % 2} for at in range(400)}
+    require = ["x >= 0.9 for each kind", "x >= 0.9", f"failed <= 0.4{bound}"]
+    study = fa.Study(["a"], require, items=items)
+    result = gates.play(study, lambda trial: "crash" if trial.item % 8 == 1 else {"x": True})
+    assert result.passes("all") == passes
+
+
+def test_a_pair_keeps_its_known_half():
+    """Were a blank's whole pair at its worst, the mean difference would be 0.2."""
+    rows = [{"arm": "old", "item": at, "x": at >= 20} for at in range(100)]
+    rows += [{"arm": "new", "item": at, "x": True if at >= 20 else None} for at in range(100)]
+    asked = {"require": "x >= baseline(x) - 0.01", "baseline": "old", "scope": "items"}
+    assert fa.check(rows, arm="arm", item="item", **asked)["new"].guarantee == "exact"
+
+
+def test_with_no_limit_a_missing_value_is_the_worst_seen_in_any_arm():
+    rng = np.random.default_rng(0)
+    values = [None if at % 20 == 0 else x for at, x in enumerate(rng.normal(1, 0.1, 400))]
+    assert check("x <= 2", a=values, b=rng.normal(3, 0.1, 400))["a"].guarantee == "approximate"
+    assert check("x <= 2", a=values, b=rng.normal(30, 0.1, 400))["a"].doubtful
+
+
+def test_a_curved_region_follows_the_same_rule():
+    def arm(period):
+        study = fa.Study(["a"], fa.Ball([0], 1), 1500, metrics=["x"], ranges={"x": (-9, 9)})
+        return gates.play(study, lambda t: "crash" if t.id % period == 1 else [t.seed % 9 / 90])[
+            "a"
+        ]
+
+    assert (arm(200).settled, arm(5).settled, arm(5).doubtful) == (True, False, True)
+
+
+def test_numbers_that_look_binary_wait_for_a_one_in_fifty_kind():
+    def spent(kind, **keywords):
+        return fa.identify(lambda t: kind(t.id % 20 == 3), ["a"], "x <= 0.3", 999, **keywords).spent
+
+    assert (1 - 1 / 50) ** spent(int) <= 0.025
+    assert spent(bool) == spent(int, ranges={"x": (0, 1)}) < 60
+
+
+@pytest.mark.parametrize("case", gates.WRONG)
+def test_a_gate_seldom_passes_wrongly(case):
+    assert gates.rate(gates.WRONG[case], 6) <= 1 / 6
+
+
+@pytest.mark.parametrize("case", gates.HONEST)
+def test_honest_use_passes(case):
+    assert gates.rate(gates.HONEST[case], 6) >= 5 / 6
 
 
 @pytest.mark.parametrize("judge", [fa.check, fa.replay])
@@ -188,5 +275,6 @@ def test_a_finished_study_says_that_it_measured_nothing(tmp_path):
     assert (first.measured, first.stopped, first.warnings) == (first.spent, "decided", [])
     assert (again.measured, again.stopped) == (0, "decided")
     assert "Nothing was measured" in again.warnings[0]
+    assert (first.passes("all"), again.passes("all")) == (True, False)
     assert fa.identify(lambda t: t.id % 2 > 0, ["a"], "x >= 0.5", 20).stopped == "budget"
     assert fa.Study(["a"], "x >= 0.5", 20).result().stopped is None

@@ -44,7 +44,16 @@ def test_every_order_of_a_finite_set_keeps_to_the_level():
 def test_the_t_mixture_agrees_with_integrating_its_likelihood_ratio():
     values = np.random.default_rng(0).normal(size=40)
     values, level = np.append(values, -values), 0.01  # no skew, so no guard is at work
-    sample = Sample(MEAN, values, values, np.array([0, 80]), np.zeros((2, 1)), -math.inf, math.inf)
+    sample = Sample(
+        MEAN,
+        values,
+        values,
+        np.array([0, 80]),
+        np.zeros((2, 1)),
+        np.ones(1, int),
+        -math.inf,
+        math.inf,
+    )
     t = upper_ends(sample, np.array([level]), np.array([math.inf]))[0] / stats.sem(values)
 
     def weighted(effect):
@@ -186,7 +195,8 @@ def test_the_limiting_requirement_is_judged_in_standard_errors():
 
 def test_values_near_zero_with_a_hint_of_a_tail_settle_nothing_early():
     """As in a judge's scores, whose mean rests on the rare win."""
-    scores = np.exp(np.linspace(-14, -5, 40) ** 3 / 200 - 4).tolist()
+    scores = np.exp(np.linspace(-14, -5, 40) ** 3 / 200 - 4)
+    scores = np.random.default_rng(0).permutation(scores).tolist()
     assert not check("x >= 0.06", a=scores)["a"].settled
     assert check("x >= 0.06", a=scores * 3)["a"].settled
     assert check("x <= -0.06", a=scores * 2)["a"].settled  # the tail is on the safe side

@@ -1,14 +1,12 @@
 """What is particular to one goal, and how often a choice is wrong."""
 
 import json
-import sqlite3
 from collections import Counter
-from contextlib import closing
 
 import goals
 import numpy as np
 import pytest
-from helpers import at_most, drive
+from helpers import at_most
 
 import feasarm as fa
 from feasarm.evidence import layout
@@ -90,14 +88,14 @@ def test_arms_with_different_numbers_of_rows_are_decided_by_their_whole_means():
     assert (result.chosen, result.guarantee, result.spent) == (["many"], "exact", 110)
 
 
-def test_missing_pairs_make_a_choice_approximate():
+@pytest.mark.parametrize(("gappy", "guarantee"), [("a", None), ("b", "approximate")])
+def test_a_leader_must_win_with_its_missing_results_at_their_worst(gappy, guarantee):
     def measure(trial):
-        return {
-            "x": None if trial.arm == "a" and trial.seed % 2 else trial.seed % 10 < trial.params
-        }
+        is_blank = trial.arm == gappy and trial.seed // 10 % 2
+        return {"x": None if is_blank else trial.seed % 10 < trial.params}
 
     result = fa.identify(measure, {"a": 9, "b": 5}, [], 2000, maximize="x")
-    assert (result.chosen, result.guarantee) == (["a"], "approximate")
+    assert (result.chosen, result.guarantee) == (["a"], guarantee)
 
 
 def test_a_tail_in_the_objective_is_not_missed():
@@ -176,28 +174,6 @@ def test_a_bad_goal(keywords, message):
         fa.Study(**{"arms": arms, "require": "x <= 0", "budget": 9} | keywords)
 
 
-@pytest.mark.parametrize(
-    ("keywords", "version"),
-    [
-        ({}, 1),
-        ({"find": "all", "scope": "population"}, 1),
-        ({"find": 1}, 2),
-        ({"strategy": "settle"}, 2),
-    ],
-)
-def test_a_file_has_the_new_format_only_if_it_needs_it(keywords, version, tmp_path):
-    def format_of(path):
-        with closing(sqlite3.connect(path)) as connection:
-            return connection.execute("PRAGMA user_version").fetchone()[0]
-
-    study = fa.Study(["a"], "x <= 0", 9, storage=(path := tmp_path / "s.db"), **keywords)
-    drive(study, lambda trial: 1.5)
-    assert format_of(path) == version
-    study.revise(find=1)
-    study.backup(copy := tmp_path / "copy.db")
-    assert format_of(path) == format_of(copy) == 2
-
-
 def test_the_command_line_leads_with_the_answer_and_gates_on_it(cli, tmp_path):
     rows = "".join(f"good,{n % 9 > 0},3\nbad,{n % 9 == 0},1\ndear,true,7\n" for n in range(90))
     (tmp_path / "t.csv").write_text(f"arm,ok,price\n{rows}")
@@ -237,6 +213,6 @@ def test_a_goal_stops_once_its_only_arm_is_doubtful_beyond_chance():
         return {"ok": True}
 
     result = fa.identify(measure, ["a"], "ok >= 90%", 2000, find=1)
-    assert (result.decided, result.stopped, result.spent < 200) == (False, "budget", True)
+    assert (result.decided, result.stopped, result.spent < 200) == (False, "doubtful", True)
     assert "are doubtful" in str(result)
-    assert "Mend what made trials of a go missing.\n" in str(result)
+    assert "Find out why results of a are missing.\n" in str(result)

@@ -12,7 +12,7 @@ SWEBENCH = ["resolved >= 0.37", "cost_usd <= 0.4", "api_calls <= 30"]
 
 
 @pytest.mark.parametrize("ranges", [None, {"x": (0, 1)}])
-def test_sorting_the_rows_changes_nothing(ranges):
+def test_the_order_of_independent_rows_changes_nothing(ranges):
     values = np.random.default_rng(0).beta(0.3, 0.3, 3000).tolist()
     orders = [
         values,
@@ -20,7 +20,9 @@ def test_sorting_the_rows_changes_nothing(ranges):
         sorted(values, reverse=True),
         random.Random(0).sample(values, 3000),
     ]
-    first, *others = (check("x <= 0.5", ranges, a=order)["a"] for order in orders)
+    asked = {"arm": "arm", "require": "x <= 0.5", "ranges": ranges, "independent": True}
+    first, *others = (fa.check(records(a=order), **asked)["a"] for order in orders)
+    assert check("x <= 0.5", ranges, a=orders[-1])["a"] == first
     assert others == [first] * 3
     assert not first.settled
 

@@ -39,26 +39,15 @@ def test_what_is_still_needed_is_in_the_budgets_unit():
     assert f"about {float(f'{5 * needed:.2g}'):,.0f} usd. To go on, extend" in str(study.result())
 
 
-def test_an_undecided_leader_and_a_vast_margin_are_explained():
+def test_an_undecided_leader_is_explained():
     rng = np.random.default_rng(0)
     table = records(
         **{n: rng.normal(m, 0.002, 60) for n, m in [("a", 0.02), ("b", 0.08), ("c", 0.07)]}
     )
     result = fa.check(
-        table, arm="arm", require="x <= baseline(x) + 10%", baseline="c", minimize="x"
+        table, arm="arm", require="x <= baseline(x) + 0.1", baseline="c", minimize="x"
     )
     assert re.search(r"a is ahead.*about \d+ results.*It has 60", " ".join(result.warnings))
-    assert "write 1.1 * baseline(x)" in " ".join(result.warnings)
-
-
-def test_a_tolerance_in_percent_on_an_objective_that_is_no_share_is_explained():
-    rng = np.random.default_rng(0)
-    table = records(a=rng.normal(200, 5, 200), b=rng.normal(300, 5, 200))
-    warnings = fa.check(table, arm="arm", require=[], minimize="x ± 5%").warnings
-    assert "For a share of that, write ± 10." in " ".join(warnings)
-    shares = records(a=rng.random(60) < 0.9, b=rng.random(60) < 0.1)
-    warnings = fa.check(shares, arm="arm", require=[], maximize="x ± 5%").warnings
-    assert "For a share of that" not in " ".join(warnings)
 
 
 def test_figures_are_in_percent_where_their_bound_was():
@@ -77,17 +66,6 @@ def test_an_interval_that_is_clear_too_early_is_explained():
     assert "can clear its bound before the arm is settled" in text(20)
     assert "can clear its bound" not in text(200)
     assert "Nothing more needs measuring. An exact answer would take a range for 'x'." in text(200)
-
-
-def test_a_margin_in_percent_on_short_times_is_explained_and_shown_in_seconds():
-    def text(prod, new):
-        table = records(prod=prod, new=new)
-        return str(fa.check(table, arm="arm", require="x <= baseline(x) + 3%", baseline="prod"))
-
-    times = text(np.linspace(0.09, 0.11, 50), np.linspace(0.11, 0.13, 50))
-    assert "write 1.03 * baseline(x)" in times
-    assert re.search(r"new .* 0.12 +0.02 \(", times)
-    assert "hundredths" not in text([0, 0, 0, 1] * 20, [0, 0, 1, 0] * 20)
 
 
 def test_the_answer_says_when_the_baseline_looks_better():

@@ -13,7 +13,7 @@ import pytest
 from helpers import MEANS, REQUIRE, drive, measure
 
 import feasarm as fa
-from feasarm.study.shift import Shift
+from feasarm.study.lease import Lease
 
 pytestmark = pytest.mark.filterwarnings("ignore::feasarm.FeasarmWarning")
 
@@ -111,7 +111,7 @@ def test_ctrl_c_returns_the_result_so_far_and_the_study_resumes(workers, tmp_pat
     result = fa.identify(interrupted, **settings, workers=workers)
     assert 20 - workers < result.spent < 30
     assert ("Interrupted" in result.warnings[0], result.stopped) == (True, "interrupted")
-    assert fa.identify(measure, **settings).spent == 60
+    assert fa.identify(measure, **settings, keep_results=True).spent == 60
 
 
 def test_seconds_are_measured_unless_the_result_has_its_own():
@@ -150,13 +150,15 @@ def test_a_timeout_never_meets_a_percentile_of_seconds(is_async, bound):
     assert result.infeasible == ["a"]
 
 
-def test_an_outage_stops_the_run_before_it_uses_up_the_items(tmp_path):
+@pytest.mark.parametrize("by_hand", [True, False])
+def test_an_outage_stops_the_run_before_it_uses_up_the_items(tmp_path, by_hand):
     settings = {"arms": list(MEANS), "require": REQUIRE, "items": 400, "storage": tmp_path / "s.db"}
     result = fa.identify(lambda trial: measure(trial) if trial.id < 20 else 1 / 0, **settings)
     assert (result.spent, result.unsettled) == (70, list(MEANS))
     assert "looks like an outage" in result.warnings[0]
-    fa.Study.open(settings["storage"]).retry()
-    result = fa.identify(measure, **settings)
+    assert not by_hand or len(fa.Study.open(settings["storage"]).retry()) == 50
+    result = fa.identify(measure, **settings, keep_results=True)
+    assert (result.decided, result.spent < 400) == (True, True)
     assert (result.feasible, sum(arm.failures for arm in result)) == (["good", "close"], 0)
 
 
@@ -207,7 +209,7 @@ def test_retried_trials_that_fail_again_do_not_stop_the_run(tmp_path):
     assert fa.identify(measure, **settings, budget=40).spent == 40
     fa.Study.open(settings["storage"]).extend(40)
     with pytest.raises(fa.RunError, match="first 5 trials all failed"):
-        fa.identify(lambda trial: 1 / 0, **settings, budget=40)
+        fa.identify(lambda trial: 1 / 0, **settings, budget=40, keep_results=True)
 
 
 def test_an_arm_with_nothing_but_0_over_0_gets_no_more_than_its_share():
@@ -255,8 +257,8 @@ def test_a_step_of_the_clock_does_not_make_a_live_run_look_dead(tmp_path, monkey
         other.stdout.readline()
         if sys.platform == "linux":
             monkeypatch.setattr(psutil.Process, "create_time", lambda _: time.time() + 3600)
-        taken_while_alive = Shift(study).release_orphans()
+        taken_while_alive = Lease(study, {}).release_orphans()
         other.kill()
-    assert (taken_while_alive, Shift(study).release_orphans()) == (False, True)
+    assert (taken_while_alive, Lease(study, {}).release_orphans()) == (False, True)
     drive(study, lambda trial: 1.5)
     assert study.result()["a"].released == 1

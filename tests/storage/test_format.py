@@ -16,7 +16,7 @@ FIXTURES = Path(__file__).with_name("fixtures")
 
 
 @pytest.mark.parametrize(
-    "version", [*range(1, FORMAT_VERSION + 1), "2-measured", "2-find", "2-reserve"]
+    "version", [*range(1, FORMAT_VERSION + 1), "2-measured", "2-find", "2-reserve", "2-settled"]
 )
 def test_every_released_format_opens_whole(version, tmp_path):
     """A format's first fixture holds every kind of event. Never write one again: add another."""
@@ -26,8 +26,14 @@ def test_every_released_format_opens_whole(version, tmp_path):
         assert study.export() == expected["trials"]
         result = study.result()
         assert (result.feasible, result.spent) == (expected["feasible"], expected["spent"])
+        verdicts = [[a.name, a.feasible, a.guarantee, a.doubtful, a.n, a.failures] for a in result]
+        assert (verdicts, result.chosen) == (expected["verdicts"], expected["chosen"])
         assert [trial.id for trial in study.pending] == expected["pending"]
+        assert Path(path).read_bytes() == (FIXTURES / f"format-{version}.db").read_bytes()
         assert study.ask()[0].id == expected["released"]
+    with closing(sqlite3.connect(path)) as connection:
+        assert connection.execute("PRAGMA user_version").fetchone() == (FORMAT_VERSION,)
+    assert fa.Study.open(path).result().spent == expected["spent"]
 
 
 def execute(path, statement):

@@ -45,7 +45,7 @@ def fork(job=work):
     return pid
 
 
-kernels.WORTH_LOADING = kernels.WORTH_COMPILING = 0
+kernels.WORTH_LOADING = kernels.WORTH_WAITING = 0
 work(None)
 if mode == "killed":
     fa.Study(list("abc"), "x <= 0", budget, confidence=None, storage=path)

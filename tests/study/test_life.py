@@ -191,7 +191,7 @@ def test_failed_trials_can_be_retried(path):
     asked = study.ask(6)
     for trial in asked:
         study.fail(trial, "outage") if trial.id > 1 else study.tell(trial, 0)
-    assert "No items are left for a" in study.result().warnings[1]
+    assert "No items are left for a" in " ".join(study.result().warnings)
     assert study.retry() == asked[2:]
     assert (result_of(study, path).unsettled, study.done) == (["a"], False)
     study.fail(study.ask()[0], "again")

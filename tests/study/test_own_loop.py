@@ -1,7 +1,5 @@
 """record, order, wants and ask(arm=)."""
 
-import sqlite3
-
 import numpy as np
 import pytest
 
@@ -75,7 +73,6 @@ def test_repeats_conflicts_pending_trials_and_the_budget(tmp_path):
     for name in ("s.db", "copy.db"):
         again = fa.Study.open(tmp_path / name).result()
         assert [(arm.n, arm.failures) for arm in again] == [(1, 1), (1, 0)]
-        assert sqlite3.connect(tmp_path / name).execute("PRAGMA user_version").fetchone() == (2,)
     assert [(t.arm, t.item) for t in study.retry()] == [("a", "q")]
     assert study.wants("a")
 

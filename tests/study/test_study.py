@@ -72,7 +72,7 @@ def test_the_same_result_again_is_harmless_and_another_is_a_conflict(new):
         (0, {"score": 1, "cots": 1}, "no metric 'cost'. Did you mean 'cots'"),
         (0, {"score": 1, "cost": "cheap"}, "'cheap', which is not a finite number"),
         (0, {"score": 1, "cost": math.inf}, "not a finite number"),
-        (0, {"score": 1, "cost": [1]}, "not a finite number"),
+        (0, {"score": 1, "cost": [1, "cheap"]}, "not a finite number"),
         (0, {"score": 1, "cost": 1e300}, "too large"),
         (0, {"score": 2, "cost": 1}, "outside its range, 0 to 1"),
         (0, [1, 1], "Name its values"),
@@ -162,7 +162,7 @@ def test_one_nan_does_not_draw_the_budget_to_its_arm():
 def test_identical_continuous_values_and_strong_skew_draw_warnings():
     (repeats,) = check("x <= 5", cached=[1.2345] * 5, live=[1.1, 1.2, 1.3, 1.4, 1.5]).warnings
     assert "repeats identical values for cached." in repeats
-    (skew,) = check("x <= 5", a=[*np.linspace(0, 1, 40), 30]).warnings
+    (skew,) = check("x <= 5", a=[*np.random.default_rng(0).random(40), 30]).warnings
     assert "strongly skewed" in skew
 
 

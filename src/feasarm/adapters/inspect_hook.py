@@ -1,9 +1,11 @@
 """Inspect's `early_stopping` hook."""
 
 import hashlib
+import json
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from contextvars import ContextVar
+from dataclasses import replace
 from typing import Any
 
 from feasarm import checks
@@ -14,17 +16,23 @@ from feasarm.errors import FeasarmWarning, InputError, missing_extra
 from feasarm.findings.result import Result
 from feasarm.randomness import shuffled
 from feasarm.requirements.compiling import Require, parse_all, requirement_texts
-from feasarm.study.specification import DEFAULTS, INTERNAL
+from feasarm.running.fingerprints import digest
+from feasarm.running.identify import NOTHING_MEASURED
+from feasarm.study.lease import take_up
+from feasarm.study.revisions import Seen
+from feasarm.study.specification import KEYWORDS
 from feasarm.study.study import Arms, specification_of
-from feasarm.text import listing, quote, suggest
+from feasarm.text import listing, quote, shorten, suggest
 
 try:
     from inspect_ai.dataset import Dataset, MemoryDataset, Sample
+    from inspect_ai.log import transcript
+    from inspect_ai.scorer._reducer import create_reducers
     from inspect_ai.util import EarlyStop
 except ImportError:
     raise missing_extra("InspectStopping", "inspect") from None
 
-_KEYWORDS = sorted({*DEFAULTS, "storage"} - {*INTERNAL, "items", "metrics"})
+_KEYWORDS = sorted({*KEYWORDS, "storage", "revision", "keep_results"} - {"items", "metrics"})
 
 
 class InspectStopping:
@@ -34,7 +42,7 @@ class InspectStopping:
         task = Task(stopping.arrange(dataset), scorer=match(), early_stopping=stopping)
 
     The models are the arms, and the samples the items, whose metadata slices select by. A metric
-    has its scorer's name. An item's epochs are averaged.
+    has its scorer's name. The task's first reducer combines an item's epochs.
 
     Args:
         models: every model, as in "openai/gpt-5", or a mapping of each to its parameters. A goal
@@ -56,7 +64,8 @@ class InspectStopping:
         self._seed = checks.whole("seed", keywords.get("seed", 0))
         self._main: GrowingStudy | None = None
         self._scout: GrowingStudy | None = None
-        self._shape: tuple[list[Any], int] | None = None
+        self._shape: Seen | None = None
+        self._is_unvouched = False  # The stored study has results, and no revision was declared.
         self._passes: dict[str, Pass] = {}
         # One hook serves all the models of an eval, and only `start_task` is told which it is.
         self._current = ContextVar[Pass]("feasarm_pass")
@@ -75,21 +84,28 @@ class InspectStopping:
         """The verdicts on all models so far."""
         if self._main is None:
             raise InputError("No eval has started yet. Give this as a Task's early_stopping.")
-        return self._main.study.result()
+        result = self._main.study.result()
+        if not self._is_unvouched or any(each.measured for each in self._passes.values()):
+            return result
+        found = result._findings
+        return Result(replace(found, stale=True, warnings=(NOTHING_MEASURED, *found.warnings)))
 
     async def start_task(self, task: Any, samples: Sequence[Sample], epochs: int) -> str:
         ids = [each.id for each in samples]
-        self._refuse_unfit(task.model, ids, epochs)
+        reducers = task.config.epochs_reducer or ["mean"]
+        shape = _seen(task, samples, epochs, reducers[0])
+        self._refuse_unfit(task.model, ids, epochs, shape)
         if self._main is None:
             # The study shuffles its items, so they are listed in the order that this undoes.
             listed = (samples[at] for at in shuffled(len(ids), self._seed).argsort())
             keywords = self._keywords | {"items": {each.id: each.metadata or {} for each in listed}}
-            self._main = GrowingStudy(self._models or [task.model], keywords, not self._models)
+            main = GrowingStudy(self._models or [task.model], keywords, not self._models)
+            self._main, self._is_unvouched = main, take_up(main.study, shape)
             if epochs > 1:
                 spec = specification_of(self._main.study)
                 copied = {"storage": None, "ranges": spec.criteria.ranges}
                 self._scout = GrowingStudy(spec.arms, keywords | copied, not self._models)
-            self._shape = ids, epochs
+            self._shape = shape
         if (new := self._main.join([task.model])) and not self._main.is_fresh:
             note = (
                 f"{listing(new)} meets the samples in the order that the stored study has seen. If "
@@ -103,7 +119,8 @@ class InspectStopping:
             )
         if self._scout:
             self._scout.join([task.model])
-        self._passes[task.model] = Pass(task.model, epochs, self._main, self._scout)
+        reducer = None if reducers[0] == "mean" else create_reducers(reducers[0])[0]
+        self._passes[task.model] = Pass(task.model, epochs, reducer, self._main, self._scout)
         self._current.set(self._passes[task.model])
         return "feasarm"
 
@@ -113,7 +130,12 @@ class InspectStopping:
         return EarlyStop(id=id, epoch=epoch, reason=reason) if reason else None
 
     async def complete_sample(self, id: str | int, epoch: int, scores: Mapping[str, Any]) -> None:
-        self._own_pass().complete(id, epoch, read_scores(scores))
+        # A sample that raised may still have scores, as under score_on_error.
+        if errors := [each.error.message for each in transcript().events if each.event == "error"]:
+            self._own_pass().fail(id, epoch, shorten(errors[-1], 2000))
+        else:
+            own = {name: each.score for name, each in scores.items()}
+            self._own_pass().complete(id, epoch, read_scores(own))
 
     async def complete_task(self) -> dict[str, Any]:
         """For the log: the result's JSON, and this model's name."""
@@ -131,15 +153,15 @@ class InspectStopping:
         """By the id alone, so that any subset of the samples is in order too."""
         return hashlib.sha256(f"{self._seed} {sample}".encode()).digest()
 
-    def _refuse_unfit(self, model: str, ids: list[Any], epochs: int) -> None:
+    def _refuse_unfit(self, model: str, ids: list[Any], epochs: int, shape: Seen) -> None:
         if ids != sorted(ids, key=self._rank):
             raise InputError(
                 "To stop early is sound only if the samples run in the study's random order. Give "
                 "the Task stopping.arrange(dataset), and do not shuffle it again."
             )
-        if self._shape not in (None, (ids, epochs)):
+        if self._shape not in (None, shape):
             raise InputError(
-                "Each dataset, limit or number of epochs needs an InspectStopping of its own."
+                "Each task, dataset, limit or number of epochs needs an InspectStopping of its own."
             )
         if self._models is not None and model not in self._models:
             raise InputError(f"{quote(model)} is not among models. {suggest(model, self._models)}")
@@ -149,3 +171,19 @@ class InspectStopping:
                     f"{quote(each.text)} is a percentile, which an average of epochs would hide. "
                     "Score whether each sample is within the bound, and require that share."
                 )
+
+
+def _seen(task: Any, samples: Sequence[Sample], epochs: int, reducer: str) -> Seen:
+    """What can be seen of an eval. Inspect gives each message a new id, so those are left out."""
+
+    def text(sample: Sample) -> list[Any]:
+        is_plain = isinstance(sample.input, str)
+        asked = sample.input if is_plain else [[x.role, x.text] for x in sample.input]
+        return [sample.id, asked, sample.target, sample.choices]
+
+    arguments = json.dumps(task.task_args, sort_keys=True, default=lambda each: type(each).__name__)
+    return {
+        "the task": digest(f"{task.task} {task.task_version} {arguments}"),
+        "the task's list of samples": digest(json.dumps(list(map(text, samples)), default=str)),
+        "the number of epochs or their reducer": f"{epochs} {reducer}",
+    }

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from feasarm.adapters.inspect_scores import Scored, averaged
+from feasarm.adapters.inspect_scores import Reducer, Scored, reduced
 from feasarm.adapters.inspect_study import GrowingStudy
 from feasarm.study import recording
 from feasarm.study.study import specification_of
@@ -29,10 +29,16 @@ class Pass:
     """
 
     def __init__(
-        self, model: str, epochs: int, main: GrowingStudy, scout: GrowingStudy | None
+        self,
+        model: str,
+        epochs: int,
+        reducer: Reducer | None,
+        main: GrowingStudy,
+        scout: GrowingStudy | None,
     ) -> None:
         self.model, self.measured, self.begun = model, 0, dict[Any, _Item]()
         self._epochs, self._main, self._scout = epochs, main, scout
+        self._reducer = reducer
         self._running: dict[tuple[Any, int], asyncio.Task[Any] | None] = {}
         items = specification_of(main.study).items or ()
         stored = recording.outcomes(main.study._store, model)
@@ -80,7 +86,9 @@ class Pass:
         if self._scout and epoch == 1:
             self._scout.record(self.model, item, scored)
         if len(own.scored) == self._epochs:
-            self._main.record(self.model, item, averaged(list(own.scored.values())), own.retried)
+            self._main.record(
+                self.model, item, reduced(list(own.scored.values()), self._reducer), own.retried
+            )
             self._close(item)
 
     def end(self) -> None:
@@ -95,12 +103,17 @@ class Pass:
                 continue
             del self._running[item, epoch]
             if item in self.begun and not (task and task.cancelled()):
-                self._main.fail(self.model, item, _ERRORED)
-                if self._scout and 1 not in self.begun[item].scored:
-                    self._scout.fail(self.model, item, _ERRORED)
-                self._close(item)
+                self.fail(item, epoch, _ERRORED)
+
+    def fail(self, item: Any, epoch: int, why: str) -> None:
+        self._running.pop((item, epoch), None)
+        if item not in self._stored:
+            self._main.fail(self.model, item, why)
+            if self._scout and 1 not in self.begun.setdefault(item, _Item()).scored:
+                self._scout.fail(self.model, item, why)
+            self._close(item)
 
     def _close(self, item: Any) -> None:
-        del self.begun[item]
+        self.begun.pop(item, None)
         self._stored.add(item)
         self.measured += 1

@@ -40,7 +40,7 @@ class GrowingStudy:
             if grades:
                 self.study.revise(ranges=dict.fromkeys(sorted(grades), (0.0, 1.0)))
             self.flush()
-        if retried:  # so that its first try counts against an exact verdict
+        if retried:  # Its first try counts at its worst.
             self.fail(model, item, "retried by Inspect")
             recording.retry(self.study._store, model, item)
         recording.record(self.study._store, model, scored.values, item, None, overdraw=True)

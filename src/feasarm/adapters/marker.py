@@ -6,7 +6,7 @@ from typing import Any
 
 import pytest
 
-from feasarm.adapters.marker_state import CURRENT, VERDICT, Measurement
+from feasarm.adapters.marker_state import CURRENT, TIMER, VERDICT, WARNING, Measurement
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -39,6 +39,12 @@ def pytest_runtest_protocol(item: pytest.Item, nextitem: pytest.Item | None) -> 
     return True
 
 
+@pytest.hookimpl(tryfirst=True, optionalhook=True)
+def pytest_timeout_set_timer(item: pytest.Item, settings: Any) -> None:
+    if not settings.func_only:
+        item.stash[TIMER] = settings
+
+
 def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
     """Run a marked async test that no plugin has taken."""
     if CURRENT not in pyfuncitem.stash or not inspect.iscoroutinefunction(pyfuncitem.obj):
@@ -50,14 +56,14 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
 
 def pytest_terminal_summary(terminalreporter: Any) -> None:
     lines = [
-        f"{report.nodeid}: {value}"
+        (report.nodeid, f"{report.nodeid}: {value}" if name == VERDICT else f"  Warning: {value}")
         for reports in terminalreporter.stats.values()
         for report in reports
         if getattr(report, "when", None) == "call"
         for name, value in report.user_properties
-        if name == VERDICT
+        if name == VERDICT or (name == WARNING and report.passed)
     ]
     if lines:
         terminalreporter.section("feasarm")
-        for line in sorted(lines):
+        for _, line in sorted(lines, key=lambda each: each[0]):
             terminalreporter.line(line)

@@ -4,20 +4,26 @@ import functools
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 import pytest
 
-from feasarm.adapters.marker_state import CURRENT, VERDICT, Measurement
+from feasarm.adapters.marker_plugins import restart_timer, seeding
+from feasarm.adapters.marker_state import CURRENT, VERDICT, WARNING, Measurement
 from feasarm.adapters.marker_verdict import complaint, headline
 from feasarm.errors import FeasarmError, InputError
+from feasarm.findings.result import Result
 from feasarm.records import Trial
-from feasarm.study.shift import Shift
-from feasarm.study.specification import DEFAULTS, INTERNAL
+from feasarm.report.terminal import cautions
+from feasarm.running.fingerprints import of_function
+from feasarm.running.identify import NOTHING_MEASURED
+from feasarm.study.lease import Lease
+from feasarm.study.specification import KEYWORDS
 from feasarm.study.study import Study, specification_of
 from feasarm.text import printable, quote, shorten, suggest
 
-_KEYWORDS = sorted({*DEFAULTS, "storage", "require"} - {*INTERNAL, "baseline"})
+_KEYWORDS = sorted({*KEYWORDS, "storage", "revision", "keep_results", "require"} - {"baseline"})
 _PATIENCE = 5  # if so many first repeats all raise, the test itself is broken
 _ASSERTS = (AssertionError, pytest.fail.Exception)
 When = Literal["setup", "call", "teardown"]
@@ -85,13 +91,15 @@ class _Repeats:
 
     def _repeat(self, study: Study, stack: ExitStack) -> _Phase | Callable[[], Any]:
         """Returns the phase that stands for the whole test, or what its verdict is to do."""
-        shift = Shift(study)
-        stack.callback(shift.end)
-        shift.release_orphans()
+        lease = Lease(study, of_function(self._item.function, "the test"))
+        stack.enter_context(seeding(self._item))
+        stack.callback(lease.end)
+        lease.release_orphans()
         required = specification_of(study).criteria.metrics
-        while trials := shift.ask(1):
+        while trials := lease.ask(1):
             if self._setup:
                 self._tear_down(self._item.parent)
+            restart_timer(self._item)
             self._setup = phase = self._set_up(
                 values := Measurement(trials[0].seed, trials[0].item)
             )
@@ -107,12 +115,18 @@ class _Repeats:
                 return phase
             while self._works and self._held:
                 trial, given, error, seconds = self._held.pop(0)
-                shift.report(trial, given, error=error, seconds=seconds)
+                lease.report(trial, given, error=error, seconds=seconds)
         if self._held:
             return phase
         result = study.result()
-        stored = "" if shift.measured else "; from the stored study, with nothing run"
+        if lease.is_stale:
+            found = result._findings
+            result = Result(
+                replace(found, stale=True, warnings=(NOTHING_MEASURED, *found.warnings))
+            )
+        stored = "" if lease.measured else "; from the stored study, with nothing run"
         self._item.user_properties.append((VERDICT, printable(headline(result) + stored)))
+        self._item.user_properties += [(WARNING, each) for each in cautions(result._findings)]
         if result.passes("all"):
             return lambda: None
         return functools.partial(pytest.fail, complaint(result), pytrace=False)
@@ -129,6 +143,7 @@ class _Repeats:
                 phase.report.when == "call"
                 and isinstance(raised, _ASSERTS)
                 and "passed" in required
+                and not str(raised).startswith("Timeout")  # It is pytest-timeout that ended it.
             ):
                 error = shorten(f"{type(raised).__name__}: {raised}", 2000)
         given["passed"] = given.get("passed", True) if raised is None else False

@@ -14,4 +14,6 @@ class Measurement(dict[str, Any]):
 
 
 CURRENT = pytest.StashKey[Measurement]()
+TIMER = pytest.StashKey[Any]()  # the settings of pytest-timeout, if it times the whole test
 VERDICT = "feasarm"  # the user property that carries a verdict, also from xdist's workers
+WARNING = "feasarm warning"

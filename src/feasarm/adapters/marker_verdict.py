@@ -15,13 +15,16 @@ def headline(result: Result) -> str:
     verdict = "unsettled"
     if arm.settled and not arm.doubtful:
         verdict = f"{'feasible' if arm.feasible else 'infeasible'} ({arm.guarantee})"
-    return f"{verdict} after {plural(arm.n + arm.failures, 'repeat')}; {'; '.join(parts)}"
+    failures = f", of which {arm.failures:,} raised" * bool(arm.failures)
+    return f"{verdict} after {plural(arm.n + arm.failures, 'repeat')}{failures}; {'; '.join(parts)}"
 
 
 def complaint(result: Result) -> str:
     """Why a test that is not settled feasible fails."""
     (arm,) = result
-    if arm.doubtful:
+    if result._findings.stale:
+        advice = "These results were stored by an earlier run."
+    elif arm.doubtful:
         advice = "Repeats that raised, or left a metric blank, could overturn the verdict."
     elif arm.settled:
         advice = f"It breaks {arm.limiting}."

@@ -18,6 +18,7 @@ from feasarm.text import plural
 @click.option("--study", type=options.PATH, help="The file to keep the study in.")
 @options.goal
 @options.comparison
+@options.revision
 def init(spec: Path, study: Path | None, **question: Any) -> None:
     """Create a study from a TOML spec."""
     from feasarm.running.spec_file import read_spec

@@ -15,27 +15,29 @@ from feasarm.text import number, plural, quote
 @options.study
 @click.argument("trials", nargs=-1, type=int, metavar="[TRIAL]...")
 @click.option("--older-than", type=float, default=0.0, metavar="SECONDS", help="Spare newer ones.")
-def release(study: Path, trials: tuple[int, ...], older_than: float) -> None:
+@options.outage
+def release(study: Path, trials: tuple[int, ...], older_than: float, outage: bool) -> None:
     """Take back abandoned trials, to hand them out again.
 
-    With no TRIAL, all pending ones.
+    With no TRIAL, all pending ones. Without --outage, a pass must hold with them at their worst.
     """
     with fa.Study.open(study) as opened:
-        released = opened.release(trials or None, older_than=older_than)
+        released = opened.release(trials or None, older_than=older_than, outage=outage)
     say(f"Released {plural(len(released), 'trial')}.")
 
 
 @click.command()
 @options.study
 @click.argument("trials", nargs=-1, type=int, metavar="[TRIAL]...")
-def retry(study: Path, trials: tuple[int, ...]) -> None:
-    """Hand out failed trials again, as after an outage.
+@options.outage
+def retry(study: Path, trials: tuple[int, ...], outage: bool) -> None:
+    """Hand out failed trials again.
 
-    With no TRIAL, all of them. They stop counting as failures, so retry only those that were no
-    fault of their arm.
+    With no TRIAL, all of them. Without --outage, the first try still counts as a failure, and a
+    pass must hold with the trial at its worst.
     """
     with fa.Study.open(study) as opened:
-        retried = opened.retry(trials or None)
+        retried = opened.retry(trials or None, outage=outage)
     say(f"Took back {plural(len(retried), 'failed trial')}, to be handed out again.")
 
 

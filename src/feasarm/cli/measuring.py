@@ -1,6 +1,5 @@
 """Commands that go from nothing to an answer."""
 
-import shlex
 import warnings
 from pathlib import Path
 from typing import Any
@@ -9,8 +8,7 @@ import click
 
 import feasarm as fa
 from feasarm.cli import options
-from feasarm.cli.output import BROKE, INTERRUPTED, check_outputs, deliver, say, warn
-from feasarm.text import quote
+from feasarm.cli.output import BROKE, INTERRUPTED, check_outputs, deliver, say
 
 
 @click.command()
@@ -86,6 +84,7 @@ def replay(
 @click.option("-j", "--workers", type=int, help="Commands to run at once.  [default: 1]")
 @options.goal
 @options.comparison
+@options.revision
 @options.result
 def run(spec: Path, study: Path | None, workers: int | None, **shown: Any) -> None:
     """Measure with the command in a TOML spec.
@@ -97,7 +96,6 @@ def run(spec: Path, study: Path | None, workers: int | None, **shown: Any) -> No
     from feasarm.running.command import Command
     from feasarm.running.run import STOPPED
     from feasarm.running.spec_file import read_spec
-    from feasarm.study.shift import note_command
 
     read = read_spec(spec, {key: shown.pop(key) for key in options.QUESTION})
     if read.command is None:
@@ -105,16 +103,9 @@ def run(spec: Path, study: Path | None, workers: int | None, **shown: Any) -> No
     storage, keywords = study or read.storage, read.keywords
     check_outputs(shown["outputs"], spec, storage)
     measure = Command(
-        read.command, keywords["arms"], "items" in keywords, read.folder, read.timeout
+        read.command, keywords["arms"], read.items, read.folder, read.timeout, storage
     )
     width = read.workers if workers is None else checks.whole("workers", workers, 1)
-    if storage:
-        with fa.Study(**keywords, storage=storage) as opened:
-            if last := note_command(opened, measure.words):
-                warn(
-                    f"The stored results came from another command, {quote(shlex.join(last))}. "
-                    "If the two measure different things, stop, and start a new study."
-                )
     # `deliver` shows the warnings.
     with measure, warnings.catch_warnings(action="ignore", category=fa.FeasarmWarning):
         try:

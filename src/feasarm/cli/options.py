@@ -57,7 +57,16 @@ def criteria(required: bool) -> Decorator:
     )  # fmt: skip
 
 
-QUESTION = ("find", "minimize", "maximize", "baseline", "scope")
+QUESTION = (
+    "find",
+    "minimize",
+    "maximize",
+    "baseline",
+    "scope",
+    "independent",
+    "revision",
+    "keep_results",
+)
 
 
 def _find(_context: object, _option: object, given: str | None) -> Any:
@@ -81,7 +90,20 @@ comparison = together(
         "--scope", type=click.Choice(["items", "population"]),
         help="Whether verdicts are about these items, or the tasks that they are a sample of.",
     ),
+    click.option(
+        "--independent", is_flag=True,
+        help="Declare that every result stands alone, however alike its neighbours look.",
+    ),
 )  # fmt: skip
+revision = together(
+    click.option("--revision", metavar="TEXT", help="Names what is measured, such as a commit."),
+    click.option(
+        "--keep-results", is_flag=True, help="Go on although what is measured has changed."
+    ),
+)
+outage = click.option(
+    "--outage", is_flag=True, help="Declare that the cause had nothing to do with the arms."
+)
 
 
 def _params(_context: object, _option: object, given: tuple[tuple[str, str], ...]) -> Any:

@@ -69,11 +69,12 @@ def deliver(
 ) -> None:
     """Write the result's reports, print it, and apply the gate."""
     from feasarm.report import terminal
+    from feasarm.report.files import save
     from feasarm.report.gates import gate_outcome
 
     try:
         for path in outputs:
-            result.save(path)
+            save(result._findings, path, gate)
     finally:  # neither a full disk nor a closed pipe may cost the other copy
         if as_json:
             print_json(result.to_dict())

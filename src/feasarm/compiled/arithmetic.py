@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from feasarm.compiled.kernels import inline
+from feasarm.compiled.registry import inline
 
 _float: Any = np.float64
 

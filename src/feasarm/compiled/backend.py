@@ -18,14 +18,14 @@ from numba.core import ccallback, errors, event
 from numba.core.typing.templates import infer_global
 from numba.extending import intrinsic, overload
 
-from feasarm.compiled import arithmetic, kernels, links
+from feasarm.compiled import arithmetic, links, registry
 from feasarm.compiled.cache import use_cache
 from feasarm.compiled.links import Callee, PythonOnly
 
 REFUSALS = (errors.NumbaError, TypeError)
 _POINTER = types.CPointer(types.float64)
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
-_routines: dict[Any, Any] = {}
+_compilables: dict[Any, Any] = {}
 _kernels: dict[Any, Any] = {}
 _callbacks: dict[Any, tuple[Any, int]] = {}
 _uncached: set[Any] = set()
@@ -47,7 +47,7 @@ class _Gate(event.Listener):  # type: ignore[misc]
             return
         if not self.open:
             raise _Abandoned
-        for notify in kernels.LISTENERS:
+        for notify in registry.LISTENERS:
             notify()
 
     def on_end(self, _: Any) -> None:
@@ -60,15 +60,17 @@ def build(
     """The kernel as machine code, with its links set; None if some is not cached nor to be made."""
     if not may_compile and not _uncached.isdisjoint([function, *(c.function for c in callees)]):
         return None
-    if function not in _kernels and not _attempt(_compile_kernel, function, arguments, may_compile):
+    if function not in _kernels and not attempt(
+        compile_kernel, function, types_of(arguments), may_compile
+    ):
         return None
     for callee in callees:
         if isinstance(target := callee.function, PythonOnly):
             callee.link.address, callee.link.signature = target.address, _digest([_POINTER] * 3)
             continue
         if target not in _callbacks:
-            allowed = may_compile or not _is_cacheable(target)
-            if not _attempt(_compile_callback, target, callee.examples, allowed):
+            allowed = may_compile or not is_cacheable(target)
+            if not attempt(compile_callback, target, types_of(callee.examples), allowed):
                 return None
         compiled, callee.link.signature = _callbacks[target]
         callee.link.address = compiled.address
@@ -77,16 +79,23 @@ def build(
 
 def checked(function: Callable[..., Any], examples: tuple[Any, ...]) -> Any:
     """A user's function, compiled now for these values, with its indexes checked."""
-    compiler = numba.njit(_types(examples), boundscheck=True, error_model="numpy")
+    compiler = numba.njit(types_of(examples), boundscheck=True, error_model="numpy")
     return _apart(lambda: compiler(function), _Gate(True))
 
 
-def _attempt(make: Callable[..., None], function: Any, examples: Any, may_compile: bool) -> bool:
+def forget_misses() -> None:
+    """Look in the cache again for what was not there."""
+    _uncached.clear()
+
+
+def attempt(make: Callable[..., None], function: Any, signature: Any, may_compile: bool) -> bool:
+    """Load or compile one function, and say whether it is now ready."""
+
     def work() -> None:
         with _lock:
-            for each in kernels.ROUTINES.keys() - _routines.keys():
+            for each in registry.COMPILABLE.keys() - _compilables.keys():
                 _register(each)
-            make(function, _types(examples))
+            make(function, signature)
 
     try:
         _apart(work, _Gate(may_compile))
@@ -119,14 +128,14 @@ def _register(function: Any) -> None:
     `register_jitable` would do that too, but compiles a copy for each kind of caller.
     """
     options = _OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    compiled = numba.njit(forceinline=kernels.ROUTINES[function], **options)(function)
+    compiled = numba.njit(forceinline=registry.COMPILABLE[function], **options)(function)
     template = compiled.get_call_template  # it would compile a copy for each constant, too
     compiled.get_call_template = lambda given, named: template(_plain(given), named)
-    _routines[function] = compiled
+    _compilables[function] = compiled
     infer_global(function, types.Dispatcher(compiled))
 
 
-def _compile_kernel(function: Any, signature: tuple[Any, ...]) -> None:
+def compile_kernel(function: Any, signature: tuple[Any, ...]) -> None:
     if function not in _kernels:
         compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
         use_cache(compiled, function)
@@ -134,23 +143,23 @@ def _compile_kernel(function: Any, signature: tuple[Any, ...]) -> None:
         _kernels[function] = compiled
 
 
-def _compile_callback(function: Any, signature: tuple[Any, ...]) -> None:
+def compile_callback(function: Any, signature: tuple[Any, ...]) -> None:
     if function not in _callbacks:
         # numba needs its runtime to wrap a pointer as an array, and to catch a user's exception.
-        options = _OPTIONS | {"_nrt": _POINTER in signature or not _is_cacheable(function)}
+        options = _OPTIONS | {"_nrt": _POINTER in signature or not is_cacheable(function)}
         compiled = ccallback.CFunc(function, (signature, types.float64), {}, options)
-        if _is_cacheable(function):
+        if is_cacheable(function):
             use_cache(compiled, function)
         compiled.compile()
         _callbacks[function] = compiled, _digest(signature)
 
 
-def _is_cacheable(function: Any) -> bool:
+def is_cacheable(function: Any) -> bool:
     """A closure wraps a user's code, which the cache knows nothing of."""
-    return function.__closure__ is None
+    return getattr(function, "__closure__", ()) is None
 
 
-def _types(values: tuple[Any, ...]) -> tuple[Any, ...]:
+def types_of(values: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple(_POINTER if each is ctypes.c_void_p else numba.typeof(each) for each in values)
 
 

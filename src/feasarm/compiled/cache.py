@@ -55,6 +55,10 @@ class _Files:
             draft.unlink(missing_ok=True)
 
 
+def folder_of(function: Any) -> Path:
+    return Path(caching.FunctionCache(function).cache_path)
+
+
 def use_cache(compiled: Any, function: Any) -> None:
     """Give a dispatcher or a cfunc this cache, unless no folder can be written."""
     with suppress(RuntimeError):

@@ -1,6 +1,7 @@
 """The rules of one game: a study, a replay, a check or a simulated run."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -8,13 +9,14 @@ from typing import Any
 import numpy as np
 
 from feasarm import checks
-from feasarm.checks import Flags, Floats
+from feasarm.checks import Flags, Floats, Integers
 from feasarm.engine.orders import Orders
 from feasarm.errors import InputError
 from feasarm.evidence.error_budget import RESERVE
 from feasarm.evidence.layout import new_accounts
 from feasarm.goals.every_arm import EveryArm
 from feasarm.goals.goal import Goal
+from feasarm.goals.question import Question
 from feasarm.limits import within_limit
 from feasarm.requirements.conditions import Slice
 from feasarm.requirements.criteria import Criteria
@@ -36,10 +38,21 @@ class Design:
     confidence: float | None = None
     orders: Orders = field(default_factory=Orders.endless)
     is_sample: bool = False  # the items stand for a population, and are not all that matters
-    unlike: Flags | None = None  # arms that are compared on items which are no random sample
+    unlike: Flags | None = None  # the arms whose items are plainly no random sample
+    blocks: Integers | None = None  # (arms, streams): see dependence.py; by default, all 1
     at_once: bool = False  # the results exist already, and are judged once
     booleans: frozenset[str] = frozenset()  # the metrics that are sure to be 0/1, so far
     gaps: Floats | None = field(default=None, repr=False)  # the true ones, in the simulator
+
+    @classmethod
+    def of(
+        cls, question: Question, criteria: Criteria, arms: Mapping[str, Any], **rules: Any
+    ) -> "Design":
+        """For a question about these arms, which map name to parameters."""
+        goal, names = question.goal(arms), list(arms)
+        baseline = None if question.baseline is None else names.index(question.baseline)
+        asked = {"goal": goal, "baseline": baseline, "confidence": question.confidence}
+        return cls(criteria=criteria, **{"cohorts": (len(arms),), **asked, **rules})
 
     def __post_init__(self) -> None:
         """Refuse what cannot go together."""
@@ -73,10 +86,23 @@ class Design:
         return serving(self.strategy, self.goal.name)
 
     @property
-    def keeps_all(self) -> bool:
-        """Whether results are read by stream, which needs them all at hand."""
-        criteria = self.criteria
-        return len(criteria.streams) > 1 or bool(criteria.score) or self.baseline is not None
+    def shares_rows(self) -> bool:
+        """Whether several streams or duels may read one row."""
+        return len(self.criteria.streams) > 1 or bool(self.criteria.score)
+
+    @cached_property
+    def steered(self) -> list[bool]:
+        """For each stream, whether its results so far may be no fair sample of it.
+
+        That is so if trials for another slice fall inside it, or if it pairs different items.
+        """
+        members = self.criteria.members
+        shared = np.bincount(np.hstack([np.zeros(0, np.int64), *members.values()])) > 1
+        return [
+            bool(shared[members[where]].any() if where else members)
+            or (paired and not self.orders.common)
+            for where, paired in self.criteria.streams
+        ]
 
     @cached_property
     def slice_orders(self) -> dict[Slice | None, Orders]:
@@ -100,25 +126,30 @@ class Design:
         if self.baseline is None or self.orders.common:
             return np.zeros(own.shape, bool)
         is_apart = self.orders.starts != self.orders.starts[self.baseline]
-        entangled = is_apart[:, None] & self.entangled
-        return self._paired & ((own != own[self.baseline]) & (not self.is_sample) | entangled)
+        overlaps = is_apart[:, None] & self.overlapping
+        return self._paired & ((own != own[self.baseline]) & (not self.is_sample) | overlaps)
 
     @cached_property
-    def entangled(self) -> bool:
+    def overlapping(self) -> bool:
         """Whether samples that are not paired share some items, and so depend on each other."""
-        items = self.orders.items
-        return self.is_sample and not self.orders.common and len(np.unique(items)) < len(items)
+        items, unpaired = self.orders.items, self.criteria.compares and not self.orders.common
+        return self.is_sample and unpaired and len(np.unique(items)) < len(items)
 
     @cached_property
     def populations(self) -> Floats:
         """The number of items that the tests of each arm and stream are about."""
         return np.where(self.uneven | self.is_sample, math.inf, self.stream_sizes)
 
+    @cached_property
+    def block_sizes(self) -> Integers:
+        ones = np.ones((self.arms, len(self.criteria.streams)), np.int64)
+        return ones if self.blocks is None else ones * self.blocks
+
     def accounts(self) -> Any:
         """Fresh ones, with each arm's share of the error."""
-        confidence, find = self.confidence or 0, self.goal.find
+        confidence, find = self.confidence or 0, self.goal.find or 1
         accounts = new_accounts(self.criteria, confidence, self.cohorts, self.reserve, find)
-        accounts["rough"] = self.uneven.any(axis=1)
+        accounts["rough"] = (self.uneven | (self.block_sizes > 1)).any(axis=1)
         accounts["unlike"] = False if self.unlike is None else self.unlike
         return accounts
 
@@ -144,12 +175,3 @@ def checked_budget(budget: object, cost: str | None, arms: int, goal: Goal) -> f
             f"Raise it to at least {arms:,}; 100 an arm is a usual start."
         )
     return count
-
-
-def is_sample(scope: object, has_items: bool) -> bool:
-    """From the keyword `scope`, whose default is the items if there are any."""
-    if scope not in (None, "items", "population"):
-        raise InputError(f"scope must be 'items' or 'population', not {scope!r:.100}.")
-    if scope == "items" and not has_items:
-        raise InputError("scope='items' is about one pass over a test set. Give items too.")
-    return scope == "population" or not has_items

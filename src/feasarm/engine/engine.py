@@ -2,104 +2,90 @@
 
 import math
 from collections.abc import Collection, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from feasarm.checks import Flags, Floats, Integers
-from feasarm.compiled import Records
-from feasarm.engine import shelf, spending, steps
+from feasarm.engine import row_table, spending, steps
 from feasarm.engine.design import Design
-from feasarm.engine.layout import new_streams
 from feasarm.engine.linking import link
 from feasarm.engine.snapshot import Snapshot, take_snapshot
-from feasarm.engine.state import new_state
-from feasarm.engine.steps import STEP
+from feasarm.engine.state import changing_bytes, new_state
 from feasarm.errors import InputError
-from feasarm.evidence.tally import EXACT
-from feasarm.evidence.weighing import DRAWN, KNOWN, NUMBERS, UNSURE
+from feasarm.evidence.weighing import notice_numbers
+from feasarm.requirements.forms import FACTS
+from feasarm.trial_keys import arm_and_item
 
-_NONE = np.empty((0, 2), np.int64)
-_MOST_QUEUED = 65_536
+_NONE = np.empty(0, np.int64)
+_MOST_QUEUED = 1_000_000  # numbers
 _AHEAD = 200  # steps, such as those of other processes, that `prepare` allows for
 
 
-class Engine:
-    """One game. Steps are queued and applied together, since each compiled call has a fixed cost.
+class Checkpoint(NamedTuple):
+    content: tuple[Any, ...]
+    entries: int  # of the row table
 
-    A row is the values of `criteria.metrics` and then the cost, with NaN for a blank. One
-    that averages repeats comes whole, and then the cost.
-    """
+
+class Engine:
+    """One game. Steps are queued and applied together, as each compiled call has a fixed cost."""
 
     def __init__(self, design: Design, lean: bool = False) -> None:
-        self.design = design
-        criteria = design.criteria
+        self.design, criteria = design, design.criteria
         self._geometry = criteria.region._geometry(criteria.width) if criteria.region else None
         self._errors = self._geometry.errors if self._geometry else []
-        self.streams = new_streams(design)
-        self.state, self.evidence = new_state(design, self._geometry, lean)
-        self.callees = link(design, self._geometry, self.state, self.evidence, self.streams)
-        self._status = self.state.status[0]
-        # About the seconds that one step takes in Python.
-        self.effort = 3e-5 * (1 + len(criteria.faces) + 4 * design.keeps_all)
+        self.state = new_state(design, self._geometry, lean)
+        self.callees = link(design, self._geometry, self.state, lean)
+        game = self.state.game[0]
+        self._budget, self._progress, self._schedule = game.budget, game.progress, game.schedule
+        # This is about the seconds that one step takes in Python.
+        self.effort = 3e-5 * (1 + len(criteria.faces) + 4 * design.shares_rows)
         self._compiled: Any = None
-        self._row = np.zeros(criteria.width)
-        self._row_size = 1 + (criteria.width if criteria.repeats else len(criteria.metrics))
-        self._steps = [(steps.RESET, -1, -1, 0)]
-        self._rows: list[float] = []
-        self._shelf_room = 0
+        self._steps: list[float] = [steps.START, -1, -1]
+        self._table_room, self._step_size = 0, 3 + criteria.width + FACTS
 
     def asked(self, arm: int, item: int) -> None:
         """Take a trial that was handed out before, or by another process."""
-        self._steps.append((steps.ASK, arm, item, 0))
+        self._steps += (steps.ASK, arm, item)
 
-    def tell(
-        self,
-        arm: int,
-        item: int,
-        row: Sequence[float],
-        imported: bool = False,
-        unsure: bool = False,
-    ) -> None:
-        """A result is `unsure` if another might have stood in its place, as after a retry."""
-        known = imported and not self.design.orders.is_endless
-        way = KNOWN if known else UNSURE if unsure else DRAWN
-        self._steps.append((steps.IMPORT if imported else steps.RESULT, arm, item, way))
-        self._rows += row
+    def tell(self, arm: int, item: int, row: Sequence[float], was_asked: bool = True) -> None:
+        self._steps += (steps.RESULT if was_asked else steps.IMPORT, arm, item, *row)
         if len(self._steps) >= _MOST_QUEUED:
             self._flush(_NONE)
 
-    def saw_numbers(self, metrics: Collection[str]) -> None:
-        """These metrics, which the design has as booleans, have had a value that is not one."""
-        self._steps.append((steps.RETYPE, -1, -1, NUMBERS))
-        self._rows += [*(name in metrics for name in self.design.criteria.metrics), 0.0]
+    def saw_numbers(self, metrics: Collection[int]) -> None:
+        """These columns, which the design has as booleans, have had a value that is not one."""
+        self._catch_up()
+        notice_numbers(self.state.evidence, metrics)
+        self._steps += (steps.JUDGE, -1, -1) * bool(self._schedule.clock)
 
     def collect(self, arms: Integers, items: Integers, rows: Floats) -> None:
-        """Take all results of a design that is judged `at_once`, so their order cannot matter."""
-        self._flush(_NONE)
-        self.make_room(len(arms) * self.design.keeps_all)
-        listed = np.zeros(len(arms) + 1, STEP)
-        listed["kind"], listed["way"], listed[-1].kind = steps.IMPORT, DRAWN, steps.CONCLUDE
-        listed["arm"][:-1], listed["item"][:-1] = arms, items
-        self._apply(listed, np.ascontiguousarray(rows), _NONE)
+        """Take all results of a design that is judged `at_once`, in each arm's order."""
+        self._catch_up()
+        self.make_room(2 * len(arms) * self.design.shares_rows)
+        listed = np.column_stack([np.full(len(arms), steps.IMPORT), arms, items, rows])
+        self._apply(listed.ravel(), _NONE)
+        self._steps += (steps.CONCLUDE, -1, -1)
 
-    def choose(self, count: int) -> list[list[int]]:
+    def choose(self, count: int) -> list[tuple[int, int]]:
         """Hand out up to `count` trials, each as its arm and its item."""
-        chosen = np.empty((count, 2), np.int64)
-        return chosen[: self._flush(chosen)].tolist()
+        chosen = np.empty(count, np.int64)
+        return list(map(arm_and_item, chosen[: self._flush(chosen)].tolist()))
 
     def can_choose(self) -> bool:
-        self._steps.append((steps.PEEK, -1, -1, 0))
+        self._steps += (steps.PEEK, -1, -1)
         return bool(self._flush(_NONE))
 
     @property
     def decided(self) -> bool:
-        return bool(self._current().decided)
+        self._catch_up()
+        return bool(self._progress.decided)
 
     @property
     def reopened(self) -> int:
-        """A count that rises whenever `wants` may have turned true for some arm."""
-        return int(self._current().reopened)
+        """A count that changes whenever `wants` may have turned true for some arm."""
+        self._catch_up()
+        return int(self._progress.reopened)
 
     def wants(self, arm: int) -> bool:
         """Whether the strategy would still have this arm measured."""
@@ -107,112 +93,131 @@ class Engine:
 
     def needs(self, arm: int) -> bool:
         """Whether more results of this arm could change the answer, or what is settled."""
-        if self._current().decided:
-            return False
         view = self.state.arms[arm]
-        return bool(view.open or view.leads or arm == self.design.baseline)
+        return not self.decided and bool(view.open or view.leads or arm == self.design.baseline)
 
     def may_have_more(self, arm: int) -> bool:
         """Whether it has not run out of items, of free trials or, if failing, of its share."""
-        self._current()
+        self._catch_up()
         view = self.state.arms[arm]
-        return bool(view.pulls < view.items and not spending.is_cut_off(self.state, arm))
+        return bool(view.pulls < view.items and not spending.is_held_back(self.state, arm))
 
-    def open_slices(self, arm: int) -> Flags | None:
-        """For each item, whether a test that the arm serves still reads it; None if all are."""
-        criteria, arms = self.design.criteria, self.state.arms
+    def open_slices(self, arm: int) -> tuple[int, ...]:
+        """The slices that some test which the arm serves still reads. 0 is the whole set."""
+        criteria, state = self.design.criteria, self.state
         if not criteria.members:
-            return None
-        self._current()
+            return (0,)
+        self._catch_up()
         is_baseline = arm == self.design.baseline
-        served = np.flatnonzero(arms["settled"] == 0) if is_baseline else np.array([arm])
+        served = np.flatnonzero(state.arms["settled"] == 0) if is_baseline else np.array([arm])
         served = served[served != self.design.baseline]
-        passing = self.evidence.tallies["proof"][served, : 2 * len(criteria.faces) : 2]
-        is_open = ((passing < EXACT) | self.state.faces["violated"][served]).any(axis=0)
-        forms = [face.nominal for face, flag in zip(criteria.faces, is_open, strict=True) if flag]
-        forms += [criteria.score] if criteria.score else []
-        kinds = self.streams.kinds[[form.stream for form in forms]]
-        slices = kinds["slice"][kinds["paired"] | (not is_baseline)]
-        return self.streams.members[slices].any(axis=0) if len(slices) and slices.all() else None
+        passing = state.evidence.tallies["proof"][served, : 2 * len(criteria.faces) : 2]
+        is_open = ((passing == 0) | state.faces["violated"][served]).any(axis=0)
+        streams = state.forms.heads["stream"][: len(is_open)][is_open].tolist()
+        kinds = state.streams.kinds[
+            [*streams, criteria.score.stream] if criteria.score else streams
+        ]
+        slices = np.unique(kinds["slice"][kinds["paired"] | (not is_baseline)])
+        return tuple(slices.tolist()) if len(slices) and slices.all() else (0,)
+
+    def in_slices(self, slices: Sequence[int], items: Integers) -> Flags:
+        """Whether each item is in one of these slices, as `open_slices` gave them."""
+        if not slices[0]:
+            return np.ones(len(items), bool)
+        return np.asarray(self.state.streams.members[np.array(slices)[:, None], items].any(axis=0))
 
     def fair_count(self, arm: int) -> float:
         """How many of the arm's trials an equal share of the budget pays for, at its price."""
-        share, book = self._current().budget / self.design.arms, self.state.books[arm]
+        self._catch_up()
+        share, own = self.design.budget / self.design.arms, self.state.costs[arm]
         if not self.design.priced or share == math.inf:
-            return float(share)
-        if not book.prices:
+            return share
+        if not own.prices:
             return 1.0
-        price, left = book.price_total / book.prices, self._status.budget - self._status.spent
+        price, left = own.price_total / own.prices, self.design.budget - self._budget.costs.spent
         return float(min(share, left) / price) if price else math.inf
 
     def room(self) -> float:
         """How many more trials the budget would pay for, besides those handed out."""
-        self._current()
-        return float(spending.room(self.state))
+        self._catch_up()
+        return float(spending.room(self._budget))
 
     def progress(self) -> tuple[float, str]:
         """What is spent, and a few words on it for a progress bar."""
-        spent, arms = float(self._current().spent), self.design.arms
+        self._catch_up()
+        spent, arms = float(self._budget.costs.spent), self.design.arms
         return spent, f"{spent:,.6g} spent, {self.state.arms['open'].sum():,} of {arms:,} arms open"
 
     def verdicts(self) -> bytes:
-        """A value that changes whenever an arm's verdict or its standing does."""
-        self._current()
-        return self.state.arms["settled"].tobytes() + self.state.candidates["standing"].tobytes()
+        """A value that changes whenever an arm's verdict or its status does."""
+        self._catch_up()
+        return self.state.arms["settled"].tobytes() + self.state.candidates["status"].tobytes()
 
     def snapshot(self, done: bool) -> Snapshot:
         """`done` says that no more results are awaited, nor can be asked for."""
-        guesses = np.zeros((self.design.arms, 2), np.int64)
         if done and not self.decided:
-            self._steps.append((steps.CONCLUDE, -1, -1, 0))
-        self._steps.append((steps.GUESS, -1, -1, 0))
-        self._flush(guesses)
-        return take_snapshot(
-            self.design, self.state, self.evidence, self.streams, guesses[:, 0], done
-        )
+            self._steps += (steps.CONCLUDE, -1, -1)
+        self._steps += (steps.ANSWER, -1, -1)
+        chosen = self.state.best[: self._flush(_NONE)].copy()
+        return take_snapshot(self.design, self.state, chosen, done)
+
+    def checkpoint(self) -> Checkpoint:
+        self._catch_up()
+        content = tuple(each.copy() for each in changing_bytes(self.state))
+        return Checkpoint(content, int(self.state.table.used[0]))
+
+    def restore(self, checkpoint: Checkpoint) -> None:
+        """Go back to a moment in this game's past."""
+        self._steps.clear()
+        for now, then in zip(changing_bytes(self.state), checkpoint.content, strict=True):
+            now[:] = then
+        with np.errstate(over="ignore"):
+            row_table.shorten(self.state.table, checkpoint.entries)
 
     def prepare(self, trials: int) -> None:
-        """Compile now, if the steps so far and so many more trials would soon call for it."""
+        """Load the compiled engine now, if the steps so far and so many more would call for it."""
         if self._compiled is None:
-            examples = (np.zeros(0, STEP), np.zeros((0, 1)), self._row, _NONE)
-            effort = self.effort * (len(self._steps) + trials + self.design.arms + _AHEAD)
-            steps.advance.prepare(
-                (self.state, self.evidence, self.streams, *examples), effort, self.callees
+            effort = self.effort * (
+                len(self._steps) / self._step_size + trials + self.design.arms + _AHEAD
             )
+            arguments = (self.state, np.zeros(0), _NONE)
+            steps.advance.prepare(arguments, effort, self.callees)
 
     def raise_faults(self) -> None:
         """Raise what went wrong in a user's region or strategy, out of compiled code's reach."""
         if self._errors:
             raise self._errors[0]
-        if self._status.broken:
+        if self._schedule.broken:
             raise InputError(
                 f"The strategy {self.design.strategy.name} raised an error or gave NaN. "
                 "Check it for an index out of range, 0/0, or the root or log of a negative."
             )
 
-    def make_room(self, trials: int) -> None:
-        """Let the shelf take so many more."""
-        if shelf.spare(self.state.shelf) < trials:
-            self.state = self.state._replace(shelf=shelf.enlarged(self.state.shelf, trials))
-        self._shelf_room = shelf.spare(self.state.shelf)
+    def make_room(self, entries: int) -> None:
+        """Let the row table take so many more."""
+        if row_table.room(self.state.table) < entries:
+            self.state = self.state._replace(table=row_table.enlarged(self.state.table, entries))
+        self._table_room = row_table.room(self.state.table)
 
-    def _current(self) -> Any:
+    def _catch_up(self) -> None:
         if self._steps:
             self._flush(_NONE)
-        return self._status
 
     def _flush(self, chosen: Integers) -> int:
-        listed, rows = np.array(self._steps, STEP), np.array(self._rows, np.float64)
-        self._steps, self._rows = [], []
-        if (most := len(listed) + len(chosen)) > self._shelf_room:
+        listed, self._steps = np.array(self._steps, np.float64), []
+        if (most := len(listed) // 3 + len(chosen)) > self._table_room:
             self.make_room(most + 256)
-        self._shelf_room -= most
-        return self._apply(listed, rows.reshape(-1, self._row_size), chosen)
+        self._table_room -= most
+        return self._apply(listed, chosen)
 
-    def _apply(self, listed: Records, rows: Floats, chosen: Integers) -> int:
-        arguments = (self.state, self.evidence, self.streams, listed, rows, self._row, chosen)
+    def _apply(self, listed: Floats, chosen: Integers) -> int:
+        arguments = (self.state, listed, chosen)
         if (run := self._compiled) is None:
-            work = len(listed) + len(chosen) + self.design.arms * (self._status.clock == 0)
+            work = (
+                len(listed) / self._step_size
+                + len(chosen)
+                + self.design.arms * (self._schedule.clock == 0)
+            )
             run = steps.advance.prepare(arguments, self.effort * work, self.callees)
         count = run(*arguments)
         self._compiled = self._compiled or steps.advance.unchecked(run)

@@ -3,43 +3,40 @@
 import math
 
 from feasarm.checks import Floats
-from feasarm.compiled import Record, call, inline, pointer, routine
+from feasarm.compiled import Record, call, compilable, inline, pointer
 from feasarm.compiled.arithmetic import sqrt, square
 from feasarm.engine.state import State
 from feasarm.requirements.forms import breaks, evaluate, is_sum, magnitude, tie_margin
 
 
 @inline
-def forget(state: State, arm: int) -> None:
-    status = state.status[0]
-    for sums in state.means[arm]:
-        sums.count = sums.origin = sums.total = sums.squares = 0.0
-    for index in range(state.faces.shape[1]):
-        face = state.faces[arm, index]
-        face.count = face.excess = face.squares = face.tolerance = face.size = 0.0
-        face.violated = False
-        if not status.curved:
-            face.tolerance = status.tolerance * state.forms.heads[index].length
-
-
-@inline
 def take_in(state: State, arm: int, row: Floats, stream: int) -> None:
     """Update the arm, and no other, with a row of this stream whose indicators are filled in."""
-    status = state.status[0]
-    if status.keeps_faces and not status.curved:
+    estimates = state.game[0].estimates
+    if estimates.keeps_faces and not estimates.curved:
         _update_faces(state, arm, row, stream)
-    if status.keeps_means and stream == 0:
+    if len(state.leaders.arms):
+        _update_score(state, arm, row, stream)
+    if estimates.keeps_means and stream == 0:
         _update_means(state, arm, row)
         if _sample_mean(state, arm):
-            if status.keeps_gap:
+            if estimates.keeps_gap:
                 _update_gap(state, arm)
-            if status.curved and status.keeps_faces:
+            if estimates.curved and estimates.keeps_faces:
                 _update_tangent(state, arm)
 
 
 @inline
+def _update_score(state: State, arm: int, row: Floats, stream: int) -> None:
+    forms, index = state.evidence.forms, state.evidence.rules[0].scores
+    if forms.heads[index].stream == stream and not math.isnan(evaluate(forms, index, row)):
+        state.candidates[arm].scores += 1
+        state.candidates[arm].score_total += evaluate(forms, index, row)
+
+
+@inline
 def _update_faces(state: State, arm: int, row: Floats, stream: int) -> None:
-    status, faces = state.status[0], state.faces[arm]
+    estimates, faces = state.game[0].estimates, state.faces[arm]
     for index in range(len(faces)):
         value, face = evaluate(state.forms, index, row), faces[index]
         if math.isnan(value) or state.forms.heads[index].stream != stream:
@@ -51,17 +48,18 @@ def _update_faces(state: State, arm: int, row: Floats, stream: int) -> None:
         face.squares += deviation * (deviation - step)
         if is_sum(state.forms, index):
             face.size = max(face.size, magnitude(state.forms, index, row))
-        if status.banded:  # the ± of a percentile or a ratio is, on its face, itself an estimate
+        if estimates.banded:  # On its face, the ± of a percentile or a ratio is an estimate.
             lenient = evaluate(state.forms, len(faces) + index, row)
             band = (evaluate(state.forms, 2 * len(faces) + index, row) - lenient) / 2
             face.tolerance += 0.0 if math.isnan(band) else (band - face.tolerance) / face.count
-        if status.weighing:
-            face.violated = _is_violated(state.forms.heads[index], face)
+        face.violated = _is_violated(state.forms.heads[index], face)
 
 
 @inline
 def _is_violated(head: Record, face: Record) -> bool:
-    return breaks(head, face.excess, tie_margin(head.offset, face.size, face.squares / face.count))
+    return breaks(
+        head, face.excess, tie_margin(head.offset, face.size, face.squares / max(face.count, 1.0))
+    )
 
 
 @inline
@@ -70,7 +68,7 @@ def _update_means(state: State, arm: int, row: Floats) -> None:
     for column in range(len(means)):
         sums, value = means[column], row[column]
         if not math.isnan(value):
-            if sums.count == 0:  # sums from the first value keep 1e9 ± 1e-3 precise
+            if sums.count == 0:  # Sums from the first value keep 1e9 ± 1e-3 precise.
                 sums.origin = value
             sums.count += 1
             sums.total += value - sums.origin
@@ -95,9 +93,9 @@ def _ask_region(state: State, link: Record) -> float:
 
 @inline
 def _update_gap(state: State, arm: int) -> None:
-    status = state.status[0]
-    tolerance = status.tolerance
-    if status.banded:  # the ± of the face that the arm is most past stands for the paper's epsilon
+    estimates = state.game[0].estimates
+    tolerance = estimates.tolerance
+    if estimates.banded:  # The ± of the most broken face stands for the paper's epsilon.
         worst = -math.inf
         for index in range(state.faces.shape[1]):
             face, length = state.faces[arm, index], state.forms.heads[index].length
@@ -106,7 +104,7 @@ def _update_gap(state: State, arm: int) -> None:
     state.arms[arm].gap = tolerance + abs(_ask_region(state, state.links[0].locate))
 
 
-@routine
+@compilable
 def _update_tangent(state: State, arm: int) -> None:
     """Show a curved region as one face, taking the metrics as uncorrelated."""
     face = state.faces[arm, 0]
@@ -120,37 +118,53 @@ def _update_tangent(state: State, arm: int) -> None:
         )
         length += square(weight)
     face.squares = variance * face.count
-    face.tolerance = state.status[0].tolerance * sqrt(length)
+    face.tolerance = state.game[0].estimates.tolerance * sqrt(length)
     face.violated = face.excess > tie_margin(0.0, 0.0, variance)
 
 
-@routine
+@inline
 def has_data(state: State, arm: int) -> bool:
     """Whether every face has had a value."""
-    if state.status[0].keeps_faces:
-        for face in state.faces[arm]:  # noqa: SIM110 (numba has no all() of a generator)
-            if face.count == 0:
-                return False
-        return True
-    return _sample_mean(state, arm)
+    if not state.game[0].estimates.keeps_faces:
+        return _sample_mean(state, arm)
+    complete = True
+    for face in state.faces[arm]:
+        complete &= face.count > 0
+    return complete
 
 
-@routine
+@inline
+def lacks_a_ratio(state: State, arm: int, row: Floats) -> bool:
+    """Whether this row, like all before it, has only 0 over 0 for some ratio."""
+    lacks = False
+    for index in range(0 if state.game[0].estimates.curved else state.faces.shape[1]):
+        if state.forms.heads[index].ratio and state.faces[arm, index].count == 0:
+            lacks |= magnitude(state.forms, index, row) == 0
+    return lacks
+
+
+@compilable
 def guess(state: State, arm: int) -> int:
     """1 if the sample means meet every requirement, -1 if they break one, 0 for want of data."""
-    status, complete = state.status[0], has_data(state, arm)
-    if status.curved and not status.keeps_faces and complete:
-        _update_tangent(state, arm)
-    for index in range(state.faces.shape[1]):
-        face = state.faces[arm, index]
-        if status.curved:
-            violated = face.violated
-        elif status.keeps_faces:
-            violated = _is_violated(state.forms.heads[index], face)
-        else:
-            head, mean = state.forms.heads[index], state.work[0]
-            margin = tie_margin(head.offset, magnitude(state.forms, index, mean), 0.0)
-            violated = breaks(head, evaluate(state.forms, index, mean), margin)
-        if violated and face.count + (not status.keeps_faces) > 0:
+    estimates, complete = state.game[0].estimates, has_data(state, arm)
+    if not estimates.keeps_faces and complete:
+        _faces_from_means(state, arm)
+    for face in state.faces[arm]:
+        if face.violated:
             return -1
-    return 1 if complete and arm != status.baseline else 0
+    return 1 if complete and arm != state.streams.pairing[0].baseline else 0
+
+
+@inline
+def _faces_from_means(state: State, arm: int) -> None:
+    """For a game that has kept only the sample mean, which is in work[0]."""
+    if state.game[0].estimates.curved:
+        _update_tangent(state, arm)
+        return
+    for index in range(state.faces.shape[1]):
+        face, mean = state.faces[arm, index], state.work[0]
+        face.excess, face.size = (
+            evaluate(state.forms, index, mean),
+            magnitude(state.forms, index, mean),
+        )
+        face.violated = _is_violated(state.forms.heads[index], face)

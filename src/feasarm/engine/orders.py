@@ -14,6 +14,7 @@ import numpy as np
 
 from feasarm.checks import Floats, Integers
 from feasarm.randomness import scramble, shuffled
+from feasarm.trial_keys import trial_key
 
 COUNTING = -1  # as a start: the order is 0, 1, 2, ...
 
@@ -67,21 +68,28 @@ class Orders:
         return cls(np.concatenate(items), starts, np.repeat(sizes, cohorts).astype(float))
 
     @classmethod
-    def of_table(cls, arms: Integers, items: Integers, seed: int, compared: bool) -> Self:
+    def of_table(
+        cls, arms: Integers, items: Integers, count: int, seed: int, compared: bool
+    ) -> Self:
         """From each row's arm and item: one order of all items, less those that an arm lacks.
 
         If arms are `compared`, those with the same items share an order. It is unrelated to the
         others', or rows at the same slot would not be independent.
         """
         slots = shuffled(int(items.max()) + 1, seed).argsort()[items]
-        sizes = np.bincount(arms)
+        sizes = np.bincount(arms, minlength=count)
         common = len(items) == len(sizes) * len(np.unique(items))
         if compared and not common:
             slots = shuffled(len(items), seed)[np.lexsort((items, arms)).argsort()]
         starts = np.zeros_like(sizes) if common else sizes.cumsum() - sizes
-        starts = starts[twins(arms, items)] if compared and not common else starts
+        starts = starts[twins(arms, items, count)] if compared and not common else starts
         ordered = items[np.lexsort((slots, arms))][: sizes[0] if common else None]
         return cls(ordered, starts, sizes.astype(float), common)
+
+    @classmethod
+    def as_listed(cls, items: Integers, sizes: Integers) -> Self:
+        """Each arm has its own items, which stand arm after arm."""
+        return cls(items, sizes.cumsum() - sizes, sizes.astype(float), common=False)
 
     def of_slice(self, members: Integers) -> "Orders":
         """The same orders with only these items, which leaves each as random as it was."""
@@ -109,19 +117,20 @@ class Orders:
         """The slot of each of these items in its arm's order."""
         if not len(self.items):
             return items
-        starts, firsts = np.unique(self.starts, return_index=True)
-        sizes = self.sizes[firsts].astype(np.int64)
+        starts, groups = np.unique(self.starts, return_inverse=True)
+        sizes = np.zeros(len(starts), np.int64)
+        np.maximum.at(sizes, groups, self.sizes.astype(np.int64))  # An empty order has no start.
         owners = starts.repeat(sizes)
         slots = np.arange(len(owners)) - (sizes.cumsum() - sizes).repeat(sizes)
-        keys = owners << 31 | self.items[owners + slots]
+        keys = trial_key(np.arange(len(starts)).repeat(sizes), self.items[owners + slots])
         ranked = keys.argsort()
-        places = keys[ranked].searchsorted(self.starts[arms] << 31 | items)
+        places = keys[ranked].searchsorted(trial_key(starts.searchsorted(self.starts[arms]), items))
         return slots[ranked[places.clip(max=len(keys) - 1)]]
 
 
-def twins(arms: Integers, items: Integers) -> Integers:
+def twins(arms: Integers, items: Integers, count: int) -> Integers:
     """From each row's arm and item: for each arm, the first that has just the same items."""
-    keys = np.zeros(arms.max() + 1, np.uint64)
+    keys = np.zeros(count, np.uint64)
     np.add.at(keys, arms, scramble(items.astype(np.uint64) + 1))
     _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
     return firsts[groups]

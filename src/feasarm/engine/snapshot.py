@@ -5,15 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from feasarm.checks import Flags, Floats, Integers
+from feasarm.compiled import Records, kernel
 from feasarm.engine import spending
 from feasarm.engine.design import Design
-from feasarm.engine.layout import Streams
 from feasarm.engine.state import State
 from feasarm.evidence.forecast import more_needed
 from feasarm.evidence.layout import Evidence
 from feasarm.evidence.proofs import Proofs, read_proofs
 from feasarm.evidence.tally import APPROXIMATE
-from feasarm.goals.goal import BEATEN, DOUBTFUL, Field
+from feasarm.goals.enough import Enough
+from feasarm.goals.goal import BEATEN, DOUBTFUL
 from feasarm.records import Stop
 
 
@@ -32,11 +33,11 @@ class Snapshot:
     whole: Integers  # those with every required metric
     pending: Integers
     weighed: Integers  # (arms, streams): the slots before this one are in the evidence
-    standings: Integers
+    statuses: Integers
     merits: Floats  # by the objective, where less is better; NaN if there is none
     objective_errors: Floats  # the standard error of a measured one, were its items a sample
-    rests_on: Flags  # a decided answer depends on its standing
-    standing_grades: Integers  # of the proof behind that, which may be its duels
+    rests_on: Flags  # a decided answer depends on its status
+    status_grades: Integers  # of the proof behind that, which may be its duels
     leaders: Integers
     leaders_needs: Floats  # for each, the results that the guard on its duels asks for, or 0
     spent: Floats
@@ -49,81 +50,67 @@ class Snapshot:
     proofs: Proofs
 
 
-def take_snapshot(
-    design: Design,
-    state: State,
-    evidence: Evidence,
-    streams: Streams,
-    guesses: Integers,
-    done: bool,
-) -> Snapshot:
-    arms, books = state.arms.copy(), state.books.copy()
-    finished = arms["pulls"] - arms["pending"]
-    proofs = read_proofs(evidence, design.criteria, state.faces["violated"], arms["settled"] != 0)
-    decided, standings = bool(state.status[0].decided), state.candidates["standing"].copy()
-    needed, merits = more_needed(evidence, state.faces), _merits(design, evidence)
-    grades = np.where(standings == BEATEN, books["beaten"], np.abs(arms["settled"]))
-    usable = ~proofs.doubtful & (~np.isnan(merits) if design.criteria.objective else True)
-    field = Field(
-        standings=standings,
-        eligible=(guesses > 0) & usable & (standings != BEATEN),
-        looks_feasible=guesses > 0,
-        merits=merits,
-        grades=grades,
-        needed=needed,
+def take_snapshot(design: Design, state: State, chosen: Integers, done: bool) -> Snapshot:
+    """The engine must just have worked out its answer, which is `chosen`."""
+    arms, candidates, evidence = state.arms.copy(), state.candidates.copy(), state.evidence
+    finished, statuses, needed = (
+        arms["pulls"] - arms["pending"],
+        candidates["status"],
+        np.empty(len(arms)),
     )
-    chosen = design.goal.chosen(field, decided)
+    proofs = read_proofs(evidence, design.criteria, state.faces["violated"], arms["settled"] != 0)
+    _forecast(evidence, state.faces, needed, effort=2e-5 * state.faces.size)
+    grades = np.where(statuses == BEATEN, candidates["beaten"], np.abs(arms["settled"]))
+    places = state.leaders.arms >= 0
     return Snapshot(
         design=design,
-        total_spent=float(state.status[0].spent),
-        decided=decided,
-        stopped=_stopped(state, done, design.keeps_all),
-        chosen=chosen,
-        guesses=guesses,
+        total_spent=float(state.game[0].budget.costs.spent),
+        decided=bool(state.game[0].progress.decided),
+        stopped=_stopped(state, done),
+        chosen=np.sort(chosen) if isinstance(design.goal, Enough) else chosen,
+        guesses=candidates["guess"],
         grades=np.abs(arms["settled"]),
         finished=finished,
         whole=finished - arms["wasted"],
         pending=arms["pending"],
-        weighed=streams.cursors["read"].copy() if design.keeps_all else books["weighed"][:, None],
-        standings=standings,
-        merits=merits,
+        weighed=state.streams.cursors["read"].copy(),
+        statuses=statuses,
+        merits=candidates["merit"] if design.criteria.objective else np.full(len(arms), np.nan),
         objective_errors=_objective_errors(design, evidence),
-        rests_on=design.goal.rests_on(field, chosen),
-        standing_grades=np.where(standings == DOUBTFUL, APPROXIMATE, grades),
-        leaders=streams.leaders[streams.leaders >= 0],
-        leaders_needs=streams.duels.tallies["limit"].max(axis=1, initial=0)[streams.leaders >= 0],
-        spent=books["spent"],
-        settled_at=books["settled_at"],
+        rests_on=design.goal.rests_on(statuses, chosen),
+        status_grades=np.where(statuses == DOUBTFUL, APPROXIMATE, grades),
+        leaders=state.leaders.arms[places],
+        leaders_needs=state.leaders.duels.each["leader_needs"].max(axis=1, initial=0)[places],
+        spent=state.costs["spent"].copy(),
+        settled_at=candidates["settled_at"],
         needed=needed,
         limiting=_limiting(state, proofs),
         exhausted=finished == arms["items"],
         failing=spending.mostly_wasted(arms["wasted"], finished),
-        out_of_free_trials=books["free"] >= spending.MOST_FREE,
+        out_of_free_trials=state.costs["free"] >= spending.MOST_FREE,
         proofs=proofs,
     )
 
 
-def _stopped(state: State, done: bool, keeps_all: bool) -> Stop | None:
-    if state.status[0].decided:
-        return "decided"
-    if not done:
-        return None
-    arms, has_room = state.arms[state.arms["open"]], spending.room(state) > 0
-    ended = (arms["pulls"] >= arms["items"]) | (arms["items"] < np.inf) & keeps_all
-    if has_room:
-        return "items" if ended.any() or state.status[0].budget == np.inf else "budget"
-    return "items" if ended.any() and ended.all() and not keeps_all else "budget"
+@kernel
+def _forecast(evidence: Evidence, faces: Records, needed: Floats) -> None:
+    for arm in range(len(needed)):
+        needed[arm] = more_needed(evidence, arm, faces[arm])
 
 
-def _merits(design: Design, evidence: Evidence) -> Floats:
-    """Rounded, so that arms which tie on all items go by their order."""
-    if (known := design.goal.merits()) is not None or not design.criteria.score:
-        return np.full(design.arms, np.nan) if known is None else known
-    tallies = evidence.tallies[:, evidence.rules[0].scores]
-    totals = tallies["count"] * (tallies["origin"] + tallies["shift"]) + tallies["known_total"]
-    with np.errstate(invalid="ignore"):
-        fraction, exponent = np.frexp(totals / (tallies["count"] + tallies["known"]))
-    return np.ldexp(fraction.round(13), exponent)
+def _stopped(state: State, done: bool) -> Stop | None:
+    game, cursors = state.game[0], state.streams.cursors
+    if game.progress.decided or not done:
+        return "decided" if game.progress.decided else None
+    is_doubtful = state.candidates["status"] == DOUBTFUL
+    wanted = np.flatnonzero(state.arms["open"] | state.arms["leads"] | is_doubtful)
+    if (cursors["read"] == cursors["size"])[wanted].all():
+        return "items"
+    if not game.progress.open:
+        return "doubtful"
+    budget, is_finite = game.budget, state.arms["items"][wanted].min() < np.inf
+    is_held_back = all(spending.is_held_back(state, arm) for arm in wanted.tolist())
+    return "items" if is_finite and spending.room(budget) > 0 and not is_held_back else "budget"
 
 
 def _objective_errors(design: Design, evidence: Evidence) -> Floats:

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from feasarm.compiled import inline, routine
+from feasarm.compiled import Record, compilable, inline
 from feasarm.engine.state import State
 
 _FEWEST_WASTED = 3  # before an arm counts as failing
@@ -11,35 +11,44 @@ MOST_FREE = 10_000  # free trials an arm, so that a budget in money cannot last 
 MOST_FREE_FAILURES = 100
 
 
-@routine
-def charge(state: State, arm: int, cost: float, billed: bool) -> None:
-    """Book a result under a budget in cost. An unknown cost is taken as the arm's mean cost."""
-    status, book = state.status[0], state.books[arm]
-    if not math.isnan(cost):
-        status.spent += status.unpriced * cost
-        status.unpriced = 0
-        status.prices, status.price_total = status.prices + 1, status.price_total + cost
-        book.prices, book.price_total = book.prices + 1, book.price_total + cost
-    elif book.prices:
-        cost = book.price_total / book.prices
-    elif status.prices:
-        cost = status.price_total / status.prices
+@inline
+def charge(state: State, arm: int, cost: float, is_billed: bool) -> None:
+    """Count what a result cost. Under a budget in measurements that is 1, unless it is 0."""
+    budget, own = state.game[0].budget, state.costs[arm]
+    if budget.priced:
+        cost = _price(budget, own, cost, is_billed)
+    elif cost == 0:  # A replay has come to an item that the arm lacks.
+        budget.asked -= is_billed
     else:
-        cost, status.unpriced = 0.0, status.unpriced + billed
-    if billed:
-        status.spent += cost
-        book.spent += cost
-        book.free += cost <= 1e-9 * status.budget
+        cost = 1.0
+    if is_billed:
+        budget.costs.spent += cost
+        own.spent += cost
+
+
+@compilable
+def _price(budget: Record, own: Record, cost: float, is_billed: bool) -> float:
+    """An unknown cost is taken to be the arm's mean cost, or else that of all arms."""
+    every = budget.costs
+    if not math.isnan(cost):
+        every.spent, budget.unpriced = every.spent + budget.unpriced * cost, 0
+        every.prices, every.price_total = every.prices + 1, every.price_total + cost
+        own.prices, own.price_total = own.prices + 1, own.price_total + cost
+    elif every.prices:
+        cost = own.price_total / own.prices if own.prices else every.price_total / every.prices
+    else:
+        cost, budget.unpriced = 0.0, budget.unpriced + is_billed
+    own.free += is_billed and cost <= 1e-9 * budget.limit
+    return cost
 
 
 @inline
-def room(state: State) -> float:
+def room(budget: Record) -> float:
     """How many more trials the budget would pay for, once those under way are paid for."""
-    status = state.status[0]
-    if not status.priced:
-        return status.budget - status.asked
-    price = status.price_total / max(status.prices, 1)
-    left = status.budget - (status.spent + status.pending * price)
+    if not budget.priced:
+        return budget.limit - budget.asked
+    price = budget.costs.price_total / max(budget.costs.prices, 1)
+    left = budget.limit - (budget.costs.spent + budget.pending * price)
     return left / price if price else math.inf if left > 0 else 0.0
 
 
@@ -57,14 +66,12 @@ def is_failing(state: State, arm: int) -> bool:
 
 
 @inline
-def is_cut_off(state: State, arm: int) -> bool:
-    """Whether the arm has run out: of items, of free trials, or, if failing, of its equal share."""
-    status, view = state.status[0], state.arms[arm]
-    if view.pulls >= view.items and not status.keeps_all:  # else a comparison may still lack rows
+def is_held_back(state: State, arm: int) -> bool:
+    """Whether the arm has run out of free trials or, if it is failing, of its equal share."""
+    budget, view, own = state.game[0].budget, state.arms[arm], state.costs[arm]
+    failing = is_failing(state, arm)
+    if not budget.priced:
+        return failing and view.pulls + 1 > budget.limit / len(state.arms)
+    if failing and own.spent + view.pending * view.cost >= budget.limit / len(state.arms):
         return True
-    if not status.priced:
-        return is_failing(state, arm) and view.pulls + 1 > status.budget / len(state.arms)
-    book, failing = state.books[arm], is_failing(state, arm)
-    if failing and book.spent + view.pending * view.cost >= status.budget / len(state.arms):
-        return True
-    return view.items == math.inf and book.free >= (MOST_FREE_FAILURES if failing else MOST_FREE)
+    return view.items == math.inf and own.free >= (MOST_FREE_FAILURES if failing else MOST_FREE)

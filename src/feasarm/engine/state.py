@@ -1,6 +1,6 @@
 """All that the engine knows, as a tuple of arrays that compiled code can take."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -8,55 +8,53 @@ from feasarm.checks import Floats, Integers
 from feasarm.compiled import LINK, Records, records, struct
 from feasarm.engine.design import Design
 from feasarm.engine.queue import new_queue
-from feasarm.engine.shelf import Shelf, new_shelf
+from feasarm.engine.row_table import RowTable, new_table
+from feasarm.engine.streams import Streams, new_streams
+from feasarm.evidence.duels import Duels, new_duels
 from feasarm.evidence.layout import Evidence, new_evidence
-from feasarm.goals.goal import CANDIDATE, PROGRESS
+from feasarm.evidence.weighing import set_support
+from feasarm.goals.goal import BASELINE, CANDIDATE, PROGRESS
 from feasarm.regions.region import Geometry
-from feasarm.requirements.forms import FACE, INDICATOR, Forms, pack
+from feasarm.requirements.forms import FACE, FACTS, INDICATOR, Forms, pack
 from feasarm.strategies.strategy import ARM, Setting
 
-_STATUS = struct(
-    # Fixed for the game.
-    budget="f8",
-    tolerance="f8",
-    metrics="i8",  # the measured ones, with which a row starts
-    baseline="i8",  # an arm, or -1
-    warmup="i8",
-    priced="?",  # the budget is a cost, not a count
-    curved="?",
-    banded="?",  # some requirement has a ± of its own
-    keeps_gap="?",  # which estimates anything reads
-    keeps_means="?",
-    keeps_faces="?",
-    weighing="?",  # the evidence is kept, if only to see which arms are doubtful
-    settling="?",  # there is a confidence
-    starts_lazily="?",  # the strategy may leave an arm untried
-    keeps_all="?",  # results are read by stream: see streams.py
-    contested="?",  # the objective is measured: see contest.py
-    common_items="?",
-    entangled="?",
-    at_once="?",
-    derives="?",  # rows come without their indicators
-    # Changing.
-    decided="?",
-    concluding="?",  # no more results will come, so no verdict waits to become exact
-    stalled="?",  # nothing has changed since a review that found nothing to measure
-    broken="?",  # the strategy gave NaN
+_COSTS = struct(  # of one arm, or of all
+    spent="f8",
+    prices="i8",  # the number of costs that are known
+    price_total="f8",  # and their sum
+    free="i8",  # results that cost next to nothing
+)
+_BUDGET = struct(  # spending.py owns it.
+    limit="f8",
+    priced="?",  # The limit is a cost, and not a count.
     asked="i8",
     pending="i8",
-    spent="f8",
+    unpriced="i8",  # trials that ended before any cost was known
+    costs=_COSTS,
+)
+_SCHEDULE = struct(  # choosing.py owns it.
+    warmup="i8",
+    starts_lazily="?",  # The strategy may leave an arm untried.
+    stalled="?",  # Nothing has changed since a review that found nothing to measure.
+    broken="?",  # The strategy gave NaN.
     stale="i8",  # the one arm whose priority in the queue is out of date, or -1
     clock="i8",  # asks plus results
     next_review="i8",  # the clock at which the strategy next sees all arms
     next_nomination="f8",  # and at which leaders are next chosen
-    reopened="i8",  # how often an arm that needed no more came to need more
     average_pulls="f8",  # as of the last review
-    typical_cost="f8",  # likewise
-    prices="i8",  # the number of known costs
-    price_total="f8",  # and their sum
-    unpriced="i8",  # trials that ended before any cost was known
+    typical_cost="f8",
 )
-_LINKS = struct(
+_ESTIMATES = struct(  # guessing.py owns it. The last three say which estimates anything reads.
+    metrics="i8",  # the measured ones, with which a row starts
+    tolerance="f8",
+    curved="?",
+    banded="?",  # Some requirement has a ± of its own.
+    keeps_gap="?",
+    keeps_means="?",
+    keeps_faces="?",
+)
+_GAME = struct(budget=_BUDGET, schedule=_SCHEDULE, estimates=_ESTIMATES, progress=PROGRESS)
+_LINKS = struct(  # A link that a game does not need leads nowhere.
     priority=LINK,  # the strategy's
     review=LINK,
     locate=LINK,  # the region's
@@ -64,111 +62,146 @@ _LINKS = struct(
     weigh=LINK,  # the evidence's
     judge=LINK,
     fewest=LINK,
+    needed=LINK,
     decide=LINK,  # the goal's
-    nominate=LINK,
-    take=LINK,  # the engine's own, for streams
+    read=LINK,  # the engine's own
     route=LINK,
     follow=LINK,
-)
-_BOOK = struct(
-    order="i8",  # where the arm's order starts
-    handed="i8",  # every slot before this one is handed out
-    weighed="i8",  # every slot before this one is in the evidence
-    shelved="?",  # the shelf has some trial of this arm
-    spent="f8",
-    prices="i8",
-    price_total="f8",
-    free="i8",  # results that cost next to nothing
-    beaten="i8",  # the grade of the weakest of its lost duels, if it has lost them all
-    patience="i8",  # the slot at which an approximate verdict stops waiting to become exact
-    settled_at="f8",  # the study's spending when the arm was settled
 )
 _MEAN = struct(count="f8", origin="f8", total="f8", squares="f8")
 
 
+class Leaders(NamedTuple):
+    """Under a measured objective, each arm that is wanted has a place. Otherwise there are none."""
+
+    arms: Integers  # (places,): an arm, or -1
+    waiting: (
+        Integers  # (places, 1 + arms): a count, then the rivals whose duels wait for the leader
+    )
+    duels: Duels
+
+
 class State(NamedTuple):
-    status: Records  # (1,)
+    game: Records  # (1,)
     links: Records  # (1,)
     arms: Records  # (arms,): what a strategy sees of each
-    books: Records  # (arms,): the engine's own accounts
-    means: Records  # (arms, row)
+    candidates: Records  # (arms,): what a goal sees of each
+    costs: Records  # (arms,)
+    means: Records  # (arms, columns)
     faces: Records  # (arms, faces); a curved region has one, the tangent by the sample mean
     forms: Forms  # nominal forms, then lenient, then strict
     indicators: Records
     queue: Integers
-    memory: Floats  # (2, n): the strategy's, now and at the start
+    memory: Floats  # the strategy's
     region: Floats
-    work: Floats  # (4, row): scratch
-    items: Integers  # the arms' orders, end to end
-    shelf: Shelf
-    candidates: Records  # (arms,): what a goal sees of each
-    progress: Records  # (1,)
+    work: Floats  # (4, columns): scratch
+    best: Integers  # (arms,): scratch, for the answer
+    table: RowTable
+    streams: Streams
+    leaders: Leaders
+    evidence: Evidence
 
 
-def new_state(design: Design, geometry: Geometry | None, lean: bool) -> tuple[State, Evidence]:
-    """Allocate, for `transitions.reset` to start. If `lean`, keep only what the game needs."""
+def new_state(design: Design, geometry: Geometry | None, lean: bool) -> State:
+    """The start of a game. If `lean`, it keeps only the estimates that the game itself reads."""
     criteria, strategy, count = design.criteria, design.rule, design.arms
     faces = 1 if criteria.curved else len(criteria.faces)
-    arms, books = np.zeros(count, ARM), np.zeros(count, _BOOK)
+    arms, candidates = np.zeros(count, ARM), np.zeros(count, CANDIDATE)
     arms["index"], arms["items"] = np.arange(count), design.orders.sizes
-    books["order"] = design.orders.starts
-    planned = None if design.priced else int(min(design.budget, arms["items"].sum(), 2**62))
+    arms["cost"], arms["worse"], arms["open"] = 1.0, -1.0, arms["index"] != design.baseline
+    candidates["status"][~arms["open"]] = BASELINE
+    if (merits := design.goal.merits()) is not None:
+        candidates["merit"], candidates["ranked"] = merits, merits.argsort(kind="stable")
+        arms["rank"] = candidates["ranked"].argsort()
     setting = Setting(
         arms=count,
         faces=faces,
-        budget=planned,
+        budget=None if design.priced else int(min(design.budget, arms["items"].sum(), 2**62)),
         gaps=design.gaps,
         confidence=design.confidence,
         limit=design.budget,
     )
-    settling = design.confidence is not None
-    keeps_faces = strategy.reads_faces or settling or criteria.banded or not lean
-    status = {
-        "budget": design.budget,
-        "tolerance": criteria.tolerance,
-        "warmup": strategy.warmup,
-        "priced": design.priced,
-        "curved": criteria.curved,
-        "banded": criteria.banded,
-        "keeps_gap": strategy.reads_gap,
-        "keeps_means": strategy.reads_gap or criteria.curved or not keeps_faces,
-        "keeps_faces": keeps_faces,
-        "metrics": len(criteria.metrics),
-        "baseline": -1 if design.baseline is None else design.baseline,
-        "starts_lazily": strategy._starts_lazily,
-        "keeps_all": design.keeps_all,
-        "contested": bool(criteria.score),
-        "common_items": design.orders.common,
-        "entangled": design.entangled,
-        "at_once": design.at_once,
-        "derives": not criteria.repeats,
-        "weighing": settling or not lean or not faces,
-        "settling": settling,
-    }
-    candidates = np.zeros(count, CANDIDATE)
-    if (merits := design.goal.merits()) is not None:
-        candidates["merit"], candidates["ranked"] = merits, merits.argsort(kind="stable")
-        arms["rank"] = candidates["ranked"].argsort()
-    state = State(
-        status=records(_STATUS, [status]),
+    forms = pack([form for forms in zip(*criteria.faces, strict=True) for form in forms])
+    estimates = np.zeros((count, faces), FACE)
+    if not criteria.curved:
+        estimates["tolerance"] = criteria.tolerance * forms.heads["length"][:faces]
+    places = design.goal.find if criteria.score else 0
+    evidence = new_evidence(
+        criteria,
+        design.accounts(),
+        design.populations,
+        design.block_sizes,
+        design.booleans,
+        design.confidence or 0,
+        in_order=not design.at_once,
+    )
+    set_support(evidence._replace(accounts=evidence.accounts[:0]))  # No arm has a proof to lose.
+    return State(
+        game=_new_game(design, lean),
         links=np.zeros(1, _LINKS),
         arms=arms,
-        books=books,
+        candidates=candidates,
+        costs=np.zeros(count, _COSTS),
         means=np.zeros((count, criteria.width), _MEAN),
-        faces=np.zeros((count, faces), FACE),
-        forms=pack([form for forms in zip(*criteria.faces, strict=True) for form in forms]),
+        faces=estimates,
+        forms=forms,
         indicators=np.array(list(criteria.indicators), INDICATOR),
         queue=new_queue(count),
-        memory=np.tile(np.array(strategy.memory(setting), np.float64).ravel(), (2, 1)),
+        memory=np.array(strategy.memory(setting), np.float64).ravel(),
         region=geometry.data if geometry else np.zeros(1),
         work=np.zeros((4, criteria.width)),
-        items=design.orders.items,
-        shelf=new_shelf(criteria.width),
-        candidates=candidates,
-        progress=records(
-            PROGRESS, [{key: getattr(design.goal, key) for key in ("find", "tolerance", "chooses")}]
+        best=np.zeros(count, np.int64),
+        table=new_table(criteria.width + FACTS),
+        streams=new_streams(design),
+        leaders=Leaders(
+            arms=np.full(places, -1),
+            waiting=np.zeros((places, 1 + count), np.int64),
+            duels=new_duels(places, count, design.goal.tolerance),
         ),
+        evidence=evidence,
     )
-    return state, new_evidence(
-        criteria, design.accounts(), design.populations, design.booleans, not design.at_once
+
+
+def _new_game(design: Design, lean: bool) -> Records:
+    criteria, strategy, game = design.criteria, design.rule, np.zeros(1, _GAME)
+    settling = design.confidence is not None
+    keeps_faces = strategy.reads_faces or settling or criteria.banded or not lean
+    parts: dict[str, dict[str, Any]] = {
+        "budget": {"limit": design.budget, "priced": design.priced},
+        "schedule": {
+            "warmup": strategy.warmup,
+            "starts_lazily": strategy._starts_lazily,
+            "stale": -1,
+        },
+        "estimates": {
+            "metrics": len(criteria.metrics),
+            "tolerance": criteria.tolerance,
+            "curved": criteria.curved,
+            "banded": criteria.banded,
+            "keeps_gap": strategy.reads_gap,
+            "keeps_means": strategy.reads_gap or criteria.curved or not keeps_faces,
+            "keeps_faces": keeps_faces,
+        },
+        "progress": {
+            "find": design.goal.find,
+            "tolerance": design.goal.tolerance,
+            "settling": settling,
+            "open": design.arms - (design.baseline is not None),
+        },
+    }
+    for name, fields in parts.items():
+        game[name] = records(game[name].dtype, [fields])
+    return game
+
+
+def changing_bytes(state: State) -> tuple[Any, ...]:
+    """Views of all that a game changes, but for its row table. A copy of them is a checkpoint."""
+    evidence, leaders = state.evidence, state.leaders
+    arrays = (
+        *(state.game, state.arms, state.candidates, state.costs, state.means, state.faces),
+        *(state.queue, state.memory, state.streams.cursors),
+        *(leaders.arms, leaders.waiting, leaders.duels.each),
+        *(evidence.rules, evidence.tests, evidence.columns, evidence.runs, evidence.accounts),
+        *(evidence.tallies, evidence.firsts, evidence.wealth),
     )
+    return tuple(each.reshape(-1).view(np.uint8) for each in arrays)

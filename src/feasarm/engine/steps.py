@@ -1,76 +1,54 @@
 """The one call from Python into the engine: a list of steps, and then new choices."""
 
-import math
-
 from feasarm.checks import Floats, Integers
-from feasarm.compiled import Records, call, kernel, struct
-from feasarm.engine import guessing, items, judging, transitions
-from feasarm.engine.layout import Streams
+from feasarm.compiled import kernel
+from feasarm.engine import answer, judging, transitions
 from feasarm.engine.state import State
-from feasarm.evidence.layout import Evidence
+from feasarm.engine.streams import NO_TRIAL
 from feasarm.requirements.forms import derive
+from feasarm.trial_keys import arm_and_item
 
-RESET = 0
-ASK = 1  # a trial that the log says was handed out
-RESULT = 2  # of such a trial. This and the next two each take the next row
-IMPORT = 3  # a result that nobody asked for
-RETYPE = 4  # the row marks the metrics that have had a value which is no boolean
+# Steps stand end to end in one array. Each is its kind, an arm and an item.
+START = 0
+ASK = 1  # The log says that this trial was handed out.
+RESULT = 2  # The trial's row follows.
+IMPORT = 3  # The same, for a result that nobody asked for.
+JUDGE = 4  # Every arm needs a fresh look.
 CONCLUDE = 5
-PEEK = 6  # ends the steps, and returns whether a trial could be chosen
-GUESS = 7  # ends the steps, and writes each arm's best guess in place of the choices
-STEP = struct(kind="i8", arm="i8", item="i8", way="i8")
+PEEK = 6  # It ends the steps, and returns whether a trial could be chosen.
+ANSWER = 7  # It ends the steps, and returns the number of arms in the answer.
 
 
 @kernel
-def advance(
-    state: State,
-    evidence: Evidence,
-    streams: Streams,
-    steps: Records,
-    rows: Floats,
-    row: Floats,
-    chosen: Integers,
-) -> int:
-    """Apply the steps, then fill `chosen` with rows of an arm and its item; return their number.
+def advance(state: State, steps: Floats, chosen: Integers) -> int:
+    """Apply the steps, then fill `chosen` with the keys of new trials, and return their number.
 
     One loop serves both, since each place that calls a transition compiles a copy of it.
     """
-    taken = 0
-    for at in range(len(steps) + len(chosen)):
+    at = count = 0
+    while at < len(steps) or count < len(chosen):
         is_new, kind, arm, item = at >= len(steps), ASK, -1, -1
         if not is_new:
-            kind, arm, item = steps[at].kind, steps[at].arm, steps[at].item
+            kind, arm, item, at = int(steps[at]), int(steps[at + 1]), int(steps[at + 2]), at + 3
         if kind in (ASK, PEEK):
-            choice = transitions.next_trial(state, evidence, streams)  # it may end a phase
+            trial = transitions.next_trial(state)  # Even a logged ask may end a strategy's phase.
             if kind == PEEK:
-                return 1 if choice[0] >= 0 else 0
+                return int(trial != NO_TRIAL)
             if is_new:
-                if choice[0] < 0:
-                    return at - len(steps)
-                chosen[at - len(steps), 0], chosen[at - len(steps), 1] = arm, item = choice
-            transitions.commit(state, arm, item)
-        elif kind in (RESULT, IMPORT, RETYPE):
-            for column in range(len(row)):
-                row[column] = rows[taken, column] if column < rows.shape[1] - 1 else math.nan
-            if state.status[0].derives:
-                derive(state.indicators, row)
-            if kind == RETYPE:
-                for column in range(len(streams.compared)):
-                    row[state.status[0].metrics + column] = row[streams.compared[column]]
-                call(state.links[0].weigh, (evidence, arm, row, steps[at].way, 0))
-                judging.judge(state, evidence, -1)
-            else:
-                if kind == IMPORT:
-                    items.hand_out(state, arm, item)
-                transitions.book(state, arm, row, rows[taken, -1], kind == RESULT)
-                transitions.weigh(state, evidence, streams, arm, item, row, steps[at].way)
-            taken += 1
+                if trial == NO_TRIAL:
+                    break
+                (arm, item), chosen[count], count = arm_and_item(trial), trial, count + 1
+            transitions.ask(state, arm, item)
+        elif kind in (RESULT, IMPORT):
+            row, at = steps[at : at + len(state.streams.pair)], at + len(state.streams.pair)
+            derive(state.indicators, row, True)
+            transitions.tell(state, arm, item, row, kind == RESULT)
+        elif kind == START:
+            transitions.start(state)
+        elif kind == JUDGE:
+            judging.judge(state, -1)
         elif kind == CONCLUDE:
-            transitions.conclude(state, evidence, streams)
-        elif kind == RESET:
-            transitions.reset(state, evidence, streams)
-        elif kind == GUESS:
-            for each in range(len(chosen)):
-                chosen[each, 0] = guessing.guess(state, each)
-            break
-    return len(chosen)
+            transitions.conclude(state)
+        else:
+            return answer.answer(state)
+    return count

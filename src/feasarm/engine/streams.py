@@ -1,17 +1,75 @@
-"""Reading results by stream, when there are slices, a baseline or duels.
+"""Streams: the sequences of rows that faces read, which are a slice's items alone or in pairs.
 
-Every row goes on the shelf. Each of an arm's streams then reads on through its own order, as far as
-it has the rows: pooling all that was measured would favour the slices that trials were steered to.
+Every game has the stream of the whole set. An arm reads each stream in that stream's own order.
 """
 
-from feasarm.checks import Floats
-from feasarm.compiled import Record, call, inline, routine
-from feasarm.engine import guessing, judging, shelf
-from feasarm.engine.layout import Streams
+from typing import NamedTuple
+
+import numpy as np
+
+from feasarm.checks import Flags, Floats, Integers
+from feasarm.compiled import Record, Records, inline, records, struct
+from feasarm.engine import row_table
+from feasarm.engine.design import Design
 from feasarm.engine.orders import COUNTING
-from feasarm.engine.state import State
-from feasarm.evidence.layout import Evidence
-from feasarm.evidence.weighing import DRAWN, EARLY, KNOWN, UNSURE
+from feasarm.engine.row_table import RowTable
+from feasarm.requirements.forms import FACTS
+from feasarm.trial_keys import trial_key
+
+NO_TRIAL = -1
+_PAIRING = struct(
+    baseline="i8",  # an arm, or -1
+    compares="?",  # A trial of the baseline or of a leader may serve another arm.
+    common_items="?",  # Any arm can be measured on any other's items.
+    overlapping="?",  # Arms that are not paired share some items.
+    at_once="?",  # The results exist already, and are judged once.
+)
+_STREAM = struct(slice="i8", paired="?", steered="?")
+_CURSOR = struct(
+    order="i8",  # where the arm's order of this slice starts in `Streams.items`
+    size="f8",  # the rows that the stream has; infinite with no test set
+    handed="i8",  # Every slot before this one is handed out, to the baseline too if it is paired.
+    read="i8",  # Every slot before this one is in the evidence.
+    uses_table="?",  # An arm's first cursor has this once its trials must go in the row table.
+)
+
+
+class Streams(NamedTuple):
+    pairing: Records  # (1,)
+    kinds: Records  # (streams,)
+    cursors: Records  # (arms, streams)
+    items: Integers  # the orders of all slices, end to end
+    members: Flags  # (slices, items); the first, for the whole set, is not used
+    pair: Floats  # scratch, for a row with the baseline's values in it
+
+
+def new_streams(design: Design) -> Streams:
+    criteria = design.criteria
+    orders = [design.slice_orders[where] for where in criteria.slices]
+    offsets = np.cumsum([0, *(len(each.items) for each in orders)])
+    slices = [criteria.slices.index(stream.where) for stream in criteria.streams]
+    cursors = np.zeros((design.arms, len(slices)), _CURSOR)
+    cursors["order"] = np.column_stack([orders[at].starts + offsets[at] for at in slices])
+    cursors["size"], cursors["uses_table"] = design.stream_sizes, design.shares_rows
+    members = np.zeros((len(orders), criteria.items), bool)
+    for flags, where in zip(members, criteria.slices, strict=True):
+        flags[criteria.members[where] if where else []] = True
+    pairing = {
+        "baseline": -1 if design.baseline is None else design.baseline,
+        "compares": criteria.compares,
+        "common_items": design.orders.common,
+        "overlapping": design.overlapping,
+        "at_once": design.at_once,
+    }
+    kinds = zip(slices, criteria.streams, design.steered, strict=True)
+    return Streams(
+        pairing=records(_PAIRING, [pairing]),
+        kinds=np.array([(at, stream.paired, steered) for at, stream, steered in kinds], _STREAM),
+        cursors=cursors,
+        items=np.concatenate([each.items for each in orders]),
+        members=members,
+        pair=np.zeros(criteria.width + FACTS),
+    )
 
 
 @inline
@@ -20,76 +78,38 @@ def item_at(streams: Streams, cursor: Record, slot: int) -> int:
 
 
 @inline
-def partners_item(state: State, streams: Streams, own: Record, partner: Record, slot: int) -> int:
+def partners_item(streams: Streams, own: Record, partner: Record, slot: int) -> int:
     """The item that a partner brings to this slot of an order. It differs if its items do."""
-    return item_at(streams, own if state.status[0].common_items else partner, slot)
-
-
-def take(state: State, evidence: Evidence, streams: Streams, arm: int, item: int) -> float:
-    """Read on, now that this trial's row is on the shelf; or with -1, for every arm."""
-    status, afresh = state.status[0], arm < 0
-    if arm >= 0:
-        place = shelf.find(state.shelf, arm, item)
-        row, known = state.shelf.rows[place], state.shelf.entries[place].way == KNOWN
-        afresh = call(state.links[0].weigh, (evidence, arm, row, EARLY, 0)) > 0
-        for stream in range(len(streams.kinds) if known and arm != status.baseline else 0):
-            kind = streams.kinds[stream]
-            if not kind.paired and (kind.slice == 0 or streams.members[kind.slice, item]):
-                afresh |= _pass_on(state, evidence, arm, stream, row, KNOWN)
-    everyone = arm < 0 or arm == status.baseline
-    for each in range(len(state.arms)) if everyone else range(arm, arm + 1):
-        moved = each == arm
-        for stream in range(len(streams.kinds)):
-            before = streams.cursors[each, stream].read
-            afresh |= _read_on(state, evidence, streams, each, stream)
-            moved |= streams.cursors[each, stream].read > before
-        if moved and not afresh:
-            judging.judge(state, evidence, each)
-    if afresh:
-        judging.judge(state, evidence, -1)
-    return 0.0
-
-
-@routine
-def _read_on(state: State, evidence: Evidence, streams: Streams, arm: int, stream: int) -> bool:
-    """Returns whether every arm needs a fresh look."""
-    status, cursor, afresh = state.status[0], streams.cursors[arm, stream], False
-    while cursor.read < cursor.size:
-        place = shelf.find_row(state.shelf, arm, item_at(streams, cursor, cursor.read))
-        if place < 0:
-            break
-        row, way = state.shelf.rows[place], int(state.shelf.entries[place].way)
-        if streams.kinds[stream].paired:
-            theirs = streams.cursors[status.baseline, stream]
-            item = partners_item(state, streams, cursor, theirs, cursor.read)
-            other = shelf.find_row(state.shelf, status.baseline, item)
-            if other < 0:
-                break
-            _join(state, evidence, streams, row, state.shelf.rows[other])
-            unsure = way == UNSURE or state.shelf.entries[other].way == UNSURE
-            row, way = streams.row, UNSURE if unsure else DRAWN
-        cursor.read += 1
-        if way != KNOWN and arm != status.baseline:
-            afresh |= _pass_on(state, evidence, arm, stream, row, way)
-    return afresh
+    return item_at(streams, own if streams.pairing[0].common_items else partner, slot)
 
 
 @inline
-def _join(state: State, evidence: Evidence, streams: Streams, own: Floats, other: Floats) -> None:
-    """Write a row with the baseline's values in it."""
-    for column in range(len(own)):
-        streams.row[column] = own[column]
-    for at in range(len(streams.compared)):
-        streams.row[state.status[0].metrics + at] = other[streams.compared[at]]
-    lost = evidence.rules[0].lost
-    if lost >= 0:
-        streams.row[lost] = min(own[lost] + other[lost], 1.0)
+def holds(streams: Streams, stream: int, item: int) -> bool:
+    return streams.kinds[stream].slice == 0 or streams.members[streams.kinds[stream].slice, item]
 
 
-@routine
-def _pass_on(
-    state: State, evidence: Evidence, arm: int, stream: int, row: Floats, way: int
-) -> bool:
-    guessing.take_in(state, arm, row, stream)
-    judging.withdraw_if_belied(state, evidence, arm)
-    return call(state.links[0].weigh, (evidence, arm, row, way, stream)) > 0
+@inline
+def next_trial_in(streams: Streams, table: RowTable, arm: int, stream: int) -> int:
+    """The key of the first trial that this stream lacks, which may be the baseline's."""
+    cursor, baseline = streams.cursors[arm, stream], streams.pairing[0].baseline
+    while cursor.handed < cursor.size:
+        if streams.kinds[stream].paired:
+            item = partners_item(streams, cursor, streams.cursors[baseline, stream], cursor.handed)
+            if not row_table.has_trial(table, baseline, item):
+                return trial_key(baseline, item)
+        item = item_at(streams, cursor, cursor.handed)
+        if not (streams.cursors[arm, 0].uses_table and row_table.has_trial(table, arm, item)):
+            return trial_key(arm, item)
+        cursor.handed += 1
+    return NO_TRIAL
+
+
+@inline
+def hand_out(streams: Streams, table: RowTable, arm: int, item: int) -> None:
+    """Note that the trial exists. While an arm's only stream is in turn, a count will do."""
+    cursor = streams.cursors[arm, 0]
+    if not cursor.uses_table and item == item_at(streams, cursor, cursor.handed):
+        cursor.handed += 1
+    else:
+        cursor.uses_table = True
+        row_table.add_trial(table, arm, item)

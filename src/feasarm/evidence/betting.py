@@ -6,12 +6,13 @@ of at most α. The best fraction is unknown, so the wealth is split among fixed 
 After Waudby-Smith and Ramdas, "Estimating means of bounded random variables by betting".
 """
 
+import functools
 import math
 
 import numpy as np
 
 from feasarm.checks import Floats
-from feasarm.compiled import Record, inline, routine
+from feasarm.compiled import Record, compilable, inline
 from feasarm.compiled.arithmetic import log, sqrt, square
 
 BETS = 16
@@ -21,7 +22,7 @@ _PAIRS_LEAN = 30.0  # benchmarks/goal_tuning.py found it
 _RICHEST, _BROKE = 1e100, 1e-200  # discarding wealth is always allowed, and keeps floats normal
 
 
-@routine
+@compilable
 def plan_bets(low: float, high: float, plan: Floats) -> None:
     """Fill plan[0] with the fractions and plan[1] with their shares, for values in [low, high].
 
@@ -43,9 +44,16 @@ def plan_bets(low: float, high: float, plan: Floats) -> None:
     plan[1, BETS - 1] += 0.08
 
 
-def plan_for_pairs(plan: Floats) -> None:
+@functools.lru_cache(256)
+def plan_for(low: float, high: float) -> Floats:
+    """The plan that `plan_bets` makes, as an array of its own."""
+    plan_bets(low, high, plan := np.empty((2, BETS)))
+    return plan
+
+
+def plan_for_pairs() -> Floats:
     """Bolder bets, since the results of a pair differ far less than their range allows."""
-    plan_bets(-1.0, _PAIRS_LEAN, plan)
+    return plan_for(-1.0, _PAIRS_LEAN)
 
 
 @inline
@@ -56,14 +64,12 @@ def open_account(wealth: Floats, plan: Floats) -> None:
 
 @inline
 def stake(
-    wealth: Floats, plan: Floats, high: float, value: float, total: float, left: float, items: float
+    wealth: Floats, plan: Floats, high: float, value: float, fair: float, unseen: float
 ) -> None:
-    """Settle one round. `total` sums the values that are known, and `left` items have none yet.
+    """Settle one round against the mean `fair`, which the items left would have at the bound.
 
-    With finite `items` drawn without replacement, a mean of 0 overall means that the items left
-    average -total / left. The game is played against that, and for more as fewer are left.
+    Finite items are drawn without replacement, so the stakes rise as the share `unseen` falls.
     """
-    fair, unseen = -total / left, 1.0 if items == math.inf else left / items
     floor = 1e-9 * max(abs(value), abs(fair)) + 1e-300  # bites only when no value can lose
     boldness = 1 / (unseen * max(high, floor))
     most = _BOLDEST / max(high - fair, floor)
@@ -84,7 +90,7 @@ _FRACTIONS = 0.9 * 0.55 ** np.arange(10)
 _PENALTIES = -np.log1p(-_FRACTIONS) - _FRACTIONS
 
 
-@routine
+@compilable
 def reach(tally: Record, width: float, level: float) -> float:
     """How far above the sample mean the true one can be, from the tally alone.
 

@@ -11,15 +11,18 @@ from feasarm.requirements.criteria import Criteria
 
 # A metric's kind. It only ever moves down this list, and DECLARED never moves.
 DECLARED = 0  # it has a range, or half of one, which says that it is not 0/1
-BOOLEAN = 1  # every value is True or False, or its whole population is known to be 0/1
+BOOLEAN = 1  # every value is True or False or a mean of those, or all are known to be 0/1
 LOOKS_BINARY = 2  # every value so far is the number 0 or 1
 OPEN = 3
 
 COLUMN = struct(
     low="f8",  # as declared
     high="f8",
-    first_kind="i8",
     kind="i8",
+    source="i8",  # the column that this one is the baseline's value of, or else itself
+    marks_failures="?",
+    is_timer="?",  # It is `seconds` or an indicator of it, and so has a value after a timeout.
+    sign="f8",  # an indicator's, which is 1 if it marks large values and -1 if small; else 0
     least="f8",  # of its values in all arms
     most="f8",
 )
@@ -27,33 +30,35 @@ COLUMN = struct(
 
 def new_columns(criteria: Criteria, booleans: Collection[str]) -> Records:
     columns, ranges = np.zeros(criteria.width, COLUMN), criteria.column_ranges()
-    columns["low"], columns["high"] = ranges.T
-    names = (*criteria.metrics, *criteria.compared)
+    names = [*criteria.metrics, *criteria.compared]
+    named = columns[: len(names)]
+    named["marks_failures"] = [name == criteria.failure_mark for name in names]
+    named["is_timer"] = [name == "seconds" for name in names]
+    for column, (source, sign, _) in zip(columns[len(names) :], criteria.indicators, strict=True):
+        column.sign, column.is_timer = sign, names[source] == "seconds"
     typed = [name in booleans or name == criteria.failure_mark for name in names]
-    columns["first_kind"][: len(typed)] = np.where(typed, BOOLEAN, LOOKS_BINARY)
-    columns["first_kind"][~np.isinf(ranges).all(axis=1)] = DECLARED
+    named["kind"] = np.where(typed, BOOLEAN, LOOKS_BINARY)
+    columns["kind"][~np.isinf(ranges).all(axis=1)] = DECLARED
+    columns["source"] = np.arange(criteria.width)
+    named["source"] = [criteria.metrics.index(name) for name in names]
+    columns["low"], columns["high"] = ranges.T
+    columns["least"], columns["most"] = math.inf, -math.inf
     return columns
 
 
 @inline
-def forget_values(columns: Records) -> None:
-    for column in columns:
-        column.kind, column.least, column.most = column.first_kind, math.inf, -math.inf
-
-
-@inline
-def notice(columns: Records, row: Floats) -> bool:
-    """Take in a row's values, and say whether `may_bet_on` or a kind has changed."""
-    changed = False
+def notice(columns: Records, row: Floats) -> tuple[bool, bool]:
+    """Take in a row. Say whether a kind or `may_bet_on` has changed, and whether an extreme has."""
+    retyped = widened = False
     for at in range(len(columns)):
         column, value = columns[at], row[at]
-        if column.kind in (BOOLEAN, LOOKS_BINARY) and not math.isnan(value):
-            before = may_bet_on(column)
+        if value < column.least or value > column.most:
+            before, widened = may_bet_on(column), True
             column.least, column.most = min(column.least, value), max(column.most, value)
-            if value != 0 and value != 1:
-                column.kind, changed = OPEN, True
-            changed |= may_bet_on(column) != before
-    return changed
+            retyped |= may_bet_on(column) != before
+        if column.kind == LOOKS_BINARY and value != 0 and abs(value - 1) > 0:
+            column.kind, retyped = OPEN, True
+    return retyped, widened
 
 
 @inline

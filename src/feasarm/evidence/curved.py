@@ -6,10 +6,17 @@ The arm is feasible when the box lies in the region, and infeasible when a tange
 import math
 
 from feasarm.checks import Floats
-from feasarm.compiled import Record, Records, call, inline, kernel, pointer, routine
+from feasarm.compiled import Record, Records, call, compilable, inline, kernel, pointer
 from feasarm.compiled.arithmetic import log, sqrt, square
-from feasarm.evidence import betting, student, tails
-from feasarm.evidence.layout import CompiledRegion, Evidence
+from feasarm.evidence import betting, mean_test, student, tails
+from feasarm.evidence.layout import (
+    LASTING,
+    NO_DOUBT,
+    OVERTURNED,
+    UNPROVED,
+    CompiledRegion,
+    Evidence,
+)
 from feasarm.evidence.tally import (
     APPROXIMATE,
     EFFECT_VARIANCE,
@@ -17,17 +24,16 @@ from feasarm.evidence.tally import (
     UNPROVEN,
     average,
     left,
-    margin_at_worst,
     mean,
-    mean_at_worst,
     pool,
     unseen,
 )
+from feasarm.requirements.criteria import LARGEST
 
 _MOST_CORNERS = 8  # dimensions; past 2**8 corners, only the ball around the box is tried
 
 
-@routine
+@compilable
 def confidence_box(evidence: Evidence, arm: int, box: Floats) -> int:
     """Write each metric's upper limit to box[0] and its lower to box[1]; return their grade."""
     account, grade = evidence.accounts[arm], EXACT
@@ -36,11 +42,11 @@ def confidence_box(evidence: Evidence, arm: int, box: Floats) -> int:
         if tally.count + tally.known and left(tally) == 0:
             limit = average(tally)
         else:
-            limit = _limit(test, tally, account.share * test.portion)
+            limit = _limit(test, evidence.tests[index ^ 1], tally, account.share * test.portion)
             # Finite items only narrow the spread, but the bet's floor has no proof for them.
             if test.support != EXACT or tally.items < math.inf:
                 grade = min(grade, APPROXIMATE)
-        if tally.unsure:
+        if tally.unsure or account.rough:
             grade = min(grade, APPROXIMATE)
         if limit == math.inf:
             grade = UNPROVEN
@@ -49,45 +55,50 @@ def confidence_box(evidence: Evidence, arm: int, box: Floats) -> int:
 
 
 @inline
-def _limit(test: Record, tally: Record, level: float) -> float:
+def _limit(test: Record, opposite: Record, tally: Record, level: float) -> float:
     """An upper limit of the mean over all items, from the values that were drawn."""
-    rare = tails.enough_to_meet(level)
+    rare = tails.enough_to_watch(test, level)
     guarded = tally.count >= student.MINIMUM and test.watched >= tails.drawn_from(tally, rare)
     if not tally.count or not (guarded or test.support == EXACT):
         return math.inf
-    if test.support != UNPROVEN and test.low > -math.inf:
-        limit = min(mean(tally) + betting.reach(tally, test.high - test.low, level), test.high)
+    if tally.block > 1:
+        limit = mean(tally) + mean_test.reach_of_blocks(test, tally, level)
+    elif test.support != UNPROVEN and opposite.limited:
+        limit = min(mean(tally) + betting.reach(tally, test.high + opposite.high, level), test.high)
     elif tally.count < student.enough_for_skew(tally, level):
         return math.inf
     else:
         if student.is_constant(tally, 0.0):
             reach = student.constant_reach(tally.count, mean(tally), 0.0, level)
         else:
-            reach = student.reach(tally, unseen(tally), level, EFFECT_VARIANCE)
+            reach = student.reach(
+                tally.count, tally.squares, tally.cubes, unseen(tally), level, EFFECT_VARIANCE
+            )
         limit = mean(tally) + max(reach, -log(level) * test.tail * unseen(tally) / tally.count)
     if not tally.known:
         return limit
     return (limit * pool(tally) + tally.known_total) / (pool(tally) + tally.known)
 
 
-@routine
-def _worst_box(evidence: Evidence, arm: int, box: Floats, surely: bool) -> bool:
-    """Write how far the missing values could move the sample means; False if there are none.
+@compilable
+def _widen(evidence: Evidence, arm: int, box: Floats, doubt: int) -> None:
+    """Write the box that the unknown values, at their worst, give. It tells this `doubt`.
 
-    If `surely`, only as far as chance does not explain.
+    That is the box of the sample means for OVERTURNED, as much of it as chance does not explain
+    for LASTING, and the box that holds the true means for UNPROVED.
     """
-    missing = False
+    share = evidence.accounts[arm].share
     for index in range(evidence.rules[0].scores):
         test, tally = evidence.tests[index], evidence.tallies[arm, index]
-        if not tally.count + tally.known:
-            return False
-        worst = mean_at_worst(test, tally)
-        if surely:
-            margin = margin_at_worst(test, tally, evidence.accounts[arm].share)
-            worst = max(worst - margin, average(tally))
-        box[index % 2, index // 2] = -worst if index % 2 else worst
-        missing |= tally.missing + tally.lost > 0
-    return missing
+        end, sign = mean_test.mean_at_worst(test, tally), -1.0 if index % 2 else 1.0
+        if doubt == LASTING:
+            end = max(mean_test.least_at_worst(test, tally, share), average(tally))
+        elif doubt == UNPROVED:
+            end += (
+                mean_test.reach_at_worst(test, tally, share * test.portion) if tally.unsure else 0.0
+            )
+            end = max(end, sign * box[index % 2, index // 2])
+        box[index % 2, index // 2] = sign * min(end, LARGEST)
 
 
 @kernel
@@ -101,19 +112,29 @@ def judge(
 ) -> float:
     """As `polyhedral.judge`. `work` has four rows."""
     violated, account = faces[0].violated, evidence.accounts[arm]
-    account.doubtful = account.lasting = False
-    if _worst_box(evidence, arm, work, False) and not _agrees(violated, region, work):
-        account.doubtful = _worst_box(evidence, arm, work, True)
-        account.lasting = not _agrees(violated, region, work)
+    account.doubt, unsure = NO_DOUBT, False
+    for tally in evidence.tallies[arm, : evidence.rules[0].scores]:
+        unsure |= (tally.missing if violated else tally.unsure) > 0 and faces[0].count > 0
+    for doubt in range(OVERTURNED, LASTING + 1 if unsure else 0):
+        _widen(evidence, arm, work, doubt)
+        if _agrees(violated, region, work):
+            break
+        account.doubt = doubt
     grade = confidence_box(evidence, arm, work)
-    if grade == UNPROVEN or not _agrees(violated, region, work):
+    account.holds_as_seen = grade != UNPROVEN and _agrees(violated, region, work)
+    if not account.holds_as_seen:
         return UNPROVEN
+    if unsure and not violated:
+        _widen(evidence, arm, work, UNPROVED)
+        if not _agrees(violated, region, work):
+            account.doubt = max(account.doubt, UNPROVED)
+            return UNPROVEN
     for index in range(evidence.rules[0].scores):
-        evidence.tallies[arm, index].limit = work[index % 2, index // 2]
+        evidence.tallies[arm, index].end = work[index % 2, index // 2]
     return -grade if violated else grade
 
 
-@routine
+@compilable
 def _agrees(violated: bool, region: CompiledRegion, work: Floats) -> bool:
     """Whether all of the box in work[:2] is outside the region, if `violated`, or else inside."""
     locate, tangent, data, tolerance = region

@@ -10,172 +10,140 @@ from typing import NamedTuple
 import numpy as np
 
 from feasarm.checks import Floats
-from feasarm.compiled import Record, Records, inline, routine
+from feasarm.compiled import Record, Records, compilable, inline, records, struct
 from feasarm.compiled.arithmetic import log, sqrt, square
-from feasarm.evidence import betting, student, tails
-from feasarm.evidence.layout import AS_SEEN, AT_WORST, Evidence
-from feasarm.evidence.tally import (
-    APPROXIMATE,
-    EXACT,
-    TALLY,
-    UNPROVEN,
-    add,
-    average,
-    left,
-    mean,
-    mean_at_worst,
-    total,
-    unseen,
-)
+from feasarm.evidence import betting, mean_test, student, tails
+from feasarm.evidence.layout import Evidence
+from feasarm.evidence.mean_test import NOTHING_UNKNOWN, TEST
+from feasarm.evidence.missing import unknown_part
+from feasarm.evidence.tally import APPROXIMATE, EXACT, TALLY, UNPROVEN, average, mean, unseen
 from feasarm.requirements.forms import evaluate
 
 _TIE = 1e-9  # of the scores' spread
 _PRIOR_PAIRS = 2.0  # how many pairs the arms' own spread counts for, in `lead`
+_DUEL = struct(
+    tally=TALLY,  # Its `seen` is the slot of the next pair.
+    wealth=("f8", (2, betting.BETS)),
+    is_lost="?",  # by the rival
+    waits="?",  # It is listed as waiting for the leader's next result.
+    leader_needs="f8",  # the count of its own values that the guards still ask of the leader
+)
 
 
 class Duels(NamedTuple):
-    """A duel for each seat of a leader, and each rival.
-
-    A tally's `seen` is its next slot, `watched` the support that its proof was made under, `won`
-    whether the rival has lost, and `limit` the count of its own values that the leader still needs.
-    """
-
-    tallies: Records  # (seats, arms)
-    wealth: Floats  # (AS_SEEN or AT_WORST, seats, arms, BETS)
-    plan: Floats  # (2, BETS)
-    tolerance: float
+    test: Records  # (1,), whose offset is the objective's tolerance
+    each: Records  # (leaders, arms)
 
 
-def new_duels(seats: int, arms: int, tolerance: float) -> Duels:
-    plan = np.empty((2, betting.BETS))
-    betting.plan_for_pairs(plan)
-    wealth = np.zeros((2, seats, arms, betting.BETS))
-    return Duels(np.zeros((seats, arms), TALLY), wealth, plan, tolerance)
+def new_duels(leaders: int, arms: int, tolerance: float) -> Duels:
+    test = {"plan": betting.plan_for_pairs(), "offset": tolerance, "portion": 1.0}
+    return Duels(records(TEST, [test]), np.zeros((leaders, arms), _DUEL))
 
 
 @inline
-def _high(evidence: Evidence, duels: Duels) -> float:
-    """The most that a pair can count against the leader; infinite if that is not known."""
-    above, below = (
-        evidence.tests[evidence.rules[0].scores],
-        evidence.tests[evidence.rules[0].scores + 1],
-    )
-    return (
-        above.high + below.high - duels.tolerance if above.limited and below.limited else math.inf
-    )
+def _test(evidence: Evidence, duels: Duels) -> Record:
+    """The duels' test, brought in line with what is known of the objective's limits."""
+    test, scores = duels.test[0], evidence.rules[0].scores
+    above, below = evidence.tests[scores], evidence.tests[scores + 1]
+    test.limited, test.support = above.limited and below.limited, min(above.support, below.support)
+    test.high = above.high + below.high - test.offset if test.limited else math.inf
+    return test
 
 
-@routine
+@compilable
 def play(
-    evidence: Evidence,
-    duels: Duels,
-    seat: int,
-    rival: int,
-    own: Floats,
-    other: Floats,
-    unsure: bool,
+    evidence: Evidence, duels: Duels, duel: Record, own: Floats, other: Floats, is_rough: bool
 ) -> None:
-    """Take in the next pair of rows: the leader's `own`, and the rival's."""
-    duel, high, rules = duels.tallies[seat, rival], _high(evidence, duels), evidence.rules[0]
-    value = evaluate(evidence.forms, rules.scores, own) - evaluate(
-        evidence.forms, rules.scores, other
+    """Take in the next pair of rows: the leader's `own`, and the rival's.
+
+    What is unknown of the leader's score always counts at its worst, since no arm may win by
+    failing. An exact win also takes the rival's at its best, and a rough pair wholly at its worst.
+    """
+    test, scores = _test(evidence, duels), evidence.rules[0].scores
+    score, rivals = (
+        evaluate(evidence.forms, scores, own),
+        evaluate(evidence.forms, scores + 1, other),
     )
-    value -= duels.tolerance
-    unsure |= math.isnan(value) or (rules.lost >= 0 and own[rules.lost] + other[rules.lost] > 0)
-    if high < math.inf:
-        as_seen, at_worst = duels.wealth[AS_SEEN, seat, rival], duels.wealth[AT_WORST, seat, rival]
-        if duel.seen == 0:
-            betting.open_account(as_seen, duels.plan)
-            betting.open_account(at_worst, duels.plan)
-        worst, limit, rest = high if unsure else value, max(high, 0.0), duel.items - duel.seen
-        betting.stake(at_worst, duels.plan, limit, worst, duel.worst_total, rest, duel.items)
-        duel.worst_total += worst
-        if not math.isnan(value):
-            betting.stake(as_seen, duels.plan, limit, value, total(duel), left(duel), duel.items)
-    duel.seen += 1
-    duel.unsure += unsure
-    if not math.isnan(value):
-        add(duel, value)
+    share, at_limits, at_extremes = unknown_part(evidence, scores, own, score)
+    rivals_share, rivals_at_limits, _ = unknown_part(evidence, scores + 1, other, rivals)
+    worst = (at_limits if share else score) + (rivals_at_limits if rivals_share else rivals)
+    if share and at_extremes < math.inf:
+        score = at_limits if test.limited else at_extremes
+    unknown = NOTHING_UNKNOWN
+    if is_rough or math.isnan(worst):
+        unknown = (1.0, test.high, 0.0)
+    elif share or rivals_share:
+        unknown = (1.0, worst - test.offset, 0.0)
+    mean_test.observe(
+        test, duel.tally, duel.wealth, score + rivals - test.offset, unknown, True, 1.0
+    )
 
 
-@routine
-def look(evidence: Evidence, duels: Duels, seat: int, leader: int, rival: int) -> None:
+@compilable
+def look(evidence: Evidence, duels: Duels, duel: Record, leader: int, rival: int) -> None:
     """Note a win on the pairs so far. It is kept, with its grade in `proof`."""
-    duel, high, support = duels.tallies[seat, rival], _high(evidence, duels), _support(evidence)
-    if duel.watched != support:  # a change in what is known of the metric takes earlier wins
-        duel.watched, duel.proof = support, UNPROVEN
-    if duel.proof == EXACT or not duel.count or mean(duel) >= 0:
+    test, tally = _test(evidence, duels), duel.tally
+    if tally.support != test.support:  # A change in what is known of the metric withdraws a win.
+        tally.support, tally.proof = test.support, UNPROVEN
+    if tally.proof == EXACT or not tally.count or mean(tally) >= 0:
         return
-    level = _level(evidence, leader, rival)
-    if support == UNPROVEN:
-        won = student.has_won(duel, -duels.tolerance, -mean(duel), unseen(duel), level)
-        duel.proof = max(duel.proof, APPROXIMATE if won else UNPROVEN)
-        return
-    utmost = duel.worst_total + (duel.items - duel.seen) * high
-    if high <= 0 or utmost < 0 or betting.has_won(duels.wealth[AT_WORST, seat, rival], level):
-        duel.proof = support
-    elif duel.unsure and betting.has_won(duels.wealth[AS_SEEN, seat, rival], level):
-        duel.proof = APPROXIMATE
+    level, is_exact = _level(evidence, leader, rival), test.support == EXACT and tally.block <= 1
+    if tally.unsure and test.support and mean_test.wins_at_worst(test, tally, duel.wealth, level):
+        tally.proof = EXACT if is_exact else APPROXIMATE
+    elif mean_test.wins_as_seen(test, tally, duel.wealth, level, 0.0):
+        tally.proof = EXACT if is_exact and not tally.unsure else APPROXIMATE
 
 
-@routine
-def grade(evidence: Evidence, duels: Duels, seat: int, leader: int, rival: int) -> int:
-    """How firmly the rival has lost. A win stands while the arms' means do not belie it."""
-    duel, scores = duels.tallies[seat, rival], evidence.rules[0].scores
+@compilable
+def grade(evidence: Evidence, duels: Duels, duel: Record, leader: int, rival: int) -> int:
+    """How firmly the rival has lost. A win stands while the arms' means do not contradict it."""
+    test, tally, scores = _test(evidence, duels), duel.tally, evidence.rules[0].scores
     own, other = evidence.tallies[leader, scores], evidence.tallies[rival, scores]
-    duel.limit = 0.0
+    above, below = evidence.tests[scores], evidence.tests[scores + 1]
+    duel.leader_needs = 0.0
     if not own.count + own.known or not other.count + other.known:
         return UNPROVEN
-    room = average(other) + duels.tolerance - average(own)
+    room = average(other) + test.offset - mean_test.mean_at_worst(above, own)
     tie = _TIE * _spread(own, other) + 1e-15 * abs(average(own))
     is_whole = own.seen == own.items and other.seen == other.items
     is_sure = not (own.unsure or other.unsure or own.void or other.void)
-    is_proved = duel.proof == EXACT and duel.watched == _support(evidence)
-    if is_proved and not (is_whole and is_sure):
+    proof = tally.proof if tally.support == test.support else UNPROVEN
+    if proof == EXACT and not (is_whole and is_sure):
         return EXACT
-    if own.missing or own.lost:  # as with a doubtful arm, they must not be able to turn the sample
-        room = average(other) + duels.tolerance - mean_at_worst(evidence.tests[scores], own)
-        if room < -tie:
-            return UNPROVEN
-    if is_whole:
-        wins = room > tie or (room >= -tie and (duels.tolerance > 0 or leader < rival))
-        return UNPROVEN if not wins else EXACT if is_sure else APPROXIMATE
-    if not duel.proof or duel.watched != _support(evidence):
+    if own.unsure and room < -tie:
         return UNPROVEN
-    if duel.watched == EXACT:
-        return duel.proof
-    level, room = _level(evidence, leader, rival), min(room, -mean(duel))
-    above, below = evidence.tests[scores], evidence.tests[scores + 1]
-    if not room > 0 or duel.count < student.MINIMUM:
+    if is_whole:
+        wins = room > tie or (room >= -tie and (test.offset > 0 or leader < rival))
+        return UNPROVEN if not wins else EXACT if is_sure else APPROXIMATE
+    if not proof or test.support == EXACT:
+        return proof
+    level, room = _level(evidence, leader, rival), min(room, -mean(tally))
+    if not room > 0 or tally.count < student.MINIMUM:
         return UNPROVEN
     # The leader may have a tail of bad scores that has not come up, and the rival of good ones.
     # Every duel rests on the leader, so it must also have met a one-in-20 tail of its own.
-    size = average(own)
-    reach = tails.counted(above.tail, size, room)
-    duel.limit = tails.drawn_from(own, max(tails.enough_to_meet(level), -log(level) * reach / room))
-    rivals = tails.drawn_from(other, -log(level) * tails.counted(below.tail, size, room) / room)
-    if other.count + other.known < rivals:
-        duel.limit = 0.0
+    size, per_reach = average(own), -log(level) / room
+    if other.count + other.known < tails.drawn_from(
+        other, per_reach * tails.counted(below.tail, size, room)
+    ):
         return UNPROVEN
-    return APPROXIMATE if own.count + own.known >= duel.limit else UNPROVEN
+    fewest = max(tails.enough_to_meet(level), per_reach * tails.counted(above.tail, size, room))
+    duel.leader_needs = tails.drawn_from(
+        own, max(fewest, above.fewest_watched - above.watched + own.count)
+    )
+    return APPROXIMATE if own.count + own.known >= duel.leader_needs else UNPROVEN
 
 
-@routine
-def lead(evidence: Evidence, duels: Duels, seat: int, leader: int, rival: int) -> float:
+@compilable
+def lead(evidence: Evidence, duel: Record, leader: int, rival: int) -> float:
     """By how many standard errors the leader is ahead, the tolerance included."""
-    duel, scores = duels.tallies[seat, rival], evidence.rules[0].scores
-    if not duel.count:
+    tally, scores = duel.tally, evidence.rules[0].scores
+    if not tally.count:
         return 0.0
     spread = _spread(evidence.tallies[leader, scores], evidence.tallies[rival, scores])
-    squares = duel.squares + duel.count * square(mean(duel)) + _PRIOR_PAIRS * square(spread)
-    precision = duel.count * (duel.count + _PRIOR_PAIRS) / (squares * max(unseen(duel), 1e-3))
-    return -mean(duel) * sqrt(precision) if squares > 0 else 0.0
-
-
-@inline
-def _support(evidence: Evidence) -> int:
-    scores = evidence.rules[0].scores
-    return min(evidence.tests[scores].support, evidence.tests[scores + 1].support)
+    squares = tally.squares + tally.count * square(mean(tally)) + _PRIOR_PAIRS * square(spread)
+    precision = tally.count * (tally.count + _PRIOR_PAIRS) / (squares * max(unseen(tally), 1e-3))
+    return -mean(tally) * sqrt(precision) if squares > 0 else 0.0
 
 
 @inline

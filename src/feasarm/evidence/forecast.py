@@ -4,10 +4,9 @@ import math
 
 import numpy as np
 
-from feasarm.checks import Floats
-from feasarm.compiled import Record, Records, inline, kernel, routine
+from feasarm.compiled import Record, Records, compilable, inline
 from feasarm.compiled.arithmetic import log, sqrt, square
-from feasarm.evidence import betting, polyhedral, student, tails
+from feasarm.evidence import betting, mean_test, polyhedral, student, tails
 from feasarm.evidence.layout import Evidence
 from feasarm.evidence.tally import EXACT, UNPROVEN, mean, pool, slack
 
@@ -16,30 +15,22 @@ _BETTING_PRICE, _STUDENT_PRICE = 1.5, 2.0
 _TELLING = 4  # fewer values than this say too little of skew or constancy
 
 
-def more_needed(evidence: Evidence, faces: Records) -> Floats:
-    """For each arm; infinite or NaN if it sits on a bound or has no data."""
-    needed = np.empty(len(faces))
-    _more_needed(evidence, faces, needed, effort=2e-5 * faces.size)
-    return needed
-
-
-@kernel
-def _more_needed(evidence: Evidence, faces: Records, needed: Floats) -> None:
-    for arm in range(len(needed)):
-        if evidence.rules[0].curved:
-            needed[arm] = _more(evidence.tallies[arm, 0], _for_a_box(evidence, arm, faces[arm, 0]))
-            continue
-        to_pass, to_fail, violated = 0.0, math.inf, False
-        for face in range(faces.shape[1]):
-            index = 2 * face + int(faces[arm, face].violated)
-            tally = evidence.tallies[arm, index]
-            more = 0.0 if tally.proof else _more(tally, _count_needed(evidence, arm, index))
-            if faces[arm, face].violated:
-                to_fail, violated = min(to_fail, more), True
-            else:
-                to_pass = max(to_pass, more)
-        more = to_fail if violated else to_pass
-        needed[arm] = more if more else 1.0
+@compilable
+def more_needed(evidence: Evidence, arm: int, faces: Records) -> float:
+    """It is infinite or NaN if the arm sits on a bound or has no data."""
+    if evidence.rules[0].curved:
+        return _more(evidence.tallies[arm, 0], _for_a_box(evidence, arm, faces[0]))
+    to_pass, to_fail, violated = 0.0, math.inf, False
+    for face in range(len(faces)):
+        index = 2 * face + int(faces[face].violated)
+        tally = evidence.tallies[arm, index]
+        more = 0.0 if tally.proof else _more(tally, _count_needed(evidence, arm, index))
+        if faces[face].violated:
+            to_fail, violated = min(to_fail, more), True
+        else:
+            to_pass = max(to_pass, more)
+    more = to_fail if violated else to_pass
+    return more if more else 1.0
 
 
 @inline
@@ -51,13 +42,21 @@ def _more(tally: Record, count: float) -> float:
     return min(max(more, math.ceil(0.05 * tally.seen)), tally.items - tally.seen)
 
 
-@routine
+@compilable
 def _count_needed(evidence: Evidence, arm: int, index: int) -> float:
     test, tally = evidence.tests[index], evidence.tallies[arm, index]
     level, room = evidence.accounts[arm].share * test.portion, slack(tally)
-    if not room > 0 or tally.count < 2:
+    if tally.count < 2:
         return math.inf
     variance = tally.squares / tally.count
+    if test.passes and tally.unsure:
+        values, squares, _ = mean_test.moments_at_worst(test, tally)
+        room, variance = -mean_test.mean_at_worst(test, tally), squares / values
+    if not room > 0:
+        return math.inf
+    if tally.block > 1:
+        spread = tally.blocks.squares / tally.blocks.count if tally.blocks.count > 1 else variance
+        return tally.block * max(_student_count(room, spread, level), mean_test.FEWEST_BLOCKS)
     if test.support != UNPROVEN:
         count = (_BETTING_PRICE - log(level)) / tails.growth(room, variance, test.high)
     else:
@@ -84,11 +83,11 @@ def fewest(evidence: Evidence, arm: int, faces: Records) -> float:
     return to_fail if to_fail < math.inf else to_pass
 
 
-@routine
+@compilable
 def _fewest_allowed(evidence: Evidence, arm: int, index: int) -> float:
     """The least count that the guards allow a test to win with, however clear its mean is."""
     test, tally = evidence.tests[index], evidence.tallies[arm, index]
-    level, offset = evidence.accounts[arm].share * test.portion, evidence.forms.heads[index].offset
+    level, offset = evidence.accounts[arm].share * test.portion, test.offset
     if test.support == EXACT:
         return 0.0
     least = polyhedral.fewest_guarded(evidence, arm, index, level)
@@ -108,7 +107,7 @@ def _for_a_box(evidence: Evidence, arm: int, face: Record) -> float:
     for index in range(evidence.rules[0].scores):
         test, each = evidence.tests[index], evidence.tallies[arm, index]
         if test.support != EXACT:
-            count = max(count, each.count + tails.enough_to_meet(level) - test.watched)
+            count = max(count, each.count + tails.enough_to_watch(test, level) - test.watched)
         if test.support == UNPROVEN and student.is_constant(each, 0.0):
             count = max(count, student.constant_reach(1, mean(each), 0.0, level) / room)
     return _from_pool(tally, max(count, student.MINIMUM))
@@ -132,7 +131,6 @@ def fewest_ever(low: float, high: float, level: float) -> float:
         return student.MINIMUM
     if not -math.inf < low < 0:
         return 1
-    betting.plan_bets(low, high, plan := np.empty((2, betting.BETS)))
-    counts = np.unique(np.geomspace(1, 1e7, 700).round())
+    plan, counts = betting.plan_for(low, high), np.unique(np.geomspace(1, 1e7, 700).round())
     logs = np.log(plan[1]) + counts[:, None] * np.log1p(plan[0] * -low / high)
     return float(counts[(np.logaddexp.reduce(logs, axis=1) >= -math.log(level)).argmax()])

@@ -10,14 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from feasarm.checks import Flags, Floats, Integers
-from feasarm.compiled import Record, Records, kernel, routine
+from feasarm.compiled import Record, Records, compilable, kernel, struct
 from feasarm.compiled.arithmetic import sqrt
-from feasarm.evidence import betting, student
+from feasarm.evidence import betting, mean_test, student
+from feasarm.evidence.mean_test import NOTHING_UNKNOWN, TEST
 from feasarm.evidence.tally import (
     EFFECT_VARIANCE,
+    EXACT,
     TALLY,
     add,
-    left,
     mean,
     restart,
     slack,
@@ -28,6 +29,7 @@ from feasarm.evidence.tally import (
 MEAN, RATIO, PERCENTILE = range(3)
 _EARLY_PRIOR = 4.0  # below the minimum count nothing settles, and a wide prior shows more
 _MOST_REPLAYED = 5_000  # past this, a closed form is all but as tight
+_SCRATCH = struct(test=TEST, tally=TALLY, wealth=("f8", (2, betting.BETS)))
 
 
 class Sample(NamedTuple):
@@ -38,6 +40,7 @@ class Sample(NamedTuple):
     aid: Floats  # a ratio's denominators, or a percentile's values sorted within each arm
     starts: Integers
     hidden: Floats  # (2, arms): what terms that never varied could add to the mean of each of those
+    blocks: Integers  # for each arm, how many neighbouring values make one observation
     low: float  # the range of a value
     high: float
     aid_low: float = 1.0  # the range of a denominator
@@ -49,68 +52,60 @@ class Sample(NamedTuple):
 def upper_ends(sample: Sample, levels: Floats, items: Floats) -> Floats:
     """For each arm, a limit that its true value passes with a chance of at most its level."""
     ends = np.empty(len(levels))
-    replays = 0 if sample.kind == MEAN and sample.high == math.inf else 11
+    is_closed = sample.kind == MEAN and sample.high == math.inf and sample.blocks.max() == 1
+    replays = 0 if is_closed else 11
     effort = len(sample.values) * (5e-6 + replays * 2e-5)
-    scratch = np.zeros((3, betting.BETS)), np.zeros(1, TALLY)
-    _upper_ends(sample, levels, items, *scratch, ends, effort=effort)
+    _upper_ends(sample, levels, items, np.zeros(1, _SCRATCH), ends, effort=effort)
     return ends
 
 
-@routine
+@compilable
 def _passes(
-    sample: Sample, arm: int, bound: float, level: float, items: float, work: Floats, tally: Record
+    sample: Sample, arm: int, bound: float, level: float, items: float, scratch: Record
 ) -> bool:
-    """Replay the arm against a bound. Leaves the tally of its excesses behind."""
+    """Run the test of the arm's values against a bound."""
+    test, tally = scratch.test, scratch.tally
     ends = (sample.aid_low, sample.aid_high) if bound > 0 else (sample.aid_high, sample.aid_low)
     high = sample.high - (bound * ends[0] if bound else 0.0)
     low = sample.low - (bound * ends[1] if bound else 0.0)
     if sample.kind == PERCENTILE:
         low, high = -sample.share, 1 - sample.share
-    if high < math.inf:
-        betting.plan_bets(low, high, work)
-        betting.open_account(work[2], work)
+    test.high, test.limited, test.support, test.portion = high, 0 < high < math.inf, EXACT, 1.0
+    if test.limited:
+        betting.plan_bets(low, high, test.plan)
     restart(tally)
-    tally.items = items
-    start, seen = sample.starts[arm], sample.starts[arm + 1] - sample.starts[arm]
-    for at in range(seen):
-        value = sample.values[start + at]
+    tally.items, tally.block, test.offset = items, sample.blocks[arm], 0.0
+    for at in range(sample.starts[arm], sample.starts[arm + 1]):
+        value = sample.values[at]
         if sample.kind != PERCENTILE:
-            value -= bound * sample.aid[start + at] if sample.kind == RATIO else bound
+            value -= bound * sample.aid[at] if sample.kind == RATIO else bound
         elif value == value:
             value = high if value > bound else low
-        is_known = len(sample.known) > 0 and sample.known[start + at]
-        if 0 < high < math.inf and not is_known:
-            played, drawn = value if value == value else 0.0, items - tally.known
-            betting.stake(work[2], work, high, played, total(tally), left(tally), drawn)
-        if value != value:
-            tally.void += 1
-        elif is_known:
-            tally.known, tally.known_total = tally.known + 1, tally.known_total + value
-        else:
-            add(tally, value)
-    if seen == items:
-        return total(tally) <= 1e-15 * seen
-    if high < math.inf:
-        certain = high <= 0 or total(tally) + left(tally) * high < 0
-        return certain or betting.has_won(work[2], level)
+        is_drawn = len(sample.known) == 0 or not sample.known[at]
+        mean_test.observe(test, tally, scratch.wealth, value, NOTHING_UNKNOWN, is_drawn, 1.0)
+    if tally.seen == items:
+        return total(tally) <= 1e-15 * tally.seen
+    if high < math.inf or tally.block > 1:
+        test.offset = 0.0 if high < math.inf else bound
+        return mean_test.wins_as_seen(test, tally, scratch.wealth, level, 0.0)
     room = slack(tally) - sample.hidden[0, arm] - abs(bound) * sample.hidden[1, arm]
     return tally.count > 1 and room > _reach(tally, bound, unseen(tally), level)
 
 
-@routine
+@compilable
 def _reach(tally: Record, offset: float, share_left: float, level: float) -> float:
     if student.is_constant(tally, offset):
         value = mean(tally) + offset
         return student.constant_reach(tally.count, value, 0.0, level)
     prior = EFFECT_VARIANCE if tally.count >= student.MINIMUM else _EARLY_PRIOR
-    return student.reach(tally, share_left, level, prior)
+    return student.reach(tally.count, tally.squares, tally.cubes, share_left, level, prior)
 
 
 @kernel
 def _upper_ends(
-    sample: Sample, levels: Floats, items: Floats, work: Floats, tallies: Records, ends: Floats
+    sample: Sample, levels: Floats, items: Floats, scratches: Records, ends: Floats
 ) -> None:
-    tally = tallies[0]
+    tally = scratches[0].tally
     for arm in range(len(levels)):
         start, stop, level, below = sample.starts[arm], sample.starts[arm + 1], levels[arm], 0.0
         restart(tally)
@@ -127,6 +122,8 @@ def _upper_ends(
         elif stop - start == items[arm]:
             ends[arm] = low
             continue
+        elif sample.blocks[arm] > 1:
+            step = step if step else (abs(low) if low else 1.0) / count
         elif sample.kind == MEAN and sample.high == math.inf and not len(sample.known):
             reach = _reach(tally, 0.0, 1 - (stop - start) / items[arm], level)
             ends[arm] = low + reach + sample.hidden[0, arm]
@@ -149,7 +146,7 @@ def _upper_ends(
                 break
             bound = sample.aid[np.int64(low + move)] if sample.kind == PERCENTILE else low + move
             halvings += bracketed
-            if _passes(sample, arm, bound, level, items[arm], work, tally):
+            if _passes(sample, arm, bound, level, items[arm], scratches[0]):
                 ends[arm], step, bracketed = bound if bound < ends[arm] else ends[arm], move, True
             else:
                 low, step = low + move, step - move if bracketed else 2 * step

@@ -7,51 +7,42 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from feasarm.checks import Floats
+from feasarm.checks import Floats, Integers
 from feasarm.compiled import Record, Records, records, struct
 from feasarm.evidence import error_budget
-from feasarm.evidence.betting import BETS, plan_bets, plan_for_pairs
+from feasarm.evidence.betting import BETS, plan_for, plan_for_pairs
 from feasarm.evidence.columns import DECLARED, new_columns
+from feasarm.evidence.mean_test import TEST
 from feasarm.evidence.tails import FIRSTS
 from feasarm.evidence.tally import TALLY
 from feasarm.requirements.criteria import Criteria
 from feasarm.requirements.forms import Form, Forms, pack
 
-TEST = struct(
-    low="f8",  # the limits of the form's values
-    high="f8",
-    binary="?",  # those limits take each metric with no range to be 0/1
-    plausible="?",  # some 0/1 values would meet the bound, and some would not
-    portion="f8",  # of an arm's share of the error
-    takes_ties="?",  # a mean of exactly 0 counts as a win
-    # Changing, with the values of all arms.
-    support="i1",  # the best grade that a bet on these limits can earn; UNPROVEN if it cannot bet
-    limited="?",  # no value so far belies those limits
-    has_missing="?",
-    worst="f8",  # the highest value
-    watched="i8",  # the number of values that were watched for a tail
-    tail="f8",  # how far the longest of those reached
-)
+# How much doubt an arm's missing results cast on the verdict to which it leans.
+NO_DOUBT = 0
+UNPROVED = 1  # It passes as seen. At their worst it still looks feasible, but is not proved so.
+OVERTURNED = 2  # At their worst, they put the sample on the other side of a bound.
+LASTING = 3  # They do so by more than chance, so more results would not remove the doubt.
+
 RUN = struct(value="f8", begun="?", broken="?")
 ACCOUNT = struct(
     share="f8",  # of the chance of error
-    duel_share="f8",  # a duel's level is its leader's share times its rival's part
+    duel_share="f8",  # A duel's level is its leader's share times its rival's part.
     part="f8",
-    rough="?",  # it is set beside a baseline with other items, which no proof covers
-    doubtful="?",  # its missing values, at their worst, would overturn the sample's answer
-    lasting="?",  # and by more than chance, so that more results would not remove the doubt
-    unlike="?",  # it is compared on items that are plainly no random sample
-    improvable="?",  # its verdict is approximate for unsure trials alone, and more may mend that
+    rough="?",  # No proof covers it, as its results come in blocks or its baseline's items differ.
+    unlike="?",  # Its items are plainly no random sample.
+    doubt="i1",
+    holds_as_seen="?",  # Only its missing results stand between the arm and a verdict.
 )
 RULES = struct(
-    excusing="i8",  # the column of `failed`, if a requirement allows for failures; else -1
-    lost="i8",  # the column with the share of a row's repeats that are missing, or -1
     scores="i8",  # the first of a measured objective's two tests
     sums="i8",  # the first test of a sum of faces
     curved="?",
+    fewest_binary="f8",  # values that it takes to trust numbers which have only been 0 and 1
+    has_unknown="?",  # Some value has been unknown, so each test's `worst` is kept up.
 )
-AS_SEEN, AT_WORST = range(2)
 _SUMS_PORTION = 0.5  # of the share for failing, where a face has 1
+_RAREST_COUNT = 50  # A count that is above 1 once in this many is not to be taken for 0 or 1.
 
 
 class Evidence(NamedTuple):
@@ -65,12 +56,11 @@ class Evidence(NamedTuple):
     rules: Records  # (1,)
     tests: Records  # (tests,)
     forms: Forms  # (tests,)
-    plans: Floats  # (tests, 2, BETS)
     columns: Records  # (row,)
     runs: Records  # (arms, row): whether a metric has had one value alone; empty if none is summed
     accounts: Records  # (arms,)
     tallies: Records  # (arms, tests)
-    wealth: Floats  # (AS_SEEN or AT_WORST, arms, tests, BETS)
+    wealth: Floats  # (arms, tests, AS_SEEN or AT_WORST, BETS)
     firsts: Floats  # (arms, tests, FIRSTS), sorted
 
 
@@ -90,66 +80,76 @@ def new_accounts(
 
 
 def new_evidence(
-    criteria: Criteria, accounts: Records, items: Floats, booleans: Collection[str], in_order: bool
+    criteria: Criteria,
+    accounts: Records,
+    items: Floats,
+    blocks: Integers,
+    booleans: Collection[str],
+    confidence: float,
+    in_order: bool,
 ) -> Evidence:
-    """Empty evidence. `items` has the size of the population for each arm and stream.
+    """Empty evidence. For each arm and stream, it has the size of the population and of a block.
 
-    Sums of faces learn their weights as they go, so they need rows that come `in_order`.
+    Rows come `in_order` unless they are judged all at once.
     """
-    declared, columns = criteria.column_ranges(), new_columns(criteria, booleans)
-    as_binary = np.where((columns["first_kind"] != DECLARED)[:, None], [0.0, 1.0], declared)
+    columns = new_columns(criteria, booleans)
+    tests, forms, scores, sums = _tests(criteria, columns, with_sums=in_order)
+    shape, has_sums = (len(accounts), len(tests)), any(len(form.terms) > 1 for form in forms)
+    tallies = np.zeros(shape, TALLY)
+    tallies["items"], tallies["guarded"] = items[:, [form.stream for form in forms]], -1
+    tallies["block"] = blocks[:, [form.stream for form in forms]]
+    # That many values miss the rare kind with half of the chance of error.
+    fewest = math.log((1 - confidence) / 2) / math.log1p(-1 / _RAREST_COUNT)
+    rules = {"scores": scores, "sums": sums, "curved": criteria.curved}
+    return Evidence(
+        rules=records(RULES, [rules | {"fewest_binary": fewest * in_order}]),
+        tests=tests,
+        forms=pack(forms),
+        columns=columns,
+        runs=np.zeros((len(accounts), criteria.width if has_sums else 0), RUN),
+        accounts=accounts,
+        tallies=tallies,
+        wealth=np.zeros((*shape, 2, BETS)),
+        firsts=np.zeros((*shape, FIRSTS)),
+    )
+
+
+def _tests(
+    criteria: Criteria, columns: Records, with_sums: bool
+) -> tuple[Records, list[Form], int, int]:
+    """The tests, their forms, and where those of the objective and of the sums start."""
+    declared = criteria.column_ranges()
+    as_binary = np.where((columns["kind"] != DECLARED)[:, None], [0.0, 1.0], declared)
     tests, forms = list[dict[str, Any]](), list[Form]()
 
     def add(form: Form, **fields: Any) -> None:
         binary = form.span(as_binary)[1] < form.span(declared)[1] == math.inf
         low, high = form.span(as_binary if binary else declared)
-        tests.append({"low": low, "high": high, "binary": binary, **fields})
+        stream = criteria.streams[form.stream]
+        plan = plan_for_pairs() if stream.paired else plan_for(low, high)
+        limits = {"plan": plan, "offset": form.offset, "high": high, "binary": binary}
+        tests.append(limits | {"excused": stream.where in criteria.excused} | fields)
         forms.append(form)
 
     counts = Counter(face.nominal.stream for face in criteria.faces)
-    summed = [stream for stream, count in counts.items() if count > 1 and in_order]
+    summed = [stream for stream, count in counts.items() if count > 1 and with_sums]
     portion = 1 / max(len(criteria.faces) + _SUMS_PORTION * len(summed), 1)
     for face in criteria.faces:
         low, high = face.nominal.span(as_binary)
         plausible, ties_pass = low < 0 < high, not face.nominal.open
-        add(face.lenient, plausible=plausible, portion=1.0, takes_ties=ties_pass)
+        add(face.lenient, plausible=plausible, portion=1.0, takes_ties=ties_pass, passes=True)
         add(face.strict.negated(), plausible=plausible, portion=portion, takes_ties=not ties_pass)
     for column in range(criteria.width if criteria.curved else 0):
         for sign in (1.0, -1.0):
-            add(Form(((column, sign),), 0.0), plausible=True, portion=1 / (2 * criteria.width))
+            form = Form(((column, sign),), 0.0)
+            add(form, plausible=True, portion=1 / (2 * criteria.width), passes=True)
     scores = len(tests)
-    for form in (criteria.score, criteria.score.negated()) if criteria.score else ():
-        add(form, plausible=True)
+    if criteria.score:
+        add(criteria.score, plausible=True, passes=True)
+        add(criteria.score.negated(), plausible=True)
     sums = len(tests)
     for stream in summed:
-        tests.append({"low": -1.0, "high": 1.0, "portion": _SUMS_PORTION * portion})
+        plan = plan_for_pairs() if criteria.streams[stream].paired else plan_for(-1.0, 1.0)
+        tests.append({"plan": plan, "portion": _SUMS_PORTION * portion})
         forms.append(Form((), 0.0, stream=stream))
-
-    plans = np.empty((len(tests), 2, BETS))
-    for test, form, plan in zip(tests, forms, plans, strict=True):
-        if criteria.streams[form.stream].paired:
-            plan_for_pairs(plan)
-        else:
-            plan_bets(test["low"], test["high"], plan)
-    shape, has_sums = (len(accounts), len(tests)), any(len(form.terms) > 1 for form in forms)
-    tallies = np.zeros(shape, TALLY)
-    tallies["items"] = items[:, [form.stream for form in forms]]
-    rules = {
-        "excusing": criteria.metrics.index("failed") if criteria.allows_failures else -1,
-        "lost": criteria.width - 1 if criteria.repeats else -1,
-        "scores": scores,
-        "sums": sums,
-        "curved": criteria.curved,
-    }
-    return Evidence(
-        rules=records(RULES, [rules]),
-        tests=records(TEST, tests),
-        forms=pack(forms),
-        plans=plans,
-        columns=columns,
-        runs=np.zeros((len(accounts), criteria.width if has_sums else 0), RUN),
-        accounts=accounts,
-        tallies=tallies,
-        wealth=np.zeros((2, *shape, BETS)),
-        firsts=np.zeros((*shape, FIRSTS)),
-    )
+    return records(TEST, tests), forms, scores, sums

@@ -3,26 +3,20 @@
 import math
 
 from feasarm.checks import Floats
-from feasarm.compiled import Record, Records, inline, routine
-from feasarm.evidence import betting, student, sums, tails
+from feasarm.compiled import Record, Records, compilable, inline
+from feasarm.evidence import mean_test, student, sums, tails
 from feasarm.evidence.columns import may_bet_on
-from feasarm.evidence.layout import AS_SEEN, AT_WORST, CompiledRegion, Evidence
-from feasarm.evidence.tally import (
-    APPROXIMATE,
-    EXACT,
-    UNPROVEN,
-    average,
-    left,
-    margin_at_worst,
-    mean,
-    mean_at_worst,
-    slack,
-    total,
-    unseen,
+from feasarm.evidence.layout import (
+    LASTING,
+    NO_DOUBT,
+    OVERTURNED,
+    UNPROVED,
+    CompiledRegion,
+    Evidence,
 )
-from feasarm.requirements.forms import is_sum, tie_margin
-
-_PASSING, _LASTING = 1, 2  # a doubt that more results may remove, and one that they would not
+from feasarm.evidence.mean_test import is_below
+from feasarm.evidence.tally import APPROXIMATE, EXACT, UNPROVEN, average, left, mean, slack, total
+from feasarm.requirements.forms import is_sum
 
 
 def judge(evidence: Evidence, arm: int, faces: Records, _: CompiledRegion, work: Floats) -> float:
@@ -31,79 +25,75 @@ def judge(evidence: Evidence, arm: int, faces: Records, _: CompiledRegion, work:
     Under a tolerance a face can both pass and fail, so its `violated` picks the one that counts.
     A feasible arm is as firm as its weakest face, and an infeasible one as its firmest.
     """
-    passed, failed, violated = EXACT, UNPROVEN, False
-    pass_in_doubt, fail_in_doubt, pass_can_improve, fail_can_improve = 0, _LASTING, True, False
+    passed, failed, violated, holds = EXACT, UNPROVEN, False, True
+    pass_in_doubt, fail_in_doubt = NO_DOUBT, LASTING
     for face in range(len(faces)):
         for index in range(2 * face, 2 * face + 2):
             evidence.tallies[arm, index].proof = _proof(evidence, arm, index)
         index = 2 * face + int(faces[face].violated)
-        test, tally = evidence.tests[index], evidence.tallies[arm, index]
+        tally = evidence.tallies[arm, index]
+        doubt = _doubt(evidence, arm, index) if tally.unsure else NO_DOUBT
         if faces[face].violated:
-            violated, failed = True, max(failed, tally.proof)
-            fail_in_doubt = min(fail_in_doubt, _doubt(evidence, arm, index))
-            fail_can_improve |= tally.proof == APPROXIMATE and _may_become_exact(test, tally)
-        else:
-            passed = min(passed, tally.proof)
-            pass_in_doubt = max(pass_in_doubt, _doubt(evidence, arm, index))
-            pass_can_improve &= tally.proof == EXACT or _may_become_exact(test, tally)
+            violated, failed, fail_in_doubt = (
+                True,
+                max(failed, tally.proof),
+                min(fail_in_doubt, doubt),
+            )
+            continue
+        holds &= tally.proof != UNPROVEN or (tally.seen == tally.items and faces[face].count > 0)
+        if tally.unsure and tally.proof == APPROXIMATE and not _wins_at_worst(evidence, arm, index):
+            tally.proof = UNPROVEN
+        passed, pass_in_doubt = min(passed, tally.proof), max(pass_in_doubt, doubt)
     for index in range(evidence.rules[0].sums, len(evidence.tests)):
         evidence.tallies[arm, index].proof = grade = sums.proof(evidence, arm, index)
         failed = max(failed, grade)
     account = evidence.accounts[arm]
+    if violated:
+        account.doubt, account.holds_as_seen = fail_in_doubt, failed != UNPROVEN
+    else:
+        account.doubt = max(pass_in_doubt, UNPROVED if holds and not passed else NO_DOUBT)
+        account.holds_as_seen = holds
     grade = min(failed if violated else passed, APPROXIMATE if account.rough else EXACT)
-    verdict = -grade if violated else grade
-    doubt = fail_in_doubt if violated else pass_in_doubt
-    account.doubtful, account.lasting = doubt > 0, doubt == _LASTING
-    can_improve = fail_can_improve if violated else pass_can_improve
-    account.improvable = abs(verdict) == APPROXIMATE and can_improve and not account.rough
-    return verdict
+    return -grade if violated else grade
 
 
-@inline
-def _may_become_exact(test: Record, tally: Record) -> bool:
-    return test.support == EXACT and tally.worst_total < 0
-
-
-@inline
+@compilable
 def _doubt(evidence: Evidence, arm: int, index: int) -> int:
-    """Above 0 if the missing values, at their worst, would turn the sample against the test."""
+    """Whether the unknown values, at their worst, turn the sample against the test.
+
+    A trial that did give its value at a later try casts no doubt on a failing verdict.
+    """
     test, tally = evidence.tests[index], evidence.tallies[arm, index]
-    if not (tally.missing or tally.lost) or not tally.count + tally.known:
-        return 0
-    worst = mean_at_worst(test, tally)
-    if _is_below(evidence, arm, index, worst):
-        return 0
-    least = worst - margin_at_worst(test, tally, evidence.accounts[arm].share)
-    return _PASSING if _is_below(evidence, arm, index, least) else _LASTING
-
-
-@inline
-def _is_below(evidence: Evidence, arm: int, index: int, value: float) -> bool:
-    """Whether a mean is on the test's side of 0, with rounding taken for a tie."""
-    tally, offset = evidence.tallies[arm, index], evidence.forms.heads[index].offset
-    size = tally.size + abs(tally.known_total) / 8  # a plain sum rounds more than the moments do
-    margin = tie_margin(offset, size, tally.squares / max(tally.count, 1))
-    return value <= margin if evidence.tests[index].takes_ties else value < -margin
+    if not (test.passes or tally.missing) or not tally.count + tally.known:
+        return NO_DOUBT
+    if is_below(test, tally, mean_test.mean_at_worst(test, tally)):
+        return NO_DOUBT
+    least = mean_test.least_at_worst(test, tally, evidence.accounts[arm].share)
+    return OVERTURNED if is_below(test, tally, least) else LASTING
 
 
 @inline
 def _proof(evidence: Evidence, arm: int, index: int) -> int:
-    """What one test has shown. A proof stands until the sample mean turns against it."""
+    """What one test has shown. A proof stands until the sample mean turns against it.
+
+    With unsure trials, a proof that is not exact is one of the values as they were seen.
+    """
     test, tally = evidence.tests[index], evidence.tallies[arm, index]
     values, level = tally.count + tally.known, evidence.accounts[arm].share * test.portion
     if tally.ahead and test.support == EXACT and _is_foregone(test, tally):
         return EXACT
-    if not values or not _is_below(evidence, arm, index, average(tally)):
+    if not values or not is_below(test, tally, average(tally)):
         tally.won, tally.guarded = False, -1.0
         return UNPROVEN
     if left(tally) == 0 and not tally.unsure:
         return EXACT
-    if test.support == EXACT and tally.unsure and _wins_at_worst(evidence, arm, index, level):
+    if test.support == EXACT and tally.unsure and _wins_at_worst(evidence, arm, index):
         return EXACT
     if tally.seen == tally.items and not _doubt(evidence, arm, index):
         return APPROXIMATE
     if not tally.won:
-        tally.won = _wins_as_seen(evidence, arm, index, level)
+        extra = hidden(evidence, arm, index, level) if test.support == UNPROVEN else 0.0
+        tally.won = mean_test.wins_as_seen(test, tally, evidence.wealth[arm, index], level, extra)
     if not tally.won:
         return UNPROVEN
     if test.support == EXACT:
@@ -114,50 +104,30 @@ def _proof(evidence: Evidence, arm: int, index: int) -> int:
 
 
 @inline
+def _wins_at_worst(evidence: Evidence, arm: int, index: int) -> bool:
+    test, tally = evidence.tests[index], evidence.tallies[arm, index]
+    level = evidence.accounts[arm].share * test.portion
+    return mean_test.wins_at_worst(test, tally, evidence.wealth[arm, index], level)
+
+
+@inline
 def _is_foregone(test: Record, tally: Record) -> bool:
     """Whether the items that are in, in turn or not, leave the others no way to turn the mean.
 
     No bet may use those that wait: which ones they are may depend on their values.
     """
-    so_far = (tally.worst_total if tally.unsure else total(tally)) + tally.ahead_total
+    so_far = (tally.at_limits if tally.unsure else total(tally)) + tally.ahead_total
     others = (tally.items - tally.seen - tally.ahead) * max(test.high, 0.0)
     return so_far + others < -1e-9 * (abs(tally.ahead_total) + others + tally.ahead * tally.size)
 
 
-@inline
-def _wins_as_seen(evidence: Evidence, arm: int, index: int, level: float) -> bool:
-    test, tally = evidence.tests[index], evidence.tallies[arm, index]
-    if test.support == UNPROVEN:
-        if tally.count < student.MINIMUM:
-            return False
-        room = slack(tally) - hidden(evidence, arm, index, level)
-        return student.has_won(
-            tally, evidence.forms.heads[index].offset, room, unseen(tally), level
-        )
-    utmost = average(tally) + left(tally) * test.high / (tally.count + tally.known)
-    if test.high <= 0 or _is_below(evidence, arm, index, utmost):
-        return True
-    return betting.has_won(evidence.wealth[AS_SEEN, arm, index], level)
-
-
-@routine
-def _wins_at_worst(evidence: Evidence, arm: int, index: int, level: float) -> bool:
-    test, tally = evidence.tests[index], evidence.tallies[arm, index]
-    if not _is_below(evidence, arm, index, tally.worst_total / tally.seen):
-        return False
-    utmost = (tally.worst_total + (tally.items - tally.seen) * test.high) / tally.seen
-    if tally.proof == EXACT or test.high <= 0 or _is_below(evidence, arm, index, utmost):
-        return True
-    return betting.has_won(evidence.wealth[AT_WORST, arm, index], level)
-
-
-@routine
+@compilable
 def fewest_guarded(evidence: Evidence, arm: int, index: int, level: float) -> float:
     """The least count at which the guards of an approximate test let its win stand."""
     test, tally = evidence.tests[index], evidence.tallies[arm, index]
     if not tally.count or not slack(tally) > 0:
         return math.inf
-    least = tails.fewest(test, tally, evidence.forms.heads[index].offset, slack(tally), level)
+    least = tails.fewest(test, tally, test.offset, slack(tally), level)
     return max(least, student.MINIMUM)
 
 
@@ -168,7 +138,11 @@ def hidden(evidence: Evidence, arm: int, index: int, level: float) -> float:
     The other terms' spread says nothing of them, so each is allowed for as a constant run.
     """
     head, tally, reach = evidence.forms.heads[index], evidence.tallies[arm, index], 0.0
-    if not is_sum(evidence.forms, index) or student.is_constant(tally, head.offset):
+    if (
+        not is_sum(evidence.forms, index)
+        or not tally.count
+        or student.is_constant(tally, head.offset)
+    ):
         return reach
     for at in range(head.start, head.stop):
         term = evidence.forms.terms[at]

@@ -7,7 +7,7 @@ import numpy as np
 from feasarm.checks import Flags, Floats
 from feasarm.evidence import curved
 from feasarm.evidence.columns import DECLARED, LOOKS_BINARY, assumed_ranges
-from feasarm.evidence.layout import Evidence
+from feasarm.evidence.layout import OVERTURNED, Evidence
 from feasarm.evidence.tally import EXACT, UNPROVEN
 from feasarm.requirements.criteria import Criteria, Ranges
 
@@ -17,6 +17,7 @@ class Proofs:
     passed: Flags  # (arms, faces): the test that passes the face has won
     failed: Flags
     doubtful: Flags  # (arms,)
+    overturned: Flags  # (arms,): at their worst, its missing results turn its sample
     unsure: Flags  # (arms,): a test that could have been exact is not, for its unsure trials
     passing_levels: Floats  # (arms,): the chance of error that a passing test is allowed
     failing_levels: Floats  # (arms, faces): the same for a face that looks broken, else the above
@@ -40,7 +41,8 @@ def read_proofs(evidence: Evidence, criteria: Criteria, violated: Flags, settled
     return Proofs(
         passed=won[:, ::2],
         failed=won[:, 1::2],
-        doubtful=evidence.accounts["doubtful"].copy(),
+        doubtful=evidence.accounts["doubt"] > 0,
+        overturned=evidence.accounts["doubt"] >= OVERTURNED,
         unsure=(unsure & (won | criteria.curved)).any(axis=1),
         passing_levels=shares,
         failing_levels=shares[:, None] * np.where(violated, failing, 1.0),
@@ -69,7 +71,5 @@ def _boxes(evidence: Evidence, settled: Flags) -> Floats:
     """A settled arm has the last box that settled it."""
     boxes = np.empty((len(settled), 2, len(evidence.columns)))
     curved.confidence_boxes(evidence, boxes, effort=2e-5 * boxes.size)
-    proving = (
-        evidence.tallies["limit"][:, : boxes[0].size].reshape(len(boxes), -1, 2).swapaxes(1, 2)
-    )
+    proving = evidence.tallies["end"][:, : boxes[0].size].reshape(len(boxes), -1, 2).swapaxes(1, 2)
     return np.where(settled[:, None, None], proving, boxes)

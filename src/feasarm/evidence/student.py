@@ -9,7 +9,7 @@ constant runs. tails.py has the guard that other arms give.
 
 import math
 
-from feasarm.compiled import Record, inline, routine
+from feasarm.compiled import Record, compilable, inline
 from feasarm.compiled.arithmetic import expm1, log, log1p, sqrt, square
 from feasarm.evidence.tally import EFFECT_VARIANCE, mean
 
@@ -30,19 +30,21 @@ def enough_for_skew(tally: Record, level: float) -> float:
     return max(min(skewed, -RAREST * log(level)), MINIMUM)
 
 
-@routine
-def reach(tally: Record, unseen: float, level: float, prior: float) -> float:
+@compilable
+def reach(
+    count: int, squares: float, cubes: float, unseen: float, level: float, prior: float
+) -> float:
     """How far above the sample mean the true one can be. `unseen` is the share of items left."""
-    gain = prior * tally.count / unseen
+    gain = prior * count / unseen
     needed = 2 * log((1 / level + 1) / 2) + log1p(gain)
     # The least share of the mean square that the mean must explain for the mixture to win.
-    share = -expm1(-needed / tally.count) * (1 + gain) / gain
+    share = -expm1(-needed / count) * (1 + gain) / gain
     if share >= 1:
         return math.inf
     factor = unseen * share / (1 - share)
     # Were the true mean d higher, a tail on that side would add about d·m3/m2 to the variance.
-    half = factor / unseen * max(tally.cubes / tally.squares, 0.0) / 2
-    return half + sqrt(square(half) + factor * tally.squares / tally.count)
+    half = factor / unseen * max(cubes / squares, 0.0) / 2
+    return half + sqrt(square(half) + factor * squares / count)
 
 
 @inline
@@ -51,7 +53,7 @@ def unseen_share(count: int, level: float) -> float:
     return max(log(1 / level), 3.0) / count
 
 
-@routine
+@compilable
 def constant_reach(count: int, value: float, bound: float, level: float) -> float:
     """The same after `count` equal values, which say nothing about the spread.
 
@@ -82,5 +84,6 @@ def has_won(tally: Record, offset: float, slack: float, unseen: float, level: fl
         return slack > constant_reach(tally.count, offset + mean(tally), offset, level)
     if square(slack * tally.count) < unseen * tally.squares:
         return False  # within one standard error: spare the logarithms
-    enough = tally.count >= enough_for_skew(tally, level)
-    return enough and slack > reach(tally, unseen, level, EFFECT_VARIANCE)
+    if tally.count < enough_for_skew(tally, level):
+        return False
+    return slack > reach(tally.count, tally.squares, tally.cubes, unseen, level, EFFECT_VARIANCE)

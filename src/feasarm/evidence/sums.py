@@ -11,10 +11,11 @@ import math
 from feasarm.checks import Floats
 from feasarm.compiled import inline
 from feasarm.compiled.arithmetic import log, sqrt, square
-from feasarm.evidence import betting, student, tails
-from feasarm.evidence.layout import AS_SEEN, Evidence
-from feasarm.evidence.missing import is_missing
-from feasarm.evidence.tally import APPROXIMATE, EXACT, UNPROVEN, add, left, mean, pool, slack, total
+from feasarm.evidence import mean_test, tails
+from feasarm.evidence.layout import Evidence
+from feasarm.evidence.mean_test import NOTHING_UNKNOWN
+from feasarm.evidence.missing import unknown_part
+from feasarm.evidence.tally import APPROXIMATE, EXACT, UNPROVEN, left, mean, slack, total, unseen
 from feasarm.requirements.forms import evaluate
 
 _FEWEST = 4  # values before a face has a weight
@@ -32,23 +33,21 @@ def _weight(evidence: Evidence, arm: int, index: int, failing: int) -> float:
 
 
 @inline
-def take(evidence: Evidence, arm: int, index: int, row: Floats, unsure: bool) -> None:
-    """Play a round, if at least two faces look broken. `limit` keeps their weakest support.
+def take(evidence: Evidence, arm: int, index: int, row: Floats) -> None:
+    """Observe the sum, if at least two faces look broken.
 
     A face with no value must not cost the others their round, or they would see a biased sample.
     """
-    own, present = evidence.tallies[arm, index], 0
-    faces, support, value, high, variance, rest, drawn = 0, EXACT, 0.0, 0.0, 0.0, 1.0, 1.0
+    test, own = evidence.tests[index], evidence.tallies[arm, index]
+    faces, present, unsure, support = 0, 0, False, EXACT
+    value, high, variance, share_left = 0.0, 0.0, 0.0, 1.0
     for failing in range(1, evidence.rules[0].scores, 2):
         tally, weight = evidence.tallies[arm, failing], _weight(evidence, arm, index, failing)
         if weight:
-            fair, rest, drawn = -total(tally) / left(tally), left(tally), pool(tally)
-            term, limit = (
-                evaluate(evidence.forms, failing, row),
-                max(evidence.tests[failing].high, 0.0),
-            )
-            if math.isnan(term) and is_missing(evidence, failing, row):
-                unsure = True
+            fair, limit = -total(tally) / left(tally), max(evidence.tests[failing].high, 0.0)
+            term = evaluate(evidence.forms, failing, row)
+            is_unknown = unknown_part(evidence, failing, row, term)[0] > 0
+            if math.isnan(term) and is_unknown:
                 value += weight * min(limit - fair, 0.0)
             else:
                 present += 1
@@ -56,22 +55,17 @@ def take(evidence: Evidence, arm: int, index: int, row: Floats, unsure: bool) ->
             high += weight * (limit - fair)
             variance += weight * slack(tally)
             faces, support = faces + 1, min(support, evidence.tests[failing].support)
-            unsure |= tally.unsure > 0
-    if faces < 2:
+            unsure, share_left = unsure or is_unknown or tally.unsure > 0, unseen(tally)
+    if faces < 2 or not present:
+        own.missing += faces >= 2
         return
-    lost = evidence.rules[0].lost
-    own.unsure += unsure or (lost >= 0 and row[lost] > 0)
-    if not present:
-        return
-    wealth, plan = evidence.wealth[AS_SEEN, arm, index], evidence.plans[index]
-    if own.count == 0:
-        betting.open_account(wealth, plan)
-        own.limit = EXACT
-    if support < EXACT:
-        own.limit = UNPROVEN
-    if own.limit == EXACT:
-        betting.stake(wealth, plan, high, value, 0.0, rest, drawn)
-    add(own, value / sqrt(variance))
+    own.missing += unsure
+    own.items = math.inf  # Each value is already measured from what the items left would give.
+    own.support = EXACT if support == EXACT and (own.support or not own.count) else UNPROVEN
+    # The sum's limit moves with its weights, so the test is told of it before each observation.
+    test.limited, test.high, scale = own.support == EXACT, high / sqrt(variance), sqrt(variance)
+    wealth = evidence.wealth[arm, index]
+    mean_test.observe(test, own, wealth, value / scale, NOTHING_UNKNOWN, True, share_left)
 
 
 @inline
@@ -79,21 +73,21 @@ def withdraw(evidence: Evidence, arm: int) -> None:
     """A limit that the bets rested on has turned out to be false."""
     for index in range(evidence.rules[0].sums, len(evidence.tests)):
         own = evidence.tallies[arm, index]
-        own.limit, own.won, own.proof = UNPROVEN, False, UNPROVEN
+        own.support, own.won, own.proof = UNPROVEN, False, UNPROVEN
 
 
 @inline
 def proof(evidence: Evidence, arm: int, index: int) -> int:
-    own = evidence.tallies[arm, index]
-    level = evidence.accounts[arm].share * evidence.tests[index].portion
+    test, own = evidence.tests[index], evidence.tallies[arm, index]
+    level = evidence.accounts[arm].share * test.portion
     if not own.count or mean(own) >= 0:
         return UNPROVEN
     if own.proof == EXACT:
         return EXACT
-    if own.limit == EXACT:
-        own.won |= betting.has_won(evidence.wealth[AS_SEEN, arm, index], level)
-        return UNPROVEN if not own.won else APPROXIMATE if own.unsure else EXACT
-    own.won |= student.has_won(own, 0.0, -mean(own), 1.0, level)
+    test.support, test.high = own.support, math.inf
+    own.won |= mean_test.wins_as_seen(test, own, evidence.wealth[arm, index], level, 0.0)
+    if own.support == EXACT:
+        return UNPROVEN if not own.won else APPROXIMATE if own.missing else EXACT
     return APPROXIMATE if own.won and _is_guarded(evidence, arm, index, level) else UNPROVEN
 
 
@@ -102,12 +96,12 @@ def _is_guarded(evidence: Evidence, arm: int, index: int, level: float) -> bool:
     """The guard of tails.py, with each face's tail, or its limit, at its present weight."""
     own, reach, variance = evidence.tallies[arm, index], 0.0, 0.0
     for failing in range(1, evidence.rules[0].scores, 2):
-        test, head = evidence.tests[failing], evidence.forms.heads[failing]
+        test = evidence.tests[failing]
         tally, weight = evidence.tallies[arm, failing], _weight(evidence, arm, index, failing)
         if weight:
             if test.support != EXACT and test.watched < tails.enough_to_meet(level):
                 return False
-            reach = max(reach, weight * tails.counted(test.tail, head.offset, slack(tally)))
+            reach = max(reach, weight * tails.counted(test.tail, test.offset, slack(tally)))
             variance += weight * slack(tally)
     gain = tails.growth(-mean(own), own.squares / own.count, reach / sqrt(variance))
     return variance > 0 and own.count * gain >= -log(level)

@@ -9,7 +9,7 @@ as a bet would need if they could reach that far.
 import math
 
 from feasarm.checks import Floats
-from feasarm.compiled import Record, inline, routine
+from feasarm.compiled import Record, compilable, inline
 from feasarm.compiled.arithmetic import expm1, log, square
 from feasarm.evidence.tally import pool
 
@@ -21,7 +21,7 @@ _MOST_BOUNDS, _MOST_SLACKS = 19, 40  # past the bound; further tails count as re
 _HEADROOM = 1.05  # so that a tail which creeps up has all arms judged again only now and then
 
 
-@routine
+@compilable
 def watch(test: Record, tally: Record, firsts: Floats, value: float, unbound: bool) -> bool:
     """Take in a value, and say whether the tail has grown. If `unbound`, 0 is no bound."""
     tally.watched += 1
@@ -53,6 +53,12 @@ def enough_to_meet(level: float) -> float:
 
 
 @inline
+def enough_to_watch(test: Record, level: float) -> float:
+    """How many values, over all arms, an approximate test must have watched before it wins."""
+    return max(enough_to_meet(level), test.fewest_watched)
+
+
+@inline
 def drawn_from(tally: Record, count: float) -> float:
     """How many draws without replacement find a rare value as surely as `count` with it."""
     return count if tally.items == math.inf else -pool(tally) * expm1(-count / pool(tally))
@@ -71,10 +77,10 @@ def growth(slack: float, variance: float, high: float) -> float:
     return bet * slack - square(bet) * mean_square / 2
 
 
-@routine
+@compilable
 def fewest(test: Record, tally: Record, offset: float, slack: float, level: float) -> float:
     """The least count of this arm's values that the guard allows a win, at this `slack`."""
-    rare = enough_to_meet(level)
+    rare = enough_to_watch(test, level)
     least = min(tally.count + rare - test.watched, drawn_from(tally, rare))
     if test.tail > 0:
         gain = growth(slack, tally.squares / tally.count, counted(test.tail, offset, slack))

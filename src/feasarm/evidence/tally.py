@@ -1,47 +1,56 @@
-"""The running summary of one form's values for one arm."""
+"""The running summary of the values that one test has had of one arm."""
 
-from feasarm.compiled import Record, inline, routine, struct
-from feasarm.compiled.arithmetic import log, sqrt, square
+from feasarm.compiled import Record, inline, struct
 
-UNPROVEN, APPROXIMATE, EXACT = 0, 1, 2  # grades
+UNPROVEN, APPROXIMATE, EXACT = 0, 1, 2  # These are the grades of a proof.
 EFFECT_VARIANCE = 0.08  # of the prior that a mixture test puts on mean / spread
 
+_MOMENTS = {
+    "count": "i8",
+    "origin": "f8",  # the first value; measuring from it keeps 1e9 ± 1e-3 precise
+    "shift": "f8",  # the mean, less the origin
+    "squares": "f8",  # sums of powers of the deviations from the mean
+    "cubes": "f8",
+}
 TALLY = struct(
-    count="i8",  # of the values that were drawn at random
-    origin="f8",  # the first value; measuring from it keeps 1e9 ± 1e-3 precise
-    shift="f8",  # the mean, less the origin
-    squares="f8",  # sums of powers of the deviations from the mean
-    cubes="f8",
+    **_MOMENTS,  # of the values that were drawn at random
+    block="i8",  # If this is above 1, so many neighbouring values make one observation.
+    block_total="f8",  # of the block that is being filled
+    # These are the moments of the full blocks' means. In the same order, numba would take a tally
+    # for a subtype of them, and warn.
+    blocks=struct(**dict(reversed(_MOMENTS.items()))),
     size="f8",  # of the largest terms that were summed, which sets the rounding
     items="f8",  # in the population; infinite unless they are finite
     void="i8",  # items that are used up, and add nothing to the total
     known="i8",  # items whose values were imported, and not drawn
     known_total="f8",
-    ahead="i8",  # values that wait behind a gap in the order
+    ahead="i8",  # values that have arrived before their turn
     ahead_total="f8",
     seen="i8",  # trials of every kind
-    missing="i4",  # failures and blanks, whose values are unknown
-    unsure="i4",  # those, and the trials that were retried or released
+    unsure="i4",  # those that failed, were blank, retried or released, or lack some repeats
+    missing="i4",  # those of them that still lack a value, or a part of one
+    unknown="f8",  # the unsure trials, where one that lacks some repeats counts by their share
+    at_limits="f8",  # the total, with all that is unknown at its limit
+    at_extremes="f8",  # and with it at the worst value seen, less `unknown` times the test's worst
     watched="i4",  # values that were watched for a tail
-    worst_total="f8",  # of all values, with each unsure one at the test's limit
-    lost="f8",  # the sum of the shares of rows' repeats that are missing
-    lost_total="f8",  # and of each share times its row's value
     median="f8",  # of the first values
-    fence="f8",  # a value above this one belongs to a tail
+    fence="f8",  # A value above this one belongs to a tail.
     guarded="f8",  # the test's tail when the guards last let a proof stand, or -1
-    limit="f8",  # a number of the test's own: see curved.py, sums.py and duels.py
-    won="?",  # the test has won on the values as they were seen
-    proof="i1",  # its grade
+    end="f8",  # for a curved region, this end of the box that settled the arm
+    won="?",  # The test has won on the values as they were seen.
+    support="i1",  # for a duel or a sum, the best grade that its bets so far can earn
+    proof="i1",  # the grade of what it has shown
 )
 
 
 @inline
 def restart(tally: Record) -> None:
-    tally.count = tally.void = tally.known = tally.ahead = 0
-    tally.origin = tally.shift = tally.squares = tally.cubes = tally.size = tally.known_total = 0.0
-    tally.seen = tally.missing = tally.unsure = tally.watched = 0
-    tally.worst_total = tally.lost = tally.lost_total = tally.ahead_total = 0.0
-    tally.guarded, tally.won, tally.proof = -1.0, False, UNPROVEN
+    tally.count = tally.void = tally.known = tally.seen = tally.unsure = tally.missing = 0
+    tally.origin = tally.shift = tally.squares = tally.cubes = tally.known_total = 0.0
+    tally.unknown = tally.at_limits = tally.at_extremes = 0.0
+    tally.blocks.count, tally.block_total = 0, 0.0
+    tally.blocks.shift = tally.blocks.squares = tally.blocks.cubes = 0.0
+    tally.won, tally.proof = False, UNPROVEN
 
 
 @inline
@@ -98,22 +107,3 @@ def unseen(tally: Record) -> float:
 def slack(tally: Record) -> float:
     """How far the drawn values' mean is below that which would bring all items' mean to 0."""
     return -mean(tally) - tally.known_total / pool(tally)
-
-
-@inline
-def mean_at_worst(test: Record, tally: Record) -> float:
-    """With each missing value at the test's limit or, if it has none, at the worst seen."""
-    worst = test.high if test.limited else test.worst
-    filled = total(tally) - tally.lost_total + (tally.missing + tally.lost) * worst
-    return filled / (tally.seen - tally.void)
-
-
-@routine
-def margin_at_worst(test: Record, tally: Record, level: float) -> float:
-    """How far chance may have raised `mean_at_worst`, by a normal mixture over all times."""
-    count, worst = tally.seen - tally.void, test.high if test.limited else test.worst
-    share = min((tally.missing + tally.lost) / count, 1.0)
-    variance = tally.squares / count + share * (1 - share) * square(worst - average(tally))
-    gain = EFFECT_VARIANCE * count
-    threshold = (1 + 1 / gain) * (log(1 + gain) - 2 * log(level))
-    return sqrt(threshold * variance * (1 - tally.seen / tally.items) / count)

@@ -9,11 +9,11 @@ import numpy as np
 
 from feasarm.engine.snapshot import Snapshot
 from feasarm.evidence.tally import APPROXIMATE, EXACT
-from feasarm.findings import estimates, margins, reasons
+from feasarm.findings import estimates, reasons
 from feasarm.findings.baselines import leads, on_baseline
 from feasarm.findings.cautions import cautions
 from feasarm.findings.history import History
-from feasarm.findings.streams import read_by
+from feasarm.findings.streams import estimated_by, read_by
 from feasarm.records import Bound, Findings, Verdict
 from feasarm.requirements.conditions import Quantity
 from feasarm.requirements.criteria import Stream
@@ -33,7 +33,8 @@ def assess(
 ) -> Findings:
     """`arms` maps name to parameters. `seed` is None for results that no strategy chose."""
     design, criteria = snapshot.design, snapshot.design.criteria
-    good, guesses, finished = history.without_failures(), snapshot.guesses, snapshot.finished
+    good, guesses, finished = history.results(), snapshot.guesses, snapshot.finished
+    finished = finished if history.absent is None else finished - history.tally(history.absent)
     failures = finished - np.bincount(good.arms, minlength=len(arms))
     amounts = np.float64 if design.priced else np.int64
     spent, settled_at = snapshot.spent.astype(amounts), snapshot.settled_at.astype(amounts)
@@ -47,6 +48,8 @@ def assess(
     means, intervals = _numbers(snapshot, history)
     blanks = {name: good.tally(np.isnan(good.columns[name])).tolist() for name in criteria.metrics}
     needed = snapshot.needed if design.confidence else np.full(len(arms), np.nan)
+
+    blocks = design.block_sizes.max(axis=1).tolist()
 
     def verdict(at: int, name: str) -> Verdict:
         guess, proof = guesses.item(at), snapshot.grades.item(at)
@@ -69,10 +72,10 @@ def assess(
             retried=history.retried.get(at, 0),
             released=history.released.get(at, 0),
             doubtful=snapshot.proofs.doubtful.item(at),
+            block=blocks[at],
             reason=None if at == design.baseline else why[at],
         )
 
-    trapped = margins.from_the_baseline(snapshot, means, good)
     bounds = tuple(
         Bound(
             requirement=each.name,
@@ -86,7 +89,7 @@ def assess(
             whole=dataclasses.replace(each.quantity, where=None).label
             if each.quantity.where
             else "",
-            in_percent=is_in_percent(each.text, each.bound) and each not in trapped,
+            in_percent=is_in_percent(each.text, each.bound),
             compared=tuple(each.quantity.compared),
             slice=str(each.quantity.where or "").removeprefix("where "),
         )
@@ -94,7 +97,7 @@ def assess(
     )
     verdicts = [verdict(at, name) for at, name in enumerate(arms)]
     baseline = None if design.baseline is None else verdicts.pop(design.baseline)
-    grade = snapshot.standing_grades[snapshot.rests_on].min(initial=EXACT)
+    grade = snapshot.status_grades[snapshot.rests_on].min(initial=EXACT)
     sizes = set(design.orders.sizes.tolist())
     return Findings(
         verdicts=tuple(verdicts),
@@ -114,15 +117,13 @@ def assess(
             *reasons.on_guards(snapshot, names),
             *reasons.on_ties(snapshot, names),
             *on_baseline(snapshot, names, means),
-            *dict.fromkeys(trapped.values()),
-            *margins.on_objective(snapshot, means, good),
             *cautions(snapshot, names, good, failures),
         ),
         errors=history.errors,
         approximate_for=_approximate_for(snapshot),
         unbounded=tuple(snapshot.proofs.unbounded),
         stopped=snapshot.stopped,
-        question=reasons.question(snapshot),
+        goal=reasons.goal_summary(snapshot),
         chosen=tuple(names[at] for at in snapshot.chosen),
         decided=snapshot.decided,
         guarantee=_GUARANTEES[int(grade)] if snapshot.decided else None,
@@ -135,18 +136,19 @@ def assess(
 
 def _approximate_for(snapshot: Snapshot) -> tuple[str, ...]:
     approximate, unsure = snapshot.grades == APPROXIMATE, snapshot.proofs.unsure
-    duelled = (snapshot.standing_grades == APPROXIMATE).any() and not approximate.any()
-    uneven = not snapshot.design.orders.common and snapshot.design.keeps_all
+    duelled = (snapshot.status_grades == APPROXIMATE).any() and not approximate.any()
+    uneven = not snapshot.design.orders.common and snapshot.design.criteria.compares
     causes = {
         "a metric with no declared range": (approximate & ~unsure).any() or duelled,
-        "missing results being like the others": (approximate & unsure).any() or duelled,
+        "the missing results being no worse than assumed": (approximate & unsure).any() or duelled,
+        "blocks of neighbouring results": (snapshot.design.block_sizes > 1).any(),
         "sets of items that differ": uneven
-        and (snapshot.design.entangled or not snapshot.design.is_sample),
+        and (snapshot.design.overlapping or not snapshot.design.is_sample),
     }
     if not snapshot.proofs.unbounded and sum(causes.values()) > 1:
         del causes["a metric with no declared range"]
     elif duelled and not (snapshot.finished > snapshot.whole).any():
-        del causes["missing results being like the others"]
+        del causes["the missing results being no worse than assumed"]
     return tuple(cause for cause, holds in causes.items() if holds)
 
 
@@ -159,17 +161,16 @@ def _numbers(
     objective, design = criteria.objective, snapshot.design
     scored = [objective.quantity] if objective and objective.is_measured else []
     plain = [Quantity(((name, 1.0),)) for name in criteria.metrics]
-    read = {stream: read_by(stream, snapshot, rows) for stream in criteria.streams}
-    # A plain mean takes results as they arrive, unless trials were steered.
-    shown = read if design.keeps_all else {criteria.streams[0]: rows}
+    read = [read_by(at, snapshot, rows) for at in range(len(criteria.streams))]
+    shown = [estimated_by(at, design, rows, each) for at, each in enumerate(read)]
+    indexes = {stream: at for at, stream in enumerate(criteria.streams)}
     means, ends = {}, dict[str, Any]()
     for each in dict.fromkeys([*(c.quantity for c in criteria.conditions), *scored, *plain]):
-        stream = Stream(each.where, bool(each.compared))
+        stream = indexes[Stream(each.where, bool(each.compared))]
         means[each.label] = value = estimates.estimate(each, shown[stream], each in upper)
         if design.confidence and (boxes is None or each not in plain):
-            items = design.populations[:, criteria.streams.index(stream)]
-            ends[each.label] = estimates.interval(each, read[stream], snapshot, value, items)
-    whole = shown[criteria.streams[0]]
+            ends[each.label] = estimates.interval(each, read[stream], snapshot, value, stream)
+    whole = shown[0]
     means |= {name: whole.means(xs) for name, xs in whole.columns.items() if name not in means}
     if objective and not objective.is_measured:
         means[objective.quantity.label] = objective.sign * snapshot.merits + 0.0

@@ -7,8 +7,9 @@ import numpy as np
 from feasarm.checks import Flags, Integers
 from feasarm.engine.snapshot import Snapshot
 from feasarm.engine.spending import MOST_FREE
-from feasarm.evidence.tally import APPROXIMATE, EXACT
+from feasarm.evidence.tally import EXACT
 from feasarm.findings.history import History
+from feasarm.findings.neighbours import on_neighbours
 from feasarm.findings.small_slices import on_small_slices
 from feasarm.text import listing, plural, printable, quote
 
@@ -26,6 +27,7 @@ def cautions(
         return listing((names[at] for at in np.flatnonzero(flags).tolist()), 4)
 
     yield from _on_doubts(snapshot, rows, which)
+    yield from on_neighbours(snapshot, which)
     if failures.any():
         yield from _on_failures(snapshot, failures, which)
     yield from _on_missing_data(snapshot, rows, which)
@@ -36,33 +38,46 @@ def cautions(
 
 def _on_doubts(snapshot: Snapshot, rows: History, which: Which) -> Iterator[str]:
     """What missing results do to the verdicts."""
-    proofs, settled = snapshot.proofs, snapshot.grades > 0
-    unlike = snapshot.design.unlike  # which has a warning of its own
-    if (doubtful := proofs.doubtful if unlike is None else proofs.doubtful & ~unlike).any():
+    proofs, unlike = snapshot.proofs, snapshot.design.unlike  # Those have a warning of their own.
+    doubtful = proofs.doubtful if unlike is None else proofs.doubtful & ~unlike
+    if (unproved := doubtful & ~proofs.overturned).any():
+        more = "More results may prove it." if not snapshot.exhausted[unproved].all() else ""
         yield (
-            f"Doubtful: {which(doubtful)}. Failed or blank trials, at their worst, would "
-            "put the sample on the other side of a bound, so a gate takes such an arm as "
-            "unsettled. Mend their cause and use retry, or allow for failures, as in "
-            "'failed <= 0.05'."
+            f"Doubtful: {which(unproved)}. The results that came in would pass, but that is not "
+            f"proved with the missing ones at their worst. {more}"
+        ).strip()
+    if (overturned := doubtful & proofs.overturned).any():
+        yield (
+            f"Doubtful: {which(overturned)}. At their worst, the missing results would put the "
+            "mean on the other side of a bound. Mend their cause or, if failures are acceptable, "
+            "bound them, as in 'failed <= 0.05', or on slices 'failed <= 0.05 for each language'."
         )
-    missing = snapshot.whole < snapshot.finished
-    stuck = snapshot.exhausted & ~settled & (snapshot.guesses != 0) & missing
-    if snapshot.design.confidence and stuck.any() and not snapshot.design.at_once:
+    failed = snapshot.finished > snapshot.whole
+    stuck = snapshot.exhausted & (snapshot.grades == 0) & (snapshot.guesses != 0) & failed
+    if (
+        snapshot.design.confidence
+        and stuck.any()
+        and rows.absent is None
+        and not snapshot.design.at_once
+    ):
         yield (
             f"No items are left for {which(stuck)}, and those that failed or were blank could "
             "overturn the verdict. Use retry for the failed ones, and correct for the blanks."
         )
-    if (unsure := proofs.unsure & (snapshot.grades == APPROXIMATE) & ~proofs.doubtful).any():
+    if (slow := doubtful & np.isin(np.arange(rows.count), list(rows.timeouts))).any():
         yield (
-            f"The verdict on {which(unsure)} is approximate: it is not proved with every failed, "
-            "blank, retried or released trial at its worst."
+            f"Trials of {which(slow)} timed out. They may be the slow ones, so no bound on "
+            "'failed' excuses them from an upper bound. Raise the timeout, or declare the most "
+            "that each metric can be, as with --range latency=0:60."
         )
-    if rows.retried:
-        arms = np.isin(np.arange(rows.count), list(rows.retried))
-        yield (
-            f"Retried {plural(sum(rows.retried.values()), 'failed trial')}, on {which(arms)}. "
-            "They no longer count as failures, which is right only if the arms were not at fault."
-        )
+    for verb, counts in (("retried", rows.retried), ("released", rows.released)):
+        arms = np.isin(np.arange(rows.count), list(counts)) & doubtful
+        if arms.any():
+            yield (
+                f"Trials of {which(arms)} were {verb}, and count at their worst, since the first "
+                "try may have been the bad one. When the cause has nothing to do with the arms, "
+                "say so with outage=True (--outage)."
+            )
 
 
 def _on_failures(snapshot: Snapshot, failures: Integers, which: Which) -> Iterator[str]:
@@ -81,7 +96,7 @@ def _on_missing_data(snapshot: Snapshot, rows: History, which: Which) -> Iterato
         if (blanks := rows.tally(np.isnan(rows.columns[metric]))).any():
             yield (
                 f"{quote(metric)} has {plural(blanks.sum(), 'blank')}, on {which(blanks)}. "
-                "Its requirements are judged on the other results."
+                "Means leave blanks out, and a pass must hold with them at their worst."
             )
     if (blind := (snapshot.guesses == 0) & (snapshot.finished > 0) & snapshot.rests_on).any():
         yield f"No usable data for {which(blind)}: not counted as feasible."
@@ -105,19 +120,12 @@ def _on_missing_data(snapshot: Snapshot, rows: History, which: Which) -> Iterato
 def _waiting(snapshot: Snapshot, rows: History) -> Integers:
     """For each arm, the outcomes that none of its streams has read."""
     criteria = snapshot.design.criteria
-    if snapshot.design.at_once or rows.slots is None:
-        return np.zeros(rows.count, np.int64)
-    if not snapshot.design.keeps_all:
-        return np.diff(rows.starts) - np.diff(rows.before(snapshot.weighed[:, 0]).starts)
     # Slices may overlap, and a duel may read another arm's order, so this is a rough count.
     is_duelled = criteria.score is not None and len(snapshot.design.cohorts) > 1
-    unread = snapshot.finished - snapshot.weighed.sum(axis=1) - rows.tally(_known(rows))
+    known = 0 if rows.known is None else rows.tally(rows.known)
+    unread = snapshot.finished - snapshot.weighed.sum(axis=1) - known
     serves = np.arange(rows.count) == snapshot.design.baseline
     return np.where(serves | is_duelled, 0, unread)
-
-
-def _known(rows: History) -> Flags:
-    return np.zeros(len(rows.arms), bool) if rows.known is None else rows.known
 
 
 def _on_scales(snapshot: Snapshot, rows: History) -> Iterator[str]:
@@ -133,7 +141,7 @@ def _on_scales(snapshot: Snapshot, rows: History) -> Iterator[str]:
                 "If the bound is in percent, add a % sign."
             )
     could_be_firmer = (
-        snapshot.design.confidence and (snapshot.standing_grades != EXACT)[snapshot.rests_on].any()
+        snapshot.design.confidence and (snapshot.status_grades != EXACT)[snapshot.rests_on].any()
     )
     for name in snapshot.proofs.look_binary if could_be_firmer else ():
         yield (

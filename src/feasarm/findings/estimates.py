@@ -31,9 +31,9 @@ def estimate(quantity: Quantity, rows: History, upper: bool) -> Floats:
 def _percentile_of_repeats(quantity: Quantity, rows: History, upper: bool) -> Floats:
     """Of the rows behind these items, with each item weighing the same."""
     raw, sign = rows.repeats, 1 if upper else -1
-    assert raw is not None and raw.items is not None and rows.items is not None
-    keys, values = raw.arms << 31 | raw.items, sign * raw.columns[quantity.metrics[0]]
-    kept = np.flatnonzero(np.isin(keys, rows.arms << 31 | rows.items) & ~np.isnan(values))
+    assert raw is not None
+    keys, values = raw.keys, sign * raw.columns[quantity.metrics[0]]
+    kept = np.flatnonzero(np.isin(keys, rows.keys) & ~np.isnan(values))
     kept = kept[np.lexsort((-values[kept], raw.arms[kept]))]
     _, item, sizes = np.unique(keys[kept], return_inverse=True, return_counts=True)
     arms, weights = raw.arms[kept], 1 / sizes[item]
@@ -45,17 +45,15 @@ def _percentile_of_repeats(quantity: Quantity, rows: History, upper: bool) -> Fl
 
 
 def interval(
-    quantity: Quantity, rows: History, snapshot: Snapshot, value: Floats, items: Floats
+    quantity: Quantity, rows: History, snapshot: Snapshot, value: Floats, stream: int
 ) -> tuple[Floats, Floats]:
-    """Around `value`, from the weighed rows. Each end is as sure as the test that it would win.
-
-    `items` is the size of each arm's population.
-    """
+    """Around `value`, from the weighed rows. Each end is as sure as the test that it would win."""
+    items, blocks = snapshot.design.populations[:, stream], snapshot.design.block_sizes[:, stream]
     criteria, proofs = snapshot.design.criteria, snapshot.proofs
-    own = [(face, c) for face, c in enumerate(criteria.conditions) if c.quantity == quantity]
+    own = [(face, criteria.conditions[face]) for face in criteria.faces_of.get(quantity, ())]
     faces = [face for face, _ in own]
     ranges = proofs.ranges if not own or proofs.bets[faces].any() else criteria.ranges
-    rows = rows.where(~rows.missing(quantity, criteria.allows_failures))
+    rows = rows.where(~rows.missing(quantity, quantity.where in criteria.excused))
     known = rows.known if rows.known is not None and items.min() < np.inf else np.zeros(0, bool)
     (values, aid), limits = rows.combine(quantity), span(quantity.weights, ranges)
     least, most = span(quantity.denominator, ranges) if quantity.denominator else (1.0, 1.0)
@@ -70,6 +68,7 @@ def interval(
             aid=rows.ranked(sign * values) if quantity.percent else aid,
             starts=rows.starts,
             hidden=hidden,
+            blocks=np.ascontiguousarray(blocks),
             low=min(sign * limit for limit in limits),
             high=max(sign * limit for limit in limits),
             aid_low=max(float(least), 0.0),

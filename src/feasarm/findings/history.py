@@ -1,14 +1,16 @@
 """The results behind a snapshot, arm after arm."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from feasarm.checks import Flags, Floats, Integers
-from feasarm.requirements.conditions import Quantity, Weights
+from feasarm.requirements.conditions import Quantity, Weights, baseline_of
+from feasarm.trial_keys import trial_key
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,44 +19,64 @@ class History:
 
     count: int  # of arms
     arms: Integers
+    items: Integers
     columns: dict[str, Floats]
     failed: Flags | None = None  # by default, none did
     known: Flags | None = None  # imported as a part of finite items; by default, none is
-    items: Integers | None = None  # needed if results are read by stream
-    slots: Integers | None = None  # by default, they have no gaps
+    absent: Flags | None = None  # stand-ins for the items that an arm lacks in a table
     repeats: "History | None" = None  # the rows that these average, with their items
     errors: tuple[tuple[str, int], ...] = ()
     retried: Mapping[int, int] = field(default_factory=dict)  # trials, by arm
+    timeouts: Collection[int] = ()  # the arms that had any
     released: Mapping[int, int] = field(default_factory=dict)
 
     def where(self, mask: Flags | Integers) -> "History":
         if mask.dtype == bool and mask.all():
             return self
         columns = {name: values[mask] for name, values in self.columns.items()}
-        flags = {name: getattr(self, name) for name in ("failed", "known", "items", "slots")}
+        flags = {name: getattr(self, name) for name in ("failed", "known", "absent", "items")}
         kept = {name: each[mask] for name, each in flags.items() if each is not None}
         return dataclasses.replace(self, arms=self.arms[mask], columns=columns, **kept)
 
+    @property
+    def keys(self) -> Integers:
+        return trial_key(self.arms, self.items)
+
     def find(self, arms: Integers, items: Integers) -> Integers:
         """The places of these trials, which must all be here."""
-        assert self.items is not None
-        ranked = (keys := self.arms << 31 | self.items).argsort()
-        return ranked[keys[ranked].searchsorted(arms << 31 | items)]
+        ranked, keys = self._sorted
+        return ranked[keys.searchsorted(trial_key(arms, items))]
 
-    def missing(self, quantity: Quantity, failures_allowed: bool) -> Flags:
+    @cached_property
+    def _sorted(self) -> tuple[Integers, Integers]:
+        ranked = self.keys.argsort()
+        return ranked, self.keys[ranked]
+
+    def of_items(self, items: Integers) -> "History":
+        return self.where(np.isin(self.items, items))
+
+    def paired_with(self, baseline: int | None, names: Sequence[str]) -> "History":
+        """The outcomes on the items that the baseline has, each beside the baseline's."""
+        places = np.flatnonzero(np.isin(self.items, self.items[self.arms == baseline]))
+        return self.beside(places, baseline, self.items[places], names)
+
+    def beside(
+        self, places: Integers, baseline: int | None, items: Integers, names: Sequence[str]
+    ) -> "History":
+        """These outcomes, with columns for these metrics of the baseline on these items."""
+        partners, own = self.find(np.full(len(places), baseline), items), self.where(places)
+        theirs = {str(baseline_of(name)): self.columns[name][partners] for name in names}
+        return dataclasses.replace(own, columns=own.columns | theirs, known=None)
+
+    def missing(self, quantity: Quantity, is_excused: bool) -> Flags:
         """The outcomes whose value of this quantity is unknown."""
         blank = np.isnan(np.sum([self.columns[name] for name in quantity.columns], axis=0))
-        return blank & ~self.failed if failures_allowed and self.failed is not None else blank
+        return blank & ~self.failed if is_excused and self.failed is not None else blank
 
-    def without_failures(self) -> "History":
-        return self if self.failed is None else self.where(~self.failed)
-
-    def before(self, slots: Integers) -> "History":
-        """Of each arm, the outcomes before its slot, and those that are known wherever they are."""
-        if self.slots is None:
-            return self
-        in_turn = self.slots < slots[self.arms]
-        return self.where(in_turn if self.known is None else in_turn | self.known)
+    def results(self) -> "History":
+        """The outcomes that neither failed nor are absent."""
+        rows = self if self.absent is None else self.where(~self.absent)
+        return rows if rows.failed is None else rows.where(~rows.failed)
 
     @property
     def starts(self) -> Integers:

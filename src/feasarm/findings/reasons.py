@@ -7,19 +7,19 @@ import numpy as np
 from feasarm.engine.snapshot import Snapshot
 from feasarm.goals.every_arm import EveryArm
 from feasarm.goals.goal import BEATEN, DOUBTFUL, OPEN, REJECTED
-from feasarm.records import Question
+from feasarm.records import GoalSummary
 from feasarm.text import listing, number, quote
 
 _PRICES = ("price", "cost", "usd", "eur", "dollar")
 
 
-def question(snapshot: Snapshot) -> Question | None:
+def goal_summary(snapshot: Snapshot) -> GoalSummary | None:
     goal, objective = snapshot.design.goal, snapshot.design.criteria.objective
     if isinstance(goal, EveryArm):
         return None
     if objective is None:
-        return Question(goal.find)
-    return Question(
+        return GoalSummary(goal.find)
+    return GoalSummary(
         goal.find, objective.text, objective.quantity.label, objective.maximize, objective.tolerance
     )
 
@@ -34,17 +34,17 @@ def reasons(
     is_full = len(chosen) == snapshot.design.goal.find
 
     def reason(arm: int) -> str:
-        standing = snapshot.standings[arm]
-        if standing == REJECTED:
+        status = snapshot.statuses[arm]
+        if status == REJECTED:
             return f"breaks {limiting[arm]}"
-        if standing == BEATEN:
+        if status == BEATEN:
             return lost
-        if standing == DOUBTFUL or snapshot.proofs.doubtful[arm]:
+        if status == DOUBTFUL or snapshot.proofs.doubtful[arm]:
             return "doubtful: missing results could overturn it"
         if (
             is_full
             and not snapshot.rests_on[arm]
-            and (snapshot.decided or standing != OPEN or has_objective)
+            and (snapshot.decided or status != OPEN or has_objective)
         ):
             last = snapshot.merits[snapshot.chosen[-1]]
             if snapshot.merits[arm] <= last:
@@ -89,8 +89,12 @@ def on_ties(snapshot: Snapshot, names: Sequence[str]) -> Iterator[str]:
         return
     gaps = np.abs(snapshot.merits - snapshot.merits[leaders].max())
     rivals = (snapshot.guesses > 0) & ~np.isin(np.arange(len(names)), leaders)
-    spent = (snapshot.standings == BEATEN) & snapshot.exhausted & (gaps == 0)
-    close = rivals & ((snapshot.standings == OPEN) | spent) & ~np.isnan(gaps)
+    spent = (
+        (snapshot.statuses == BEATEN)
+        & snapshot.exhausted
+        & (gaps <= 1e-13 * np.abs(snapshot.merits))
+    )
+    close = rivals & ((snapshot.statuses == OPEN) | spent) & ~np.isnan(gaps)
     if not close.any() or (snapshot.decided and objective.tolerance):
         return
     if (gappy := leaders[snapshot.whole[leaders] < snapshot.finished[leaders]]).size:

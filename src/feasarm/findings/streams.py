@@ -1,36 +1,35 @@
-"""The outcomes that each stream has read: those behind its means, its intervals and its tests."""
-
-import dataclasses
+"""The outcomes behind each stream's tests, and those behind its estimates."""
 
 import numpy as np
 
-from feasarm.checks import Floats
+from feasarm.engine.design import Design
 from feasarm.engine.snapshot import Snapshot
 from feasarm.findings.history import History
-from feasarm.requirements.conditions import baseline_of
-from feasarm.requirements.criteria import Stream
 
 
-def read_by(stream: Stream, snapshot: Snapshot, history: History) -> History:
-    """A paired stream's outcomes also have the baseline's columns."""
-    design, criteria = snapshot.design, snapshot.design.criteria
-    counts = snapshot.weighed[:, criteria.streams.index(stream)]
-    if not design.keeps_all:
-        return history.before(counts)
-    assert history.items is not None
-    orders = design.slice_orders[stream.where]
+def read_by(stream: int, snapshot: Snapshot, history: History) -> History:
+    """Those that the evidence has had. A paired stream's also have the baseline's columns."""
+    design, counts = snapshot.design, snapshot.weighed[:, stream]
+    where, paired = design.criteria.streams[stream]
+    if stream == 0 and (counts == snapshot.finished).all():
+        return history
+    orders = design.slice_orders[where]
     arms, items = orders.firsts(counts)
     places = history.find(arms, items)
-    if stream.paired:
-        assert design.baseline is not None
+    if paired:
         theirs = items if orders.common else orders.firsts(counts, of=design.baseline)[1]
-        partners = history.find(np.full(len(arms), design.baseline), theirs)
-        columns: dict[str, Floats] = {
-            baseline_of(name): history.columns[name][partners] for name in criteria.compared
-        }
-        own = history.where(places)
-        return dataclasses.replace(own, columns={**own.columns, **columns}, known=None)
+        return history.beside(places, design.baseline, theirs, design.criteria.compared)
     if history.known is not None:
-        inside = np.isin(history.items, orders.items)
-        places = np.union1d(places, np.flatnonzero(history.known & inside))
+        places = np.union1d(
+            places, np.flatnonzero(history.known & np.isin(history.items, orders.items))
+        )
     return history.where(places)
+
+
+def estimated_by(stream: int, design: Design, history: History, read: History) -> History:
+    """Those that the best guess has had: all that have arrived, unless the stream is steered."""
+    where, paired = design.criteria.streams[stream]
+    if design.steered[stream]:
+        return read
+    rows = history.of_items(design.criteria.members[where]) if where else history
+    return rows.paired_with(design.baseline, design.criteria.compared) if paired else rows

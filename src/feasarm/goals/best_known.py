@@ -6,7 +6,7 @@ import numpy as np
 
 from feasarm.checks import Flags, Floats, Integers
 from feasarm.compiled import Record, Records
-from feasarm.goals.goal import ACCEPTED, OPEN, Field, Goal, best_first, falls_short
+from feasarm.goals.goal import ACCEPTED, OPEN, Goal, all_settled
 
 
 @dataclass(frozen=True)
@@ -20,31 +20,27 @@ class BestKnown(Goal):
 
     @staticmethod
     def decide(candidates: Records, progress: Record) -> float:
-        if progress.accepted < progress.find and not candidates[candidates[-1].ranked].spare:
-            return 1.0 if falls_short(progress) else 0.0
+        if progress.accepted < progress.find and not candidates[candidates[-1].ranked].unneeded:
+            return 1.0 if all_settled(progress) else 0.0
         found, last, waiting = 0, np.inf, False
         for place in candidates:
             arm = candidates[place.ranked]
-            arm.spare, found = found >= progress.find, found + int(arm.standing == ACCEPTED)
-            if found == progress.find and not arm.spare:
+            arm.unneeded, found = found >= progress.find, found + int(arm.status == ACCEPTED)
+            if found == progress.find and not arm.unneeded:
                 last = arm.merit
         for arm in candidates:
-            arm.spare |= progress.tolerance > 0 and arm.merit >= last - progress.tolerance
-            waiting |= arm.standing == OPEN and not arm.spare
-        progress.respared = True
-        return 1.0 if falls_short(progress) or (last < np.inf and not waiting) else 0.0
+            arm.unneeded |= progress.tolerance > 0 and arm.merit >= last - progress.tolerance
+            waiting |= arm.status == OPEN and not arm.unneeded
+        progress.needs_changed = True
+        return 1.0 if all_settled(progress) or (last < np.inf and not waiting) else 0.0
 
     def merits(self) -> Floats:
         return np.array(self.values)
 
-    def chosen(self, field: Field, decided: bool) -> Integers:
-        among = field.standings == ACCEPTED if decided else field.eligible
-        return best_first(field.merits, among, self.find)
-
-    def rests_on(self, field: Field, chosen: Integers) -> Flags:
+    def rests_on(self, statuses: Integers, chosen: Integers) -> Flags:
         if len(chosen) < self.find:
-            return super().rests_on(field, chosen)
-        arms, last = np.arange(len(self.values)), chosen[-1]
-        tied = (field.merits == field.merits[last]) & (arms < last) & (self.tolerance == 0)
-        better = (field.merits < field.merits[last] - self.tolerance) | tied
-        return super().rests_on(field, chosen) & (better | np.isin(arms, chosen))
+            return super().rests_on(statuses, chosen)
+        merits, arms, last = self.merits(), np.arange(len(self.values)), chosen[-1]
+        tied = (merits == merits[last]) & (arms < last) & (self.tolerance == 0)
+        better = (merits < merits[last] - self.tolerance) | tied
+        return super().rests_on(statuses, chosen) & (better | np.isin(arms, chosen))

@@ -6,7 +6,7 @@ import numpy as np
 
 from feasarm.checks import Flags, Integers
 from feasarm.compiled import Record, Records
-from feasarm.goals.goal import ACCEPTED, Field, Goal, best_first, falls_short
+from feasarm.goals.goal import Goal, all_settled
 
 
 @dataclass(frozen=True)
@@ -18,13 +18,9 @@ class Enough(Goal):
 
     @staticmethod
     def decide(candidates: Records, progress: Record) -> float:
-        return 1.0 if progress.accepted >= progress.find or falls_short(progress) else 0.0
+        return 1.0 if progress.accepted >= progress.find or all_settled(progress) else 0.0
 
-    def chosen(self, field: Field, decided: bool) -> Integers:
-        firmness = np.where(field.standings == ACCEPTED, -field.grades, field.needed)
-        return np.sort(best_first(firmness, field.eligible, self.find))
-
-    def rests_on(self, field: Field, chosen: Integers) -> Flags:
+    def rests_on(self, statuses: Integers, chosen: Integers) -> Flags:
         if len(chosen) < self.find:
-            return super().rests_on(field, chosen)
-        return np.isin(np.arange(len(field.standings)), chosen)
+            return super().rests_on(statuses, chosen)
+        return np.isin(np.arange(len(statuses)), chosen)

@@ -13,6 +13,7 @@ from feasarm.goals.every_arm import EveryArm
 from feasarm.goals.goal import Goal
 from feasarm.limits import within_limit
 from feasarm.requirements.conditions import PARAMETER, Objective
+from feasarm.requirements.percents import is_in_percent
 from feasarm.text import plural, quote, suggest
 
 
@@ -41,12 +42,13 @@ def checked_baseline(baseline: object, arms: Collection[str]) -> str | None:
 
 
 def goal_for(
-    find: object, objective: Objective | None, arms: Mapping[str, Any], baseline: str | None = None
+    count: int | None,
+    objective: Objective | None,
+    arms: Mapping[str, Any],
+    baseline: str | None = None,
 ) -> Goal:
     """`arms` maps name to parameters."""
-    count, candidates = checked_find(find), len(arms) - (baseline is not None)
-    if objective and find is not None and count is None:
-        raise InputError("find='all' sorts every arm, so it takes no objective. Give a number.")
+    candidates = len(arms) - (baseline is not None)
     if count is not None and count > candidates:
         raise InputError(f"find={count} asks for more than the {plural(candidates, 'arm')}.")
     if objective is None:
@@ -54,6 +56,11 @@ def goal_for(
     if objective.is_measured:
         within_limit("find × arms, with a measured objective", (count or 1) * len(arms))
         return BestMeasured(count or 1, objective.tolerance)
+    if is_in_percent(objective.text, objective.tolerance, after_band=True):
+        raise InputError(
+            f"In {quote(objective.text)}, % means hundredths of one unit, and a parameter is no "
+            f"share. Give the margin in the parameter's own unit, as in ± {objective.tolerance:g}."
+        )
     values = []
     for name, params in arms.items():
         try:

@@ -3,44 +3,36 @@
 import dataclasses
 import zlib
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
 from feasarm import checks
 from feasarm.checks import Floats, Integers
-from feasarm.engine.design import Design, is_sample
 from feasarm.engine.engine import Engine
 from feasarm.engine.orders import Orders, twins
 from feasarm.engine.snapshot import Snapshot
 from feasarm.findings.result import Result
-from feasarm.offline.table import Table, read_table
+from feasarm.goals.question import DEFAULTS, Question, spelling_out
+from feasarm.offline.table import Table, TableKeywords, read_table
 from feasarm.randomness import scramble
-from feasarm.requirements.compiling import Require, compile_criteria
-from feasarm.requirements.parser import parse_objective
+from feasarm.requirements.compiling import Require
 from feasarm.strategies.uniform import Uniform
-from feasarm.tables.hyphens import with_column_names
+from feasarm.tables.measurements import read_options
+from feasarm.tables.source import ReadOptions
 
 
+@spelling_out(TableKeywords, **vars(ReadOptions()))
 def check(
     table: Any,
     *,
     arm: str | Sequence[str] | None = None,
     require: Require,
     item: str | Sequence[str] | None = None,
-    confidence: float = 0.95,
-    tolerance: float = 0.0,
-    ranges: Mapping[str, tuple[float, float]] | None = None,
-    metrics: Sequence[str] | None = None,
-    find: int | str | None = None,
-    minimize: str | None = None,
-    maximize: str | None = None,
-    baseline: str | None = None,
-    scope: str | None = None,
     params: Mapping[str, Mapping[str, Any]] | None = None,
-    **reading: Any,
+    **keywords: Unpack[TableKeywords],
 ) -> Result:
-    """Judge each arm on all of its rows, taken as a sample. Their order changes nothing.
+    """Judge each arm on all of its rows, taken as a sample.
 
     Args:
         table: a path, "-" for standard input, a frame, a list of dicts or a dict of columns; or a
@@ -49,53 +41,34 @@ def check(
         item: the column, or columns, that name the test item. Arms are paired by it, and the rows
             of one arm and item are one observation.
         params: parameters by the arm's name, such as a price that the table lacks.
-        reading: `only`, `wide`, `exact_names`, `encoding`, `sheet` and `decimal`.
+        only, wide, exact_names, encoding, sheet, decimal: how to read the table.
 
     The other arguments are as for `Study`. Checking again as rows are added is safe.
     """
-    table, require, minimize, maximize = with_column_names(
-        table, arm, reading, require, minimize, maximize
-    )
-    objective = parse_objective(minimize, maximize)
-    criteria = compile_criteria(require, metrics, tolerance, ranges, objective)
-    confidence = checks.probability("confidence", confidence)
-    sample = is_sample("population" if scope is None else scope, has_items=True)
-    read = read_table(
-        table, criteria, arm=arm, item=item, find=find, baseline=baseline, is_whole=not sample,
-        params=params, reading=reading,
-    )  # fmt: skip
-    snapshot, order = collect_at_once(read, confidence, sample)
-    snapshot = dataclasses.replace(snapshot, spent=snapshot.finished, total_spent=len(order))
+    question = Question.of(require, keywords, TableKeywords)
+    checks.probability("confidence", question.confidence)
+    question = dataclasses.replace(question, scope=question.scope or "population")
+    read = read_table(table, question, read_options(keywords, DEFAULTS), arm, item, params)
+    snapshot, order = collect_at_once(read, read.question)
+    spent = read.sizes if read.absent is None else read.sizes - np.bincount(read.arms, read.absent)
+    snapshot = dataclasses.replace(snapshot, spent=spent, total_spent=spent.sum())
     return Result(read.assess(snapshot, order, None, None))
 
 
-def collect_at_once(table: Table, confidence: float, sample: bool) -> tuple[Snapshot, Integers]:
+def collect_at_once(table: Table, question: Question) -> tuple[Snapshot, Integers]:
     """What the engine makes of all rows, and the order in which it had them."""
-    count = len(table.params)
-    design = Design(
-        criteria=table.criteria,
-        cohorts=(count,),
-        strategy=Uniform(),
-        goal=table.goal,
-        baseline=table.baseline,
-        confidence=confidence,
-        is_sample=sample,
-        at_once=True,
-        booleans=table.booleans,
-        unlike=table.unlike,
-    )
-    order = _canonical_order(table.arms, table.rows, count)
-    sizes = np.bincount(table.arms)
-    items = Orders.counting(sizes).firsts(sizes)[1]
-    orders = Orders.endless() if sample else Orders.counting(sizes)
-    if design.keeps_all:
-        items = table.items[order]
-        orders = Orders.of_table(table.arms, table.items, 0, table.is_compared)
+    count, sizes, order = len(table.params), table.sizes, table.measured
+    if order is None:
+        order = _canonical_order(table.arms, table.rows[:, : len(table.criteria.metrics)], count)
+    orders = Orders.as_listed(items := table.items[order], sizes)
+    if table.criteria.compares and table.measured is None:
+        orders = table.orders(0)
         if not orders.common:
-            orders = _unrelated(list(table.params), items, sizes, twins(table.arms, table.items))
-    (engine := Engine(dataclasses.replace(design, orders=orders))).collect(
-        table.arms[order], items, table.rows[order]
-    )
+            orders = _unrelated(
+                list(table.params), items, sizes, twins(table.arms, table.items, count)
+            )
+    design = table.design(question, strategy=Uniform(), orders=orders, at_once=True)
+    (engine := Engine(design)).collect(table.arms[order], items, table.rows[order])
     return engine.snapshot(done=False), order
 
 

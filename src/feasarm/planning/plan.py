@@ -3,15 +3,16 @@
 import dataclasses
 import math
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
 from feasarm import checks
 from feasarm.checks import Floats
 from feasarm.errors import InputError
+from feasarm.goals.question import DEFAULTS, GoalKeywords, PlanKeywords, Question, spelling_out
 from feasarm.planning import worlds
 from feasarm.planning.budgets import COVERAGE, Plan, Prospect, Range
 from feasarm.planning.needs import Needs
@@ -19,8 +20,7 @@ from feasarm.planning.outlook import outlook
 from feasarm.planning.pilots import pilot_of
 from feasarm.planning.tolerances import suggest_tolerances
 from feasarm.report.progress import progress_bar
-from feasarm.requirements.compiling import Require, compile_criteria
-from feasarm.requirements.parser import parse_objective
+from feasarm.requirements.compiling import Require
 from feasarm.simulation.games import Totals
 from feasarm.simulation.problem import NO_STREAMS, Problem
 from feasarm.simulation.simulate import new_game
@@ -29,31 +29,30 @@ from feasarm.strategies.uniform import Uniform
 from feasarm.study.specification import specify
 from feasarm.study.study import Study, results_of, specification_of
 from feasarm.tables.hyphens import with_column_names
-from feasarm.tables.measurements import read_measurements
+from feasarm.tables.measurements import read_measurements, read_options
+from feasarm.tables.source import ReadKeywords, ReadOptions
 from feasarm.text import plural
 
 # The least and the most of 19 hold another one nine times in ten, as do the 2nd and 38th of 39.
 _WORLDS, _GAMES = 19, 39
 
 
+class _Keywords(PlanKeywords, ReadKeywords):
+    pass
+
+
+@spelling_out(_Keywords, **vars(ReadOptions()), confidence=None)
 def plan(
     source: Any,
     *,
     arm: str | Sequence[str] | None = None,
     require: Require | None = None,
     error: float = 0.05,
-    confidence: float | None = None,
     cost: str | None = None,
     items: int | None = None,
-    tolerance: float = 0.0,
-    ranges: Mapping[str, tuple[float, float]] | None = None,
-    metrics: Sequence[str] | None = None,
     seed: int = 0,
     progress: bool | None = None,
-    find: int | str | None = None,
-    minimize: str | None = None,
-    maximize: str | None = None,
-    **reading: Any,
+    **keywords: Unpack[_Keywords],
 ) -> Plan:
     """Simulate the study ahead, in many worlds that the evidence so far allows.
 
@@ -68,44 +67,49 @@ def plan(
     error, seed, spent = checks.probability("error", error), checks.whole("seed", seed), None
     if error < 0.002:
         raise InputError(f"An error of {error:g} is too rare to simulate. Give 0.002 or more.")
-    objective, unknown = parse_objective(minimize, maximize), np.zeros(0, np.int64)
+    question = Question.of(require or (), {"confidence": None, **keywords}, _Keywords)
+    options, confidence = read_options(keywords, DEFAULTS), question.confidence
+    objective, unknown = question.objective, np.zeros(0, np.int64)
     so_far, most = Prospect(0, 0, 0, 0, 0), math.inf
     if isinstance(source, Problem | Study):
-        if any([arm, require, tolerance, ranges, metrics, *reading.values()]):
+        if any(
+            [
+                arm,
+                require,
+                *(x for k, x in keywords.items() if k not in GoalKeywords.__annotations__),
+            ]
+        ):
             raise InputError("A study or a problem has its own arms and requirements: give none.")
-    elif not (arm or reading.get("wide")) or (require is None and objective is None):
+    elif not (arm or options.wide) or (require is None and objective is None):
         raise InputError("To plan from a pilot table, give arm and require too.")
     if isinstance(source, Problem):
         if items is not None:
             raise InputError("items needs a pilot table or a study, not guessed means.")
-        pilot = source._asking(find, minimize, maximize)
+        pilot = source._asking(question)
     elif isinstance(source, Study):
         read, spec, result = results_of(source), specification_of(source), source.result()
         spent, settled = float(result.spent), len(result) - len(result.unsettled)
-        is_same = find is None and not objective and confidence in (None, spec.confidence)
+        goal: dict[str, Any] = {key: keywords.get(key) for key in ("find", "minimize", "maximize")}
+        is_same = not any(goal.values()) and confidence in (None, spec.question.confidence)
         so_far = Prospect(spent, *(settled * is_same,) * 3, result.decided * is_same)
-        confidence, cost = confidence or spec.confidence, cost or spec.cost
+        confidence, cost = confidence or spec.question.confidence, cost or spec.cost
         items = items or len(spec.items or ()) or None
         if spec.design.is_sample and items:
             most, items = float(items), None
-        if spec.baseline is not None:
+        if spec.question.baseline is not None:
             raise InputError(NO_STREAMS)
-        if find is not None or objective:
-            goal: dict[str, Any] = {"find": find, "minimize": minimize, "maximize": maximize}
+        if any(goal.values()):
             spec = specify(**spec.keywords() | goal)
-        pilot, unknown = pilot_of(read, spec.criteria, cost, spec.goal)
+        pilot, unknown = pilot_of(read, spec.criteria, cost, spec.question.goal(spec.arms))
     else:
-        source, require, minimize, maximize = with_column_names(
-            source, arm, reading, require, minimize, maximize
-        )
-        objective = parse_objective(minimize, maximize)
-        criteria = compile_criteria(require or (), metrics, tolerance, ranges, objective)
+        source, question = with_column_names(source, arm, options, question)
+        criteria = question.criteria()
         read = read_measurements(
-            source, arm, criteria, cost=cost, every_number=bool(objective), reading=reading
+            source, arm, criteria, cost=cost, every_number=bool(objective), options=options
         )
         pilot, unknown = pilot_of(read, criteria, cost)
-        pilot = pilot._asking(find, minimize, maximize)
-    confidence = checks.probability("confidence", 0.95 if confidence is None else confidence)
+        pilot = pilot._asking(question)
+    confidence = 0.95 if confidence is None else confidence
     if items is not None and (items := checks.whole("items", items, 1)) > worlds.MOST_ITEMS:
         items = None
     if not worlds.prices(pilot, cost).sum() > 0:

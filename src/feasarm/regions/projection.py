@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from feasarm.checks import Floats
-from feasarm.compiled import Pointer, inline, routine, unpack
+from feasarm.compiled import Pointer, compilable, inline, unpack
 from feasarm.compiled.arithmetic import sqrt, square
 from feasarm.regions.region import ROUNDING
 
@@ -57,7 +57,7 @@ def _dot(left: Floats, right: Floats) -> float:
     return total
 
 
-@routine
+@compilable
 def _split(normal: Floats, basis: Floats, count: int, along: Floats, across: Floats) -> float:
     """Split a normal into its parts along the basis and across it; return the latter's length."""
     for j in range(len(normal)):
@@ -71,7 +71,7 @@ def _split(normal: Floats, basis: Floats, count: int, along: Floats, across: Flo
     return sqrt(_dot(across, across))
 
 
-@routine
+@compilable
 def _extend(normal: Floats, basis: Floats, triangle: Floats, count: int, across: Floats) -> None:
     """Add one normal to the QR factors of the active normals."""
     length = _split(normal, basis, count, triangle[count], across)
@@ -80,7 +80,7 @@ def _extend(normal: Floats, basis: Floats, triangle: Floats, count: int, across:
         basis[count, j] = across[j] / length
 
 
-@routine
+@compilable
 def _shortest_step(
     normals: Floats, excess: Floats, status: Floats, work: Floats, noise: float, step: Floats
 ) -> bool:

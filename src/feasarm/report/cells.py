@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from feasarm.records import Bound, Findings, Verdict
 from feasarm.report import scales
-from feasarm.report.summary import Standing, standing
+from feasarm.report.summary import Status, status
 from feasarm.text import number
 
 _FEWEST_TRUSTED = 30  # results, before an approximate interval is drawn as firm
@@ -81,16 +81,16 @@ def breaks(arm: Verdict, bounds: Sequence[Bound]) -> float:
     return max(0.0, *((value - each.value) * (1 if each.upper else -1) for each in bounds))
 
 
-def standing_on(arm: Verdict, bounds: Sequence[Bound]) -> Standing:
+def status_on(arm: Verdict, bounds: Sequence[Bound]) -> Status:
     """On one quantity's bounds alone. With none, it is that on all requirements."""
-    if not bounds or standing(arm) is Standing.FEASIBLE:
-        return standing(arm)
+    if not bounds or status(arm) is Status.FEASIBLE:
+        return status(arm)
     if arm.means[bounds[0].quantity] is None:
-        return Standing.NO_DATA
+        return Status.NO_DATA
     ends = [scales.excesses(arm, bound) for bound in bounds]
     is_trusted = arm.n >= _FEWEST_TRUSTED
     if not breaks(arm, bounds):
         is_clear = is_trusted and all(worst <= 0 for _, worst in ends)
-        return Standing.FEASIBLE if is_clear else Standing.LEANS_FEASIBLE
+        return Status.FEASIBLE if is_clear else Status.LEANS_FEASIBLE
     is_clear = arm.settled and any(best >= 0 for best, _ in ends)
-    return Standing.INFEASIBLE if is_clear else Standing.LEANS_INFEASIBLE
+    return Status.INFEASIBLE if is_clear else Status.LEANS_INFEASIBLE

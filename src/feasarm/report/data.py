@@ -6,19 +6,19 @@ from collections.abc import Mapping
 from typing import Any
 
 from feasarm.records import Findings, Verdict
-from feasarm.report.summary import standing
+from feasarm.report.summary import status
 
 _FIELDS = [field.name for field in dataclasses.fields(Verdict)]
 _COLUMNS = ["feasible", "settled", "guarantee", "n", "failures", "pending", "spent"]
 _COLUMNS += ["limiting", "needed"]
-_LAST_COLUMNS = ["retried", "released", "doubtful", "reason"]
+_LAST_COLUMNS = ["retried", "released", "doubtful", "reason", "block"]
 
 
 def as_dict(findings: Findings) -> dict[str, Any]:
     arms = findings.verdicts
     feasible = [arm.name for arm in arms if arm.feasible]
-    question = findings.question
-    objective, maximize = (question.objective, question.maximize) if question else (None, False)
+    goal = findings.goal
+    objective, maximize = (goal.objective, goal.maximize) if goal else (None, False)
     return {
         "chosen": list(findings.chosen),
         "decided": findings.decided,
@@ -32,7 +32,7 @@ def as_dict(findings: Findings) -> dict[str, Any]:
         "budget": findings.budget,
         "cost": findings.unit,
         "require": list(findings.requirements),
-        "find": question and question.find,
+        "find": goal and goal.find,
         "minimize": None if maximize else objective,
         "maximize": objective if maximize else None,
         "scope": findings.scope,
@@ -40,6 +40,11 @@ def as_dict(findings: Findings) -> dict[str, Any]:
         "tolerance": findings.tolerance,
         "strategy": findings.strategy,
         "seed": findings.seed,
+        "independent": findings.declared.independent,
+        "revision": findings.declared.revision,
+        "keep_results": list(findings.declared.kept),
+        "outage": findings.declared.outages,
+        "stale": findings.stale,
         "arms": list(map(_arm, arms)),
         "baseline": findings.baseline and _arm(findings.baseline),
         "warnings": list(findings.warnings),
@@ -80,7 +85,7 @@ def as_rows(findings: Findings) -> tuple[list[str], list[list[Any]]]:
     rows = [
         [
             arm.name,
-            standing(arm).words,
+            status(arm).words,
             *(getattr(arm, name) for name in _COLUMNS),
             max(arm.blanks.values(), default=0),
             *(arm.means[label] for label in means),

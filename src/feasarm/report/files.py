@@ -12,7 +12,7 @@ from feasarm.tables.writing import check_destination, write_file, write_table
 SUFFIXES = (".html", ".json", ".csv", ".xlsx", ".md", ".xml", ".png", ".svg", ".pdf")
 
 
-def save(findings: Findings, path: Path) -> None:
+def save(findings: Findings, path: Path, gate: str | None = None) -> None:
     check_destination(path, SUFFIXES)
     match path.suffix.lower():
         case ".json":
@@ -22,7 +22,7 @@ def save(findings: Findings, path: Path) -> None:
         case ".md":
             write_file(path, markdown(findings))
         case ".xml":
-            write_file(path, junit(findings))
+            write_file(path, junit(findings, gate))
         case ".html":
             from feasarm.report.html import page
 

@@ -10,9 +10,14 @@ def is_firm(arm: Verdict) -> bool:
 
 def gate_outcome(findings: Findings, gate: str) -> bool | None:
     """For "all" or "any": True if it is settled as passed, False as failed, and else None."""
+    outcome = _by_the_results(findings, gate)
+    return None if outcome and findings.stale else outcome
+
+
+def _by_the_results(findings: Findings, gate: str) -> bool | None:
     arms = findings.verdicts
-    if findings.question:
-        wanted = findings.question.find if gate == "all" else 1
+    if findings.goal:
+        wanted = findings.goal.find if gate == "all" else 1
         return len(findings.chosen) >= wanted if findings.decided else None
     combine, opposite = (all, any) if gate == "all" else (any, all)
     if combine(is_firm(arm) and arm.feasible for arm in arms):

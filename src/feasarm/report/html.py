@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 
 from feasarm.records import Findings, Trial
 from feasarm.report import plots, scales, summary
-from feasarm.report.cells import figure_of, standing_on
+from feasarm.report.cells import figure_of, status_on
 from feasarm.report.next_step import next_step
 from feasarm.report.table import arms_table, quantities, slices_table
 from feasarm.text import number, plural, printable
@@ -26,7 +26,7 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     undefined=jinja2.StrictUndefined,
 )
-_TEMPLATES.filters.update(printable=printable, standing=summary.standing)
+_TEMPLATES.filters.update(printable=printable, status=summary.status)
 
 
 def notebook_table(findings: Findings) -> str:
@@ -58,7 +58,7 @@ def body(findings: Findings, now: Markup | None = None) -> Markup:
     axes = scales.plane_axes(findings)
     timed = any(arm.settled_at is not None for arm in findings.verdicts)
     has_data = any(arm.n for arm in findings.verdicts)
-    objective = findings.question and findings.question.quantity
+    objective = findings.goal and findings.goal.quantity
     required = [
         label
         for label in quantities(findings)[: _MOST_CHARTS * has_data]
@@ -122,7 +122,7 @@ def _chart(findings: Findings, label: str, with_bounds: bool = True) -> dict[str
     return {
         "title": "; ".join(dict.fromkeys(bound.requirement for bound in bounds)) or label,
         "rows": [
-            (a, standing_on(a, bounds), text(a.means[label]), *at)
+            (a, status_on(a, bounds), text(a.means[label]), *at)
             for a, at in zip(arms, spans, strict=True)
         ],
         "marks": [(share(mark), text(mark)) for mark in marks],
@@ -140,7 +140,7 @@ def _bars(findings: Findings) -> Iterator[tuple[str, str, float, str]]:
     shown = arms if len(arms) <= _MOST_BARS else arms[: _MOST_BARS - 10]
     most = arms[0].spent or 1
     for arm in shown:
-        yield arm.name, summary.standing(arm).name, 100 * arm.spent / most, number(arm.spent, 3)
+        yield arm.name, summary.status(arm).name, 100 * arm.spent / most, number(arm.spent, 3)
     if rest := [arm.spent for arm in arms[len(shown) :]]:
         mean = sum(rest) / len(rest)
         yield (

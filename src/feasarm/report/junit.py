@@ -1,36 +1,53 @@
-"""Findings as JUnit XML: a settled arm passes or fails, and a doubtful or other one is skipped."""
+"""Findings as JUnit XML: a settled arm passes or fails, and any other is skipped.
+
+With a gate, there is a failure exactly when the gate does not pass.
+"""
 
 from xml.etree import ElementTree
 
-from feasarm.records import Findings
-from feasarm.report.gates import is_firm
-from feasarm.report.summary import answer, scope, standing
+from feasarm.records import Findings, Verdict
+from feasarm.report.gates import gate_outcome, is_firm
+from feasarm.report.summary import answer, scope, status
 from feasarm.report.table import quantities
 from feasarm.text import number, printable
 
 
-def junit(findings: Findings) -> bytes:
+def junit(findings: Findings, gate: str | None = None) -> bytes:
     arms, labels = findings.verdicts, quantities(findings)
+    outcome = gate_outcome(findings, gate) if gate else False
+    tags = [_tag(arm, may_fail=not outcome) for arm in arms]
+    tags += [None if outcome else "failure"] * bool(gate)
     counts = {
         "name": "feasarm",
-        "tests": str(len(arms)),
-        "failures": str(sum(is_firm(arm) and not arm.feasible for arm in arms)),
+        "tests": str(len(tags)),
+        "failures": str(tags.count("failure")),
         "errors": "0",
     }
-    skipped = str(sum(not is_firm(arm) for arm in arms))  # Jenkins' schema has none on the root
+    skipped = str(tags.count("skipped"))  # Jenkins' schema has none on the root.
     root = ElementTree.Element("testsuites", counts)
     suite = ElementTree.SubElement(root, "testsuite", counts, skipped=skipped)
-    for arm in arms:
+    for arm, tag in zip(arms, tags, strict=False):
         case = ElementTree.SubElement(
             suite, "testcase", classname="feasarm", name=printable(arm.name)
         )
-        if not (is_firm(arm) and arm.feasible):
-            words = standing(arm).words + " (doubtful)" * arm.doubtful
+        if tag:
+            words = status(arm).words + " (doubtful)" * arm.doubtful
             message = f"{words}: {printable(arm.limiting or 'not measured')}"
-            ElementTree.SubElement(case, "failure" if is_firm(arm) else "skipped", message=message)
+            ElementTree.SubElement(case, tag, message=message)
         means = (f"{printable(label)} = {number(arm.means[label], 6)}" for label in labels)
         ElementTree.SubElement(case, "system-out").text = ", ".join([f"n = {arm.n}", *means])
+    if gate:
+        case = ElementTree.SubElement(suite, "testcase", classname="feasarm.gate", name=gate)
+        if not outcome:
+            message = f"The gate {'is not settled' if outcome is None else 'has failed'}."
+            ElementTree.SubElement(case, "failure", message=message).text = answer(findings)
     ElementTree.SubElement(suite, "system-out").text = f"{answer(findings)} {scope(findings)}"
     ElementTree.SubElement(suite, "system-err").text = "\n".join(map(printable, findings.warnings))
     ElementTree.indent(root)
     return ElementTree.tostring(root, "utf-8", xml_declaration=True) + b"\n"
+
+
+def _tag(arm: Verdict, may_fail: bool) -> str | None:
+    if is_firm(arm) and arm.feasible:
+        return None
+    return "failure" if is_firm(arm) and may_fail else "skipped"

@@ -9,6 +9,8 @@ def next_step(findings: Findings) -> str:
     """Empty if there is no data, or nothing is to be settled."""
     if findings.confidence is None or not any(a.n or a.failures for a in findings.verdicts):
         return ""
+    if findings.stale:
+        return "To pass a gate, measure afresh in a new file, or declare the revision."
     if findings.decided:
         return _once_decided(findings)
     more = "To go on, collect more rows"
@@ -20,18 +22,18 @@ def next_step(findings: Findings) -> str:
         "interrupted": "To go on, resume the study.",
     }.get(findings.stopped or "", "" if findings.strategy else f"{more}.")
     remedy, need = _to_mend(findings), still_needed(findings)
-    is_stuck = remedy and all(arm.settled for arm in findings.verdicts)
+    is_stuck = remedy and all(arm.settled or arm.doubtful for arm in findings.verdicts) and not need
     return remedy if is_stuck else " ".join(filter(None, [remedy, need, action]))
 
 
 def _to_mend(findings: Findings) -> str:
-    """More of the same would not remove the doubt."""
-    doubtful = [arm.name for arm in findings.verdicts if arm.doubtful and arm.settled]
-    return f"Mend what made trials of {listing(doubtful, 4)} go missing." if doubtful else ""
+    """More of the same is not likely to remove the doubt."""
+    doubtful = [arm.name for arm in findings.verdicts if arm.doubtful and not arm.needed]
+    return f"Find out why results of {listing(doubtful, 4)} are missing." if doubtful else ""
 
 
 def _once_decided(findings: Findings) -> str:
-    if not findings.question and (remedy := _to_mend(findings)):
+    if not findings.goal and (remedy := _to_mend(findings)):
         return remedy
     if findings.guarantee == "approximate" and findings.unbounded:
         names = listing(map(quote, findings.unbounded), 4)
@@ -42,20 +44,20 @@ def _once_decided(findings: Findings) -> str:
 def still_needed(findings: Findings) -> str:
     """The arms' forecasts, summed in the budget's unit. Duels have none."""
     arms = [arm for arm in findings.verdicts if not arm.settled]
-    if findings.question:
+    if findings.goal:
         arms = [arm for arm in arms if arm.name in findings.chosen]
     prices = sorted(((_price(arm), arm.name) for arm in arms if arm.needed), reverse=True)
     if not prices:
         return ""
     total = sum(price for price, _ in prices)
-    what = "the best guess" if findings.question else plural(len(prices), "more arm")
+    what = "the best guess" if findings.goal else plural(len(prices), "more arm")
     text = f"If the means stay put, settling {what} takes about {_rounded(findings, total)}"
     if len(prices) > 1 and prices[0][0] > total / 2:
         rest = sum(price for price, _ in prices[1:])
         text += f", or {_rounded(findings, rest)} without {listing([prices[0][1]])}"
     if unknown := len(arms) - len(prices):
         text += f"; there is no forecast for {plural(unknown, 'arm')}"
-    has_rivals = findings.question is not None and findings.question.objective is not None
+    has_rivals = findings.goal is not None and findings.goal.objective is not None
     text += ", and ruling out its rivals more" * has_rivals + "."
     if findings.budget and not findings.stopped and total > findings.budget - findings.spent > 0:
         text += f" The budget has only {amount(findings, findings.budget - findings.spent)} left."

@@ -16,25 +16,25 @@ from matplotlib.ticker import PercentFormatter
 from feasarm.checks import Floats
 from feasarm.records import Findings, Verdict
 from feasarm.report import naming, scales
-from feasarm.report.cells import standing_on
-from feasarm.report.summary import Standing, in_report_order, standing
+from feasarm.report.cells import status_on
+from feasarm.report.summary import Status, in_report_order, status
 from feasarm.report.table import quantities
 from feasarm.text import printable, shorten
 
 MOST_NAMED = 40  # arms; past that, names would not be read
 _GREEN, _RED, _SHADE = "#0a7040", "#b5421a", "#dcefe3"
-_MARKS: dict[Standing, dict[str, Any]] = {
-    Standing.INFEASIBLE: {"marker": "v", "color": _RED},
-    Standing.LEANS_INFEASIBLE: {"marker": "v", "color": _RED, "markerfacecolor": "white"},
-    Standing.LEANS_FEASIBLE: {"marker": "o", "color": _GREEN, "markerfacecolor": "white"},
-    Standing.FEASIBLE: {"marker": "o", "color": _GREEN},
-    Standing.NO_DATA: {"marker": "x", "color": "grey"},
+_MARKS: dict[Status, dict[str, Any]] = {
+    Status.INFEASIBLE: {"marker": "v", "color": _RED},
+    Status.LEANS_INFEASIBLE: {"marker": "v", "color": _RED, "markerfacecolor": "white"},
+    Status.LEANS_FEASIBLE: {"marker": "o", "color": _GREEN, "markerfacecolor": "white"},
+    Status.FEASIBLE: {"marker": "o", "color": _GREEN},
+    Status.NO_DATA: {"marker": "x", "color": "grey"},
 }
 _WORDS = {  # these fit one requirement, and all of them
-    Standing.FEASIBLE: "meets",
-    Standing.LEANS_FEASIBLE: "probably meets",
-    Standing.LEANS_INFEASIBLE: "probably breaks",
-    Standing.INFEASIBLE: "breaks",
+    Status.FEASIBLE: "meets",
+    Status.LEANS_FEASIBLE: "probably meets",
+    Status.LEANS_INFEASIBLE: "probably breaks",
+    Status.INFEASIBLE: "breaks",
 }
 _LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}  # $x$ in a name is not maths
 
@@ -64,7 +64,7 @@ def figure(findings: Findings) -> Figure:
     An objective is drawn against the closest requirement instead.
     """
     labels, arms = quantities(findings)[:5], in_report_order(findings)
-    if findings.question and findings.question.quantity and len(scales.plane_axes(findings)) == 2:
+    if findings.goal and findings.goal.quantity and len(scales.plane_axes(findings)) == 2:
         drawn = new_figure(7, 5)
         draw_plane(drawn.subplots(), findings)
     elif len(arms) <= MOST_NAMED:
@@ -119,8 +119,8 @@ def _draw_intervals(axes: Axes, findings: Findings, arms: Sequence[Verdict], lab
         linewidth=0.3 if many else 1,
         rasterized=many,
     )
-    standings = [standing_on(arm, bounds) for arm in arms]
-    _draw_marks(axes, standings, values, rows, 2.5 if many else 4 if len(arms) > MOST_NAMED else 6)
+    statuses = [status_on(arm, bounds) for arm in arms]
+    _draw_marks(axes, statuses, values, rows, 2.5 if many else 4 if len(arms) > MOST_NAMED else 6)
     margin = max(0.7, 0.02 * len(arms))
     axes.set(xlim=(low, high), ylim=(len(arms) - 1 + margin, -margin))
     title = "; ".join(dict.fromkeys(bound.requirement for bound in bounds)) or label
@@ -139,7 +139,7 @@ def draw_plane(axes: Axes, findings: Findings) -> None:
         axes.contourf(*grids, excess, levels=[excess.min(), 0], colors=[_SHADE])
         axes.contour(*grids, excess, levels=[0], colors="black", linewidths=1)
     xs, ys = (scales.spans(arms, label)[0] for label in labels)
-    _draw_marks(axes, list(map(standing, arms)), xs, ys, 3.5 if len(arms) > 200 else 6)
+    _draw_marks(axes, list(map(status, arms)), xs, ys, 3.5 if len(arms) > 200 else 6)
     _name_points(axes, findings, np.column_stack([xs, ys]), np.array(ends))
     _in_its_unit(axes.xaxis, findings, labels[0])
     _in_its_unit(axes.yaxis, findings, labels[1])
@@ -152,7 +152,7 @@ def draw_plane(axes: Axes, findings: Findings) -> None:
 def _name_points(axes: Axes, findings: Findings, points: Floats, ends: Floats) -> None:
     """In the order of the report, as far as there is room. A goal's choice gets a ring."""
     index = {arm.name: at for at, arm in enumerate(findings.verdicts)}
-    chosen = [index[name] for name in findings.chosen] if findings.question else []
+    chosen = [index[name] for name in findings.chosen] if findings.goal else []
     axes.plot(*points[chosen].T, "o", markersize=14, markerfacecolor="none", color="black")
     arms = in_report_order(findings)[:200]
     names = [(index[arm.name], shorten(printable(arm.name), 24)) for arm in arms]
@@ -186,9 +186,9 @@ def draw_settling(axes: Axes, findings: Findings) -> None:
     tidy(axes)
 
 
-def _draw_marks(axes: Axes, standings: list[Standing], xs: Floats, ys: Floats, size: float) -> None:
+def _draw_marks(axes: Axes, statuses: list[Status], xs: Floats, ys: Floats, size: float) -> None:
     for each, mark in _MARKS.items():
-        chosen = np.array([other is each for other in standings], bool)
+        chosen = np.array([other is each for other in statuses], bool)
         style: dict[str, Any] = mark | {"markersize": size, "markeredgewidth": size / 6}
         axes.plot(
             xs[chosen], ys[chosen], linestyle="", zorder=4, rasterized=len(xs) > 2000, **style

@@ -61,7 +61,7 @@ def plane_axes(findings: Findings) -> list[str]:
 
     An objective goes against the requirement that is closest for the choice.
     """
-    if findings.question and (objective := findings.question.quantity):
+    if findings.goal and (objective := findings.goal.quantity):
         return [*_closest(findings, objective), objective]
     limiting, scores = Counter(arm.limiting for arm in findings.verdicts), Counter[str]()
     for bound in findings.bounds:

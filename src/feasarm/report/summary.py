@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from enum import Enum
 
-from feasarm.records import Findings, Question, Verdict
+from feasarm.records import Declarations, Findings, GoalSummary, Verdict
 from feasarm.report.gates import is_firm
 from feasarm.text import listing, number, plural, printable
 
 
-class Standing(Enum):
+class Status(Enum):
     """In the order of a report. Words and signs tell them apart, so colour is never needed."""
 
     FEASIBLE = "✓ feasible"
@@ -23,19 +23,19 @@ class Standing(Enum):
         return self.value[2:]
 
 
-def standing(arm: Verdict) -> Standing:
+def status(arm: Verdict) -> Status:
     if arm.feasible is None:
-        return Standing.NO_DATA
+        return Status.NO_DATA
     if arm.settled:
-        return Standing.FEASIBLE if arm.feasible else Standing.INFEASIBLE
-    return Standing.LEANS_FEASIBLE if arm.feasible else Standing.LEANS_INFEASIBLE
+        return Status.FEASIBLE if arm.feasible else Status.INFEASIBLE
+    return Status.LEANS_FEASIBLE if arm.feasible else Status.LEANS_INFEASIBLE
 
 
 def in_report_order(findings: Findings) -> list[Verdict]:
-    ranks = {each: rank for rank, each in enumerate(Standing)}
-    places = {name: at for at, name in enumerate(findings.chosen)} if findings.question else {}
+    ranks = {each: rank for rank, each in enumerate(Status)}
+    places = {name: at for at, name in enumerate(findings.chosen)} if findings.goal else {}
     last = len(places)
-    return sorted(findings.verdicts, key=lambda a: (places.get(a.name, last), ranks[standing(a)]))
+    return sorted(findings.verdicts, key=lambda a: (places.get(a.name, last), ranks[status(a)]))
 
 
 def answer(findings: Findings) -> str:
@@ -43,9 +43,9 @@ def answer(findings: Findings) -> str:
     arms = findings.verdicts
     if not findings.decided and not any(arm.n or arm.failures for arm in arms):
         return f"There is no usable data yet for the {plural(len(arms), 'arm')}."
-    if not findings.question:
+    if not findings.goal:
         return _sorting(findings)
-    text = _choice(findings, findings.question)
+    text = _choice(findings, findings.goal)
     if findings.baseline and findings.baseline_leads:
         text += f" But the baseline, {listing([findings.baseline.name])}, looks better still."
     return text
@@ -57,23 +57,23 @@ def title(findings: Findings) -> str:
     firm = sum(bool(arm.feasible) and is_firm(arm) for arm in findings.verdicts)
     state = f"{settled:,} of {len(findings.verdicts):,} settled, {firm:,} as feasible"
     asked = list(findings.requirements)
-    if question := findings.question:
+    if goal := findings.goal:
         names = listing(findings.chosen, 2) or "none"
         state = f"Chosen: {names}" if findings.decided else "Not decided"
-        if question.quantity:
-            asked.insert(0, f"{'highest' if question.maximize else 'lowest'} {question.quantity}")
+        if goal.quantity:
+            asked.insert(0, f"{'highest' if goal.maximize else 'lowest'} {goal.quantity}")
     return f"{state} · {listing(asked, 3) or 'feasarm'}"
 
 
-def _choice(findings: Findings, question: Question) -> str:
+def _choice(findings: Findings, goal: GoalSummary) -> str:
     names, count = listing(findings.chosen, 7), len(findings.chosen)
     meet = f"{'meets' if count == 1 else 'meet'} every requirement"
-    if question.objective is None:
+    if goal.objective is None:
         claim = f"{names} {meet}"
     else:
-        best = "the highest " if question.maximize else "the lowest "
-        best += printable(question.quantity or "")
-        best += f", to within {question.tolerance:g}" * bool(question.tolerance)
+        best = "the highest " if goal.maximize else "the lowest "
+        best += printable(goal.quantity or "")
+        best += f", to within {goal.tolerance:g}" * bool(goal.tolerance)
         among = ", of the arms that meet every requirement" * bool(findings.requirements)
         claim = f"{names} {'has' if count == 1 else 'have'} {best}{among}"
     if not findings.decided:
@@ -85,18 +85,18 @@ def _choice(findings: Findings, question: Question) -> str:
     level = f"at {percent(findings.confidence or 0)} confidence ({findings.guarantee})"
     if not count:
         return f"No arm meets every requirement. That is decided, {level}."
-    if count < question.find:
-        return f"Only {names} {meet}, of the {question.find:,} wanted. That is decided, {level}."
+    if count < goal.find:
+        return f"Only {names} {meet}, of the {goal.find:,} wanted. That is decided, {level}."
     return f"Chosen: {claim}. That is decided, {level}."
 
 
 def _sorting(findings: Findings) -> str:
     """Settled arms come first, and guesses are named apart."""
-    arms, counts = findings.verdicts, Counter(map(standing, findings.verdicts))
+    arms, counts = findings.verdicts, Counter(map(status, findings.verdicts))
     firm = [arm.name for arm in arms if arm.feasible and is_firm(arm)]
     guessed = [arm.name for arm in arms if arm.feasible and not is_firm(arm)]
     unsettled, of_all = sum(not arm.settled for arm in arms), f"of {plural(len(arms), 'arm')}"
-    if counts[Standing.NO_DATA] == len(arms):
+    if counts[Status.NO_DATA] == len(arms):
         return f"There is no usable data yet for the {plural(len(arms), 'arm')}."
     appear = f"{'appears' if len(guessed) <= 1 else 'appear'} to"
     if firm:
@@ -108,7 +108,7 @@ def _sorting(findings: Findings) -> str:
         first = f"{len(guessed) or 'None'} {of_all} {appear} meet every requirement{names}."
     else:
         first = f"None {of_all} meets every requirement."
-    if doubtful := [arm.name for arm in arms if arm.doubtful and arm.settled]:
+    if doubtful := [arm.name for arm in arms if arm.doubtful]:
         first += f" Missing results could overturn the verdict on {listing(doubtful, 4)}."
     if findings.confidence is None or unsettled == len(arms):
         return f"{first} No verdict is settled, so this is only a best guess."
@@ -116,15 +116,26 @@ def _sorting(findings: Findings) -> str:
     if not unsettled:
         return f"{first} Every verdict is settled, {level}."
     return (
-        f"{first} Settled {level}: {counts[Standing.FEASIBLE]:,} feasible and "
-        f"{counts[Standing.INFEASIBLE]:,} infeasible; {unsettled:,} not yet."
+        f"{first} Settled {level}: {counts[Status.FEASIBLE]:,} feasible and "
+        f"{counts[Status.INFEASIBLE]:,} infeasible; {unsettled:,} not yet."
     )
 
 
 def scope(findings: Findings) -> str:
-    """What the verdicts cover, and what they compare with."""
+    """What the verdicts cover, what they compare with, and what the user has declared."""
     against = f" The baseline is {listing([findings.baseline.name])}." if findings.baseline else ""
-    return _covered(findings) + against
+    return " ".join([_covered(findings) + against, *_declared(findings.declared)])
+
+
+def _declared(declared: Declarations) -> Iterator[str]:
+    if declared.revision is not None:
+        yield f"The revision is {printable(declared.revision)}."
+    if declared.kept:
+        yield f"With keep_results, earlier results were kept although {listing(declared.kept, 4)}."
+    if declared.outages:
+        yield f"With outage, the first tries of {plural(declared.outages, 'trial')} do not count."
+    if declared.independent:
+        yield "With independent, every result is taken to stand alone."
 
 
 def _covered(findings: Findings) -> str:
@@ -163,9 +174,7 @@ def accounts(findings: Findings) -> Iterator[str]:
         )
     answers = {"this answer": list(findings.chosen)}
     answers |= {other.label: list(other.feasible) for other in others}
-    noun, agrees = (
-        ("chosen", "agrees") if findings.question else ("feasible", "agrees on every arm")
-    )
+    noun, agrees = ("chosen", "agrees") if findings.goal else ("feasible", "agrees on every arm")
     for label, feasible in answers.items():
         extra = set(feasible) - set(reference.feasible)
         missed = set(reference.feasible) - set(feasible)
@@ -184,10 +193,10 @@ def guarantee(findings: Findings) -> str:
     if findings.confidence is None:
         return "No confidence was asked for, so each verdict follows the sample means alone."
     grades = Counter(arm.guarantee for arm in findings.verdicts)
-    choice = ", or a decided choice," * bool(findings.question)
+    choice = ", or a decided choice," * bool(findings.goal)
     text = (
         f"The chance that any settled verdict{choice} is wrong is at most "
-        f"{percent(1 - findings.confidence)}, if measurements are independent and do not drift. "
+        f"{percent(1 - findings.confidence)}, if measurements are independent. "
         "A verdict that leans is a best guess."
     )
     if grades["approximate"]:

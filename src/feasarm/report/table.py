@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from feasarm.records import Bound, Findings, Verdict
 from feasarm.report import scales
 from feasarm.report.cells import Cell, estimates
-from feasarm.report.summary import Standing, in_report_order, standing
+from feasarm.report.summary import Status, in_report_order, status
 from feasarm.text import listing, number, plural, printable
 
 _MOST_QUANTITIES = 12
@@ -16,7 +16,7 @@ _MOST_QUANTITIES = 12
 class Table:
     header: list[str]
     numeric: list[bool]
-    rows: list[tuple[Standing | None, list[Cell]]]  # None for the baseline
+    rows: list[tuple[Status | None, list[Cell]]]  # None for the baseline
     notes: list[str]
 
 
@@ -25,7 +25,7 @@ def quantities(findings: Findings) -> list[str]:
     required = [bound.quantity for bound in findings.bounds] or (
         findings.metrics if findings.region else []
     )
-    objective = findings.question and findings.question.quantity
+    objective = findings.goal and findings.goal.quantity
     return list(dict.fromkeys([objective, *required] if objective else required))
 
 
@@ -39,7 +39,7 @@ def arms_table(findings: Findings, most: int, narrow: bool = False) -> Table:
     compared = [metric for bound in findings.bounds for metric in bound.compared]
     labels = [label for label in dict.fromkeys([*compared, *labels]) if label not in in_grid]
     arms += filter(None, [findings.baseline])
-    chosen = set(findings.chosen) if findings.question else set()
+    chosen = set(findings.chosen) if findings.goal else set()
     columns = [
         ("arm", False, [Cell(printable(arm.name)) for arm in arms]),
         (
@@ -58,14 +58,14 @@ def arms_table(findings: Findings, most: int, narrow: bool = False) -> Table:
         columns.append(("spent", True, [Cell(number(arm.spent, 3), arm.spent) for arm in arms]))
     for label in labels[:_MOST_QUANTITIES]:
         cells = estimates(findings, label, arms)
-        if narrow and not findings.question:
+        if narrow and not findings.goal:
             texts = {bound.requirement for bound in scales.bounds_on(findings, label)}
             cells = [
                 Cell(f"[{cell.line}]" if arm.limiting in texts else f"{cell.line} ")
                 for arm, cell in zip(arms, cells, strict=True)
             ]
         columns.append((printable(label), True, cells))
-    if findings.question:
+    if findings.goal:
         mark = "chosen" if findings.decided else "best guess"
         outcomes = [
             Cell(mark if arm.name in chosen else printable(arm.reason or "")) for arm in arms
@@ -74,12 +74,12 @@ def arms_table(findings: Findings, most: int, narrow: bool = False) -> Table:
     elif findings.bounds and not narrow:
         columns.append(("limiting", False, [Cell(printable(arm.limiting or "")) for arm in arms]))
     needs = [Cell(f"~{arm.needed:,}" if arm.needed else "", arm.needed) for arm in arms]
-    needs = [Cell("")] * len(arms) if findings.question and findings.decided else needs
+    needs = [Cell("")] * len(arms) if findings.goal and findings.decided else needs
     columns.append(("needs", True, needs))
     columns = [column for column in columns if any(cell.text for cell in column[2])]
 
     notes = []
-    if narrow and findings.bounds and not findings.question:
+    if narrow and findings.bounds and not findings.goal:
         notes.append(f"[ ] marks the limiting one of: {listing(findings.requirements)}.")
     if any(arm.guarantee == "approximate" for arm in arms):
         notes.append(f"* approximate: it rests on {', or on '.join(findings.approximate_for)}.")
@@ -105,7 +105,7 @@ def arms_table(findings: Findings, most: int, narrow: bool = False) -> Table:
     notes += [f"Not shown: {plural(n, noun)}. JSON and CSV hold all." for n, noun in left if n > 0]
     header, numeric, by_column = map(list, zip(*columns, strict=True))
     rows = [
-        (None if arm is findings.baseline else standing(arm), row)
+        (None if arm is findings.baseline else status(arm), row)
         for arm, *row in zip(arms, *by_column, strict=True)
     ]
     return Table(header, numeric, rows, notes)
@@ -122,8 +122,8 @@ def slices_table(findings: Findings, most: int) -> Table | None:
 
     arms = in_report_order(findings)[:most]
     columns = [estimates(findings, label, arms) for label in labels]
-    rows: list[tuple[Standing | None, list[Cell]]] = [
-        (standing(arm), [Cell(printable(arm.name)), *cells])
+    rows: list[tuple[Status | None, list[Cell]]] = [
+        (status(arm), [Cell(printable(arm.name)), *cells])
         for arm, *cells in zip(arms, *columns, strict=True)
     ]
     note = "✗ marks a slice whose sample breaks its bound, whether or not that is settled."
@@ -142,8 +142,8 @@ def _only_looks_clear(arm: Verdict, bounds: Sequence[Bound]) -> bool:
 def _verdict(arm: Verdict) -> Cell:
     mark = "*" if arm.guarantee == "approximate" else ""
     mark += " (doubtful)" * arm.doubtful
-    words = f"? {standing(arm).words}" if arm.doubtful else standing(arm).value
-    return Cell(words + mark, list(Standing).index(standing(arm)))
+    words = f"? {status(arm).words}" if arm.doubtful else status(arm).value
+    return Cell(words + mark, list(Status).index(status(arm)))
 
 
 def _count(count: int) -> Cell:

@@ -11,12 +11,12 @@ from rich.text import Text
 from feasarm.records import Findings
 from feasarm.report import summary
 from feasarm.report.next_step import next_step
-from feasarm.report.summary import Standing
+from feasarm.report.summary import Status
 from feasarm.report.table import arms_table, slices_table
 from feasarm.text import printable, shorten
 
 _MOST_ROWS, _SHORTEST_NAME = 200, 16
-_STYLES = {Standing.FEASIBLE.value: "bold green", Standing.INFEASIBLE.value: "red"}
+_STYLES = {Status.FEASIBLE.value: "bold green", Status.INFEASIBLE.value: "red"}
 
 
 def layout(numeric: Sequence[bool], rows: Sequence[Sequence[str]], gap: int = 2) -> list[Text]:
@@ -77,6 +77,6 @@ def _lines(findings: Findings, width: float) -> list[Text]:
     answer = Text(summary.answer(findings), "bold")
     said = filter(None, [*summary.accounts(findings), next_step(findings)])
     closing = [*map(Text, said), Text(summary.scope(findings), "dim")]
-    if findings.question:
+    if findings.goal:
         return [answer, Text(), *lines, *notes, Text(), *closing]
     return [*lines, *notes, Text(), answer, *closing]

@@ -3,6 +3,7 @@
 import dataclasses
 import difflib
 import math
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -53,7 +54,7 @@ def compile_criteria(
     if isinstance(require, Region) and not conditions:
         if bare.objective and bare.objective.quantity.where:
             raise InputError("An objective on a slice cannot go with a curved region.")
-        score = _score(objective, names, [Stream(None, False)])
+        score = _score(objective, names, {Stream(None, False): 0})
         return dataclasses.replace(bare, region=require, tolerance=tolerance, score=score)
     return _assemble(bare, conditions, tolerance)
 
@@ -73,7 +74,8 @@ def with_slices(criteria: Criteria, attributes: slices.Attributes) -> Criteria:
     made = _assemble(dataclasses.replace(criteria, objective=objective), conditions, 0.0)
     within_limit("slices", len(made.slices) - 1)
     members = {where: slices.members(where, attributes) for where in made.slices if where}
-    return dataclasses.replace(made, members=members)
+    items = len(attributes[made.attributes[0]].codes)
+    return dataclasses.replace(made, members=members, items=items)
 
 
 def with_objective(criteria: Criteria, objective: Objective | None) -> Criteria:
@@ -103,16 +105,19 @@ def relaxed(criteria: Criteria, amounts: Sequence[float]) -> Criteria:
 
 def _assemble(bare: Criteria, conditions: list[Condition], tolerance: float) -> Criteria:
     """`bare` gives the metrics, the ranges and the objective."""
-    for where in dict.fromkeys(each.quantity.where for each in conditions):
-        refuse_clash([each for each in conditions if each.quantity.where == where], bare.ranges)
+    by_slice = defaultdict(list)
+    for each in conditions:
+        by_slice[each.quantity.where].append(each)
+    for group in by_slice.values():
+        refuse_clash(group, bare.ranges)
     compared = tuple(dict.fromkeys(name for each in conditions for name in each.quantity.compared))
     columns = (*bare.metrics, *map(baseline_of, compared))
-    streams, indicators = [Stream(None, False)], dict[tuple[int, float, float], int]()
+    streams, indicators = {Stream(None, False): 0}, dict[tuple[int, float, float], int]()
 
     def form(condition: Condition, bound: float) -> Form:
         stream = Stream(condition.quantity.where, bool(condition.quantity.compared))
         made = _form(condition, bound, columns, indicators)
-        return dataclasses.replace(made, stream=_index(streams, stream))
+        return dataclasses.replace(made, stream=streams.setdefault(stream, len(streams)))
 
     nominal = [form(each, each.bound) for each in conditions]
     if tolerance and conditions:
@@ -140,18 +145,14 @@ def _assemble(bare: Criteria, conditions: list[Condition], tolerance: float) -> 
     )
 
 
-def _score(objective: Objective | None, names: Sequence[str], streams: list[Stream]) -> Form | None:
+def _score(
+    objective: Objective | None, names: Sequence[str], streams: dict[Stream, int]
+) -> Form | None:
     if objective is None or not objective.is_measured:
         return None
     terms = tuple((names.index(n), objective.sign * w) for n, w in objective.quantity.weights)
-    return Form(terms, 0.0, stream=_index(streams, Stream(objective.quantity.where, False)))
-
-
-def _index(streams: list[Stream], stream: Stream) -> int:
-    """Its place in the list, to which it is added if it is new."""
-    if stream not in streams:
-        streams.append(stream)
-    return streams.index(stream)
+    stream = Stream(objective.quantity.where, False)
+    return Form(terms, 0.0, stream=streams.setdefault(stream, len(streams)))
 
 
 def requirement_texts(require: Any, may_be_empty: bool = True) -> tuple[str, ...]:

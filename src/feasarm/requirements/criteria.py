@@ -1,6 +1,8 @@
 """What a user requires, as the engine knows it: faces over the columns of a row."""
 
+import dataclasses
 import math
+from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -12,7 +14,7 @@ from feasarm.limits import within_limit
 from feasarm.regions.region import Region
 from feasarm.requirements.conditions import Condition, Objective, Quantity, Slice, baseline_of
 from feasarm.requirements.forms import Form
-from feasarm.requirements.percents import is_percent_bound
+from feasarm.requirements.percents import is_percent_bound, margins_in_percent
 
 Ranges = dict[str, tuple[float, float]]
 LARGEST = 1e100  # whose cube is still a float
@@ -38,8 +40,8 @@ class Stream(NamedTuple):
 class Criteria:
     """Everything that decides whether an arm is feasible, and which is best.
 
-    A row has `columns`, then `indicators` as (source column, sign, threshold), and then, if rows
-    average `repeats`, the share of those that are missing. `conditions` and `faces` run in step.
+    A row has `columns`, and then `indicators` as (source column, sign, threshold).
+    `conditions` and `faces` run in step.
     `region` is over the row; it is None if the faces do not all read the same rows, or are none.
     """
 
@@ -55,7 +57,7 @@ class Criteria:
     score: Form | None = None  # of a measured objective; the least mean is best
     streams: tuple[Stream, ...] = (Stream(None, False),)  # the first is always this one
     members: dict[Slice, Integers] = field(default_factory=dict)  # each slice's items
-    repeats: bool = False
+    items: int = 0  # how many the slices select from
 
     @property
     def curved(self) -> bool:
@@ -66,13 +68,25 @@ class Criteria:
         """Whether some requirement has a ± of its own."""
         return not self.tolerance and any(condition.tolerance for condition in self.conditions)
 
+    @property
+    def compares(self) -> bool:
+        """Whether arms are set beside a baseline, or beside each other."""
+        return bool(self.compared or self.score)
+
     @cached_property
     def columns(self) -> tuple[str, ...]:
         return (*self.metrics, *map(baseline_of, self.compared))
 
     @property
     def width(self) -> int:
-        return len(self.columns) + len(self.indicators) + self.repeats
+        return len(self.columns) + len(self.indicators)
+
+    @cached_property
+    def faces_of(self) -> dict[Quantity, list[int]]:
+        found = defaultdict(list)
+        for face, each in enumerate(self.conditions):
+            found[each.quantity].append(face)
+        return dict(found)
 
     @cached_property
     def slices(self) -> tuple[Slice | None, ...]:
@@ -91,12 +105,20 @@ class Criteria:
         return "failed" if max([self.ranges.get("failed", (0, 1))[1], *bounds]) <= 1 else None
 
     @cached_property
-    def allows_failures(self) -> bool:
-        """Whether `failed` is bounded, so that the other requirements ask about the rest."""
+    def excused(self) -> set[Slice | None]:
+        """The slices on which `failed` is bounded, so that other requirements ask about the rest.
+
+        None stands for the whole set, which is also excused if such slices hold all of its items.
+        """
         rate = Quantity((("failed", 1.0),))
-        return self.failure_mark is not None and any(
-            each.upper and each.quantity.without_baseline() == rate for each in self.conditions
-        )
+        found = {
+            each.quantity.where
+            for each in self.conditions
+            if self.failure_mark and each.upper
+            if dataclasses.replace(each.quantity.without_baseline(), where=None) == rate
+        }
+        held = [self.members[where] for where in found if where in self.members]
+        return found | {None} if held and len(np.unique(np.hstack(held))) == self.items else found
 
     @cached_property
     def percent_bounds(self) -> dict[str, Condition]:
@@ -104,6 +126,12 @@ class Criteria:
         found = {c.quantity.metrics[0]: c for c in self.conditions if is_percent_bound(c)}
         unknown = (-math.inf, math.inf)
         return {name: c for name, c in found.items() if self.ranges.get(name, unknown) == unknown}
+
+    @cached_property
+    def percent_margins(self) -> dict[str, str]:
+        """By metric, why a margin with % is refused if any of its values is neither 0 nor 1."""
+        found = margins_in_percent(self.conditions, self.objective).items()
+        return {name: why for name, why in found if self.ranges.get(name) != (0, 1)}
 
     def allowed(self, cost: str | None) -> dict[str, tuple[float, float, str]]:
         """For each metric that a result is checked for: its limits, and why another is refused."""

@@ -1,7 +1,7 @@
 """Faces as compiled code reads them: sparse linear forms over a row of derived metrics.
 
 A row holds the measured metrics, the baseline's, and a 0/1 indicator for each percentile. NaN is a
-blank.
+blank. It ends with a few facts about the trial, which are counted from its end.
 """
 
 import dataclasses
@@ -13,9 +13,18 @@ from typing import NamedTuple
 import numpy as np
 
 from feasarm.checks import Floats
-from feasarm.compiled import Record, Records, inline, records, routine, struct
+from feasarm.compiled import Record, Records, compilable, inline, records, struct
 from feasarm.compiled.arithmetic import sqrt
 from feasarm.regions.region import ROUNDING
+
+# The facts at the end of a row. A row that averages repeats has shares where another has 0 or 1.
+COST = -6
+IMPORTED = -5  # The result was not drawn at random, but is a known part of a finite test set.
+LOST = -4  # The trial was released, so its first try is unknown; or some repeats were blank.
+FAILED = -3  # The first try failed, even if a retry then gave the row its values.
+TIMED_OUT = -2  # That failure was a timeout.
+BASELINE_LOST = -1  # In a pair, the baseline's trial was lost or failed.
+FACTS = 6
 
 HEAD = struct(start="u4", stop="u4", offset="f8", length="f8", ratio="?", open="?", stream="u2")
 TERM = struct(column="u8", weight="f8")
@@ -27,7 +36,7 @@ FACE = struct(
     squares="f8",  # the sum of squared deviations from that mean
     tolerance="f8",
     size="f8",  # of the largest terms that were summed, which sets the rounding
-    violated="?",  # excess is above 0 by more than rounding; kept only while settling
+    violated="?",  # excess is above 0 by more than rounding
 )
 
 
@@ -100,7 +109,7 @@ def is_sum(forms: Forms, index: int) -> bool:
     return forms.heads[index].stop - forms.heads[index].start > 1
 
 
-@routine
+@compilable
 def magnitude(forms: Forms, index: int, row: Floats) -> float:
     """The sum of the sizes of a form's terms."""
     total = 0.0
@@ -110,11 +119,16 @@ def magnitude(forms: Forms, index: int, row: Floats) -> float:
 
 
 @inline
-def derive(indicators: Records, row: Floats) -> None:
-    """Fill the end of a row with its indicators: 1 where a value is strictly past a threshold."""
+def derive(indicators: Records, row: Floats, only_blanks: bool) -> None:
+    """Fill in a row's indicators, which are 1 where a value is strictly past a threshold.
+
+    A row that averages repeats comes with their share in place of a blank.
+    """
     for at in range(len(indicators)):
-        past = indicators[at].sign * (row[indicators[at].source] - indicators[at].threshold)
-        row[len(row) - len(indicators) + at] = past if math.isnan(past) else past > 0
+        column, indicator = len(row) - FACTS - len(indicators) + at, indicators[at]
+        if not only_blanks or math.isnan(row[column]):
+            past = indicator.sign * (row[indicator.source] - indicator.threshold)
+            row[column] = past if math.isnan(past) else past > 0
 
 
 @inline

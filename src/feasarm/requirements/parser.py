@@ -213,7 +213,11 @@ class _Parser:
         if not (tolerance := self.take("number", "percent")):
             raise self.error("Expected a number that is not negative, as in 0.8 ± 0.01.")
         if tolerance.kind == "percent" and last.kind != "percent" and not is_objective:
-            message = "This could be a share of the bound or of 1. Write it in the metric's units."
+            part, amount = abs(value.constant) * tolerance.value, tolerance.value
+            of_bound = f"± {part:g}" if part else "a factor, as in 1.05 * baseline(x)"
+            message = (
+                f"This could be a share of the bound or of 1. Write {of_bound}, or ± {amount:g}."
+            )
             raise self.error(message, tolerance)
         return value, tolerance.value
 

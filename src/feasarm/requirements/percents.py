@@ -1,19 +1,27 @@
-"""A bound such as 80% means 0.8, which any accuracy on a scale of 0 to 100 would pass."""
+"""A number with % is so many hundredths, which is not what it looks like unless it bounds a share.
+
+Any accuracy on a scale of 0 to 100 would pass 80%, and 10% more than a cost of 0.01 would be 0.11.
+"""
 
 import functools
+import itertools
+from collections.abc import Sequence
 from contextlib import suppress
 
 from feasarm.errors import RequirementError
-from feasarm.requirements.conditions import Condition
+from feasarm.requirements.conditions import Condition, Objective, baseline_of
 from feasarm.requirements.tokens import Token, tokenize
-from feasarm.text import quote
+from feasarm.text import printable, quote
 
 LARGEST_RATIO = 2  # a median above this shows a metric to be in percent already
 
 
-def is_in_percent(text: str, value: float) -> bool:
-    """Whether this number was written with % in a requirement or an objective."""
-    return any(each.kind == "percent" and each.value == abs(value) for each in _tokens(text))
+def is_in_percent(text: str, value: float, after_band: bool = False) -> bool:
+    """Whether this number was written with % in a requirement or an objective, or after its ±."""
+    return any(
+        each.kind == "percent" and each.value == abs(value) and (before.kind == "±") == after_band
+        for before, each in itertools.pairwise(_tokens(text)[-1:] + _tokens(text))
+    )
 
 
 @functools.lru_cache(1024)
@@ -39,3 +47,40 @@ def refuse_other_scale(condition: Condition, large: int, count: int, advice: str
             f"{quote(name)} are above {LARGEST_RATIO}. If they are in percent already, leave out "
             f"the % sign. If not, write {condition.bound:g}, or declare their range.{advice}"
         )
+
+
+def margins_in_percent(
+    conditions: Sequence[Condition], objective: Objective | None
+) -> dict[str, str]:
+    """For each metric that has a margin with %, why that is refused unless it is a share."""
+    plain = [each for each in conditions if not each.quantity.compared]
+    shares = [each.quantity for each in plain if is_in_percent(each.text, each.bound)]
+    exempt = {each.metrics[0] for each in shares if len(each.columns) == 1}
+    asked: list[Condition | Objective] = [*conditions, *[objective] * bool(objective)]  # type: ignore[list-item]
+    found = {}
+    for each in asked:
+        if each.quantity not in shares and (remedy := _respelt(each)):
+            for name in set(each.quantity.metrics) - exempt:
+                found[name] = (
+                    f"In {quote(each.text)}, % means hundredths of one unit, and {quote(name)} is "
+                    f"not known to be a share. {remedy} If it is a share, declare its range, as "
+                    f"with --range {printable(name)}=0:1."
+                )
+    return found
+
+
+def _respelt(asked: Condition | Objective) -> str:
+    """Both of the things that its margin in percent could mean; empty if it has none."""
+    bound = asked.bound if isinstance(asked, Condition) else 0.0
+    if asked.quantity.compared and bound and is_in_percent(asked.text, bound):
+        baseline = printable(baseline_of(asked.quantity.compared[0]))
+        return (
+            f"For a part of the baseline's value, write {1 + bound:g} * {baseline}; for an amount, "
+            f"write {abs(bound):g}."
+        )
+    if not (asked.tolerance and is_in_percent(asked.text, asked.tolerance, after_band=True)):
+        return ""
+    return (
+        f"For an amount, write ± {asked.tolerance:g}; for a part of the metric's usual value, work "
+        f"it out, as in ± {200 * asked.tolerance:g} for values near 200."
+    )

@@ -53,10 +53,10 @@ def expanded(quantity: Quantity, attributes: Attributes, text: str) -> Iterator[
             f"{quote(text)} selects by {quote(wanted.name)}, which no item has. "
             + (suggest(wanted.name, known) if known else remedy)
         )
-    values = attributes[wanted.name].values
+    values, codes = attributes[wanted.name]
     if wanted.value is None:
         within_limit("slices", len(values), f"Group the values of {quote(wanted.name)}.")
-        chosen = list(values)
+        chosen = [*values, *[""] * bool((codes == ABSENT).any())]  # No item may go unjudged.
     elif not (chosen := [value for value in values if _is_same(value, wanted.value)]):
         raise RequirementError(
             f"No item matches {quote(text)}. {suggest(wanted.value, values[:5000], most=3)}"
@@ -69,7 +69,7 @@ def expanded(quantity: Quantity, attributes: Attributes, text: str) -> Iterator[
 
 def members(where: Slice, attributes: Attributes) -> Integers:
     values, codes = attributes[where.name]
-    return np.flatnonzero(codes == values.index(where.value or ""))
+    return np.flatnonzero(codes == (values.index(where.value) if where.value else ABSENT))
 
 
 def _is_same(value: str, wanted: str) -> bool:

@@ -2,6 +2,8 @@
 
 import asyncio
 import inspect
+import os
+import platform
 import threading
 import time
 import traceback
@@ -9,6 +11,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from typing import Any, NamedTuple
 
+from feasarm.randomness import seed_globals
 from feasarm.records import Trial
 from feasarm.running.loops import Loop
 from feasarm.text import shorten
@@ -43,6 +46,19 @@ def failure(error: BaseException, seconds: float | None) -> Attempt:
         return Attempt({}, seconds, str(error))
     summary = shorten(traceback.format_exception_only(error)[-1].strip(), 2000)
     return Attempt({}, seconds, summary, None, "".join(traceback.format_exception(error)))
+
+
+def attempt_elsewhere(
+    home: tuple[str, int], measure: Measure, trial: Trial | list[Trial], timeout: float | None
+) -> Attempt:
+    """On an executor. Forked workers would all draw the same global random numbers."""
+    if this_process() != home:
+        seed_globals((trial[0] if isinstance(trial, list) else trial).seed)
+    return attempt(measure, trial, timeout)
+
+
+def this_process() -> tuple[str, int]:
+    return platform.node(), os.getpid()
 
 
 def attempt(

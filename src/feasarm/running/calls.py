@@ -7,18 +7,18 @@ from typing import Any
 from feasarm.errors import RunError
 from feasarm.records import Trial
 from feasarm.running.attempts import Attempt, failure
-from feasarm.study.shift import Shift
+from feasarm.study.lease import Lease
 from feasarm.text import plural, quote
 
 
 class OneTrial:
-    def ask(self, shift: Shift, calls: int) -> list[list[Trial]]:
-        return [[trial] for trial in shift.ask(calls)]
+    def ask(self, lease: Lease, calls: int) -> list[list[Trial]]:
+        return [[trial] for trial in lease.ask(calls)]
 
     def argument(self, trials: list[Trial]) -> Any:
         return trials[0]
 
-    def split(self, shift: Shift, trials: list[Trial], attempt: Attempt) -> list[Attempt]:
+    def split(self, lease: Lease, trials: list[Trial], attempt: Attempt) -> list[Attempt]:
         return [attempt]
 
 
@@ -26,18 +26,18 @@ class OneTrial:
 class ListOfTrials(OneTrial):
     most: int
 
-    def ask(self, shift: Shift, calls: int) -> list[list[Trial]]:
+    def ask(self, lease: Lease, calls: int) -> list[list[Trial]]:
         lists: list[list[Trial]] = []
-        while len(lists) < calls and (trials := shift.ask_alike(self.most)):
+        while len(lists) < calls and (trials := lease.ask_alike(self.most)):
             lists.append(trials)
         return lists
 
     def argument(self, trials: list[Trial]) -> Any:
         return list(trials)  # which the measurement may sort, or pop from
 
-    def split(self, shift: Shift, trials: list[Trial], attempt: Attempt) -> list[Attempt]:
+    def split(self, lease: Lease, trials: list[Trial], attempt: Attempt) -> list[Attempt]:
         """A share of the call's time may count as a cost, but it is no trial's own latency."""
-        seconds = None if shift.is_timed or not attempt.seconds else attempt.seconds / len(trials)
+        seconds = None if lease.is_timed or not attempt.seconds else attempt.seconds / len(trials)
         if attempt.error is not None:
             return [attempt._replace(seconds=seconds, timed_out=None)] * len(trials)
         given = attempt.values

@@ -2,31 +2,30 @@
 
 import json
 import os
-import re
-import shlex
 import signal
 import subprocess
 import threading
-from collections.abc import Mapping
+import time
+from collections.abc import Mapping, Sequence
+from concurrent.futures import wait
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
 import psutil
 
-from feasarm.errors import InputError
 from feasarm.records import Trial
 from feasarm.running.attempts import MeasurementError, MeasurementTimeout, in_thread
+from feasarm.running.fingerprints import NamedFiles
 from feasarm.running.printed import Tail, last_object
-from feasarm.tables.writing import cell
-from feasarm.text import quote, suggest
+from feasarm.running.templates import every_filling, filled_in, refuse_unknown, words_of
+from feasarm.study.revisions import Seen
+from feasarm.text import quote
 
-_PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^\W\d][\w.-]*)\}")
-_SHELL_WORDS = {"|", "||", "&&", ";", ">", ">>", "<", "2>", "2>&1", "&"}
 _KEPT_OUTPUT, _KEPT_ERRORS = 1 << 20, 1_500  # bytes, from the end
 # Slurm or Docker ends a job by signalling all of its processes, and may reach a command first.
 _ENDING = {getattr(signal, name, 15) for name in ("SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT")}
-_GRACE = 2.0  # seconds for that signal to reach this process too
+_GRACE = 2.0  # seconds for that signal to reach this process too, or for a command to end
 
 
 class Command:
@@ -39,41 +38,32 @@ class Command:
         self,
         template: Any,
         arms: Mapping[str, Any],
-        has_items: bool,
+        items: Sequence[Any] | None,
         folder: Path,
         timeout: float | None,
+        storage: Path | None = None,
     ) -> None:
-        self.words, self._folder, self._timeout = _words(template), folder, timeout
+        self._words, self._folder, self._timeout = words_of(template), folder, timeout
         self._running: set[subprocess.Popen[bytes]] = set()
         self._lock, self._closed = threading.Lock(), threading.Event()
-        built_in = ["arm", "seed", "trial", *["item"] * has_items]
-        used = {
-            match[1] for word in self.words for match in _PLACEHOLDER.finditer(word) if match[1]
-        }
-        for name, params in arms.items():
-            known = [*(params if isinstance(params, Mapping) else ()), *built_in]
-            if "item" in used.difference(known):
-                raise InputError("The command uses {item}, but the spec has no items. List them.")
-            if "seed" in used and known.count("seed") > 1:
-                raise InputError(
-                    "{seed} is each trial's own seed, and the arms have a setting of that name. "
-                    "Rename the setting; with a fixed seed, every trial would be the same."
-                )
-            for missing in used.difference(known):
-                raise InputError(
-                    f"The command uses {{{missing}}}, which the arm {quote(name)} does not have. "
-                    f"{suggest(missing, known)} For a plain brace, write it twice."
-                )
+        refuse_unknown(self._words, arms, items is not None)
+        filled = every_filling(self._words, arms, items or [None])
+        self._files = NamedFiles(folder, filled, storage)
+
+    def seen(self) -> Seen:
+        """What can be seen of this measurement, to tell whether it has changed."""
+        return {"the command": json.dumps(self._words), **self._files.seen()}
+
+    def edited(self) -> list[str]:
+        return self._files.edited()
 
     def __call__(self, trial: Trial) -> dict[str, Any]:
-        values = {"arm": trial.arm, "seed": trial.seed, "trial": trial.id, "item": trial.item}
-        values |= trial.params if isinstance(trial.params, Mapping) else {}
+        arguments = filled_in(self._words, trial)
+        with self._files.watching(arguments):
+            return self._run(arguments)
 
-        def fill(match: re.Match[str]) -> str:
-            value = cell(values[match[1]]) if match[1] else match[0][0]
-            return json.dumps(value) if isinstance(value, bool) else str(value)
-
-        process = self._start([_PLACEHOLDER.sub(fill, word) for word in self.words])
+    def _run(self, arguments: list[str]) -> dict[str, Any]:
+        process = self._start(arguments)
         output = Tail(process.stdout, _KEPT_OUTPUT)
         errors = Tail(process.stderr, _KEPT_ERRORS)
         try:
@@ -105,8 +95,7 @@ class Command:
         with self._lock:
             self._closed.set()
             running = list(self._running)
-        for process in running:
-            self._end(process)
+        wait([in_thread(self._end, process) for process in running])
 
     def _start(self, arguments: list[str]) -> subprocess.Popen[bytes]:
         with self._lock:
@@ -127,12 +116,20 @@ class Command:
             return process
 
     def _end(self, process: subprocess.Popen[bytes]) -> None:
-        """The command and all that it started: by descent, and by process group."""
+        """The command and all that it started. One that still runs is first asked to end."""
+        family = []
         with suppress(psutil.Error):
-            for child in (
-                psutil.Process(process.pid).children(True) if process.poll() is None else ()
-            ):
-                child.kill()
+            if process.poll() is None:
+                family = [own := psutil.Process(process.pid), *own.children(recursive=True)]
+        for each in family:
+            with suppress(psutil.Error):
+                each.terminate()
+        deadline = time.monotonic() + _GRACE
+        while any(map(_is_running, family)) and time.monotonic() < deadline:
+            time.sleep(0.01)
+        for each in family:
+            with suppress(psutil.Error):
+                each.kill()
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL) if os.name == "posix" else process.kill()
         process.wait()
@@ -140,28 +137,7 @@ class Command:
             self._running.discard(process)
 
 
-def split_words(text: str, is_windows: bool) -> list[str]:
-    """As a shell would. On Windows a backslash is part of a path, and escapes nothing."""
-    lexer = shlex.shlex(text, posix=True)
-    lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", "" if is_windows else "\\"
-    return list(lexer)
-
-
-def _words(template: Any) -> list[str]:
-    try:
-        words = split_words(template, os.name == "nt") if isinstance(template, str) else template
-    except ValueError as error:
-        raise InputError(f"Cannot read the command {quote(template)}: {error}.") from None
-    if not words or not isinstance(words, list) or not all(isinstance(w, str) for w in words):
-        raise InputError(f"command must be text, or a list of its words; got {quote(template)}.")
-    if re.fullmatch(r"\w+=.*", words[0]):
-        raise InputError(f"The command runs without a shell. Put env before {quote(words[0])}.")
-    for word in words:
-        if styled := re.search(r"(?<!\{)\{\w+:[<>0]?\d*\.?\d+[dfeg]\}", word):
-            raise InputError(f"The command cannot format {styled[0]}. Give the name alone.")
-    for word in _SHELL_WORDS.intersection(words) if isinstance(template, str) else ():
-        raise InputError(
-            f"The command runs without a shell, so {quote(word)} would not work. Put it in a "
-            "script; or, to pass that word as it is, give the command as a list."
-        )
-    return words
+def _is_running(process: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        return bool(process.status() != psutil.STATUS_ZOMBIE)
+    return False

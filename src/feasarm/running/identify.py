@@ -3,33 +3,39 @@
 import dataclasses
 import functools
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
-from typing import Any
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+from typing import Any, Unpack
 
 from feasarm import checks
-from feasarm.errors import FeasarmError, FeasarmWarning, InputError
+from feasarm.errors import FeasarmError, FeasarmWarning, InputError, StorageError
 from feasarm.executors import as_executor
 from feasarm.findings.result import Result
+from feasarm.goals.question import QuestionKeywords, spelling_out
 from feasarm.limits import within_limit
 from feasarm.report.progress import progress_bar
 from feasarm.requirements.compiling import Require
 from feasarm.running.attempts import Measure
 from feasarm.running.calls import ListOfTrials, OneTrial
+from feasarm.running.command import Command
+from feasarm.running.fingerprints import of_function
 from feasarm.running.run import STOPPED, Run
 from feasarm.running.runners import runner
 from feasarm.strategies.strategy import Strategy
-from feasarm.study.shift import Shift
+from feasarm.study.lease import Lease
 from feasarm.study.study import Arms, PathLike, Study, specification_of
-from feasarm.text import plural, quote
+from feasarm.text import listing, plural, quote
 
 INTERRUPTED = "Interrupted: this is the result so far."
 NOTHING_MEASURED = (
-    "Nothing was measured: the stored study had already ended, so this is its earlier answer. To "
-    "measure afresh, name a new file."
+    "Nothing was measured: the stored study had already ended, so this is its earlier answer. What "
+    "it measured may have changed since, so it passes no gate. Name a new file or, from the first "
+    "run on, name what is measured with revision= (--revision)."
 )
+_EDITED = "{} changed during the run, so the results pass no gate. Measure afresh in a new file."
 
 
+@spelling_out(QuestionKeywords)
 def identify(
     measure: Measure,
     arms: Arms,
@@ -37,24 +43,18 @@ def identify(
     budget: float | None = None,
     *,
     cost: str | None = None,
-    confidence: float | None = 0.95,
     strategy: str | Strategy = "auto",
-    tolerance: float = 0.0,
-    ranges: Mapping[str, tuple[float, float]] | None = None,
     items: Iterable[Any] | int | None = None,
-    metrics: Sequence[str] | None = None,
     seed: int = 0,
     storage: PathLike | None = None,
+    revision: str | None = None,
+    keep_results: bool = False,
     workers: int | None = None,
     executor: Any = None,
     timeout: float | None = None,
     progress: bool | None = None,
-    find: int | str | None = None,
-    minimize: str | None = None,
-    maximize: str | None = None,
-    baseline: str | None = None,
-    scope: str | None = None,
     per_call: int | None = None,
+    **asked: Unpack[QuestionKeywords],
 ) -> Result:
     """Call `measure(trial)` until the question is decided or the budget is spent.
 
@@ -85,39 +85,51 @@ def identify(
         within_limit("trials in one ask", most := checks.whole("per_call", per_call, 1))
         calls = ListOfTrials(most)
     with Study(
-        arms, require, budget, cost=cost, confidence=confidence, strategy=strategy,
-        tolerance=tolerance, ranges=ranges, items=items, metrics=metrics, seed=seed,
-        storage=storage, find=find, minimize=minimize, maximize=maximize, baseline=baseline,
-        scope=scope,
+        arms, require, budget, cost=cost, strategy=strategy, items=items, seed=seed,
+        storage=storage, revision=revision, keep_results=keep_results, **asked,
     ) as study:  # fmt: skip
-        spec, shift, notes = specification_of(study), Shift(study), []
+        command, seen = measure if isinstance(measure, Command) else None, of_function(measure)
+        spec, lease = specification_of(study), Lease(study, command.seen() if command else seen)
+        notes = [NOTHING_MEASURED] * lease.is_stale
         total = spec.budget or (None if spec.cost else len(spec.arms) * len(spec.items or ()))
         try:
             with (
-                progress_bar(progress, total) as update,
+                progress_bar(progress, total) as show,
                 runner(measure, count, pool, timeout) as start,
+                ExitStack() as stack,
             ):
-                (run := Run(shift, start, calls, capacity, update)).go()
+
+                def note_files() -> None:
+                    with suppress(StorageError):
+                        lease.update(command.seen() if command else seen)
+
+                def update(spent: float, text: str) -> None:
+                    show(spent, text)
+                    note_files()
+
+                stack.callback(note_files)
+                (run := Run(lease, start, calls, capacity, update)).go()
             notes += [STOPPED] if run.in_outage and not study.done else []
         except KeyboardInterrupt:
             notes.append(INTERRUPTED)
         except FeasarmError as error:
             with suppress(FeasarmError):
                 found = study.result()._findings
-                error.result = Result(dataclasses.replace(found, measured=shift.measured))
+                error.result = Result(dataclasses.replace(found, measured=lease.measured))
             raise
         if not notes and not study.done:
             waiting = plural(len(study.pending), "trial")
             notes.append(f"Still pending: {waiting} asked for by hand. Tell or release them.")
-        if not notes and not shift.measured and study.result().spent:
-            notes.append(NOTHING_MEASURED)
+        edited = command.edited() if command and not keep_results else []
+        notes += [_EDITED.format(listing(map(quote, edited)))] * bool(edited)
         findings = study.result()._findings
     result = Result(
         dataclasses.replace(
             findings,
             warnings=(*notes, *findings.warnings),
             stopped="interrupted" if INTERRUPTED in notes else findings.stopped,
-            measured=shift.measured,
+            measured=lease.measured,
+            stale=lease.is_stale or bool(edited),
         )
     )
     for note in result.warnings:

@@ -16,7 +16,7 @@ from feasarm.report.progress import Update
 from feasarm.running.attempts import Attempt, failure
 from feasarm.running.calls import OneTrial
 from feasarm.running.runners import Start
-from feasarm.study.shift import Shift
+from feasarm.study.lease import Lease
 from feasarm.text import printable, quote
 
 _POLL = 0.1  # seconds between looks at the progress, and at other processes' trials
@@ -24,7 +24,7 @@ _RECOUNT = 0.5  # seconds between looks at the executor's size
 _OUTAGE = 50  # failed calls in a row, on arms that had mostly worked
 STOPPED = (
     f"Stopped after {_OUTAGE} failures in a row, which looks like an outage. Once it is over, "
-    "use retry on the stored study, and resume."
+    "resume the stored study, which measures those trials again."
 )
 
 
@@ -38,22 +38,23 @@ class Run:
 
     def __init__(
         self,
-        shift: Shift,
+        lease: Lease,
         start: Start,
         calls: OneTrial,
         capacity: Callable[[], int],
         update: Update,
     ) -> None:
         self._calls = calls
-        self._shift, self._start, self._capacity, self._update = shift, start, capacity, update
+        self._lease, self._start, self._capacity, self._update = lease, start, capacity, update
         self._workers, self._counted, self._cancelled = 1, -math.inf, 0
         self._under_way: dict[Future[Attempt], list[Trial]] = {}
         self._finished: queue.SimpleQueue[Future[Attempt]] = queue.SimpleQueue()
         self._held = deque[tuple[Trial, Attempt]]()
         self._first: dict[Trial, Attempt | None] = {}
         self._shown, self._streak = 0.0, Counter[str]()
-        self._patience = max(5, min(shift.arms, 50))  # to get past a few broken arms at the top
-        worked, failed = shift.outcomes()
+        self._in_a_row: list[Trial] = []  # the trials of those failed calls
+        self._patience = max(5, min(lease.arms, 50))  # to get past a few broken arms at the top
+        worked, failed = lease.outcomes()
         self._proven = bool(worked)
         self._balance = worked  # by arm: results less failures, before the streak
         self._balance.subtract(failed)
@@ -65,9 +66,12 @@ class Run:
     def go(self) -> None:
         """Measure until the study is done. However that ends, no finished result is lost."""
         try:
-            self._shift.release_orphans()
+            self._lease.release_orphans()
+            self._lease.retry_outage()
             while self._step():
                 pass
+            if self.in_outage:
+                self._lease.blame_outage([t.id for t in self._in_a_row if self._balance[t.arm] > 0])
         except BaseException:
             # A trial that has only just failed may have been ended by what ends the run.
             for future in list(filter(_has_worked, self._under_way)):
@@ -78,7 +82,7 @@ class Run:
             for future in self._under_way:
                 future.cancel()
             with suppress(FeasarmError):  # on a full disk, the next run finds them orphaned
-                self._shift.end()
+                self._lease.end()
 
     def _step(self) -> bool:
         if time.monotonic() > self._counted + _RECOUNT:
@@ -87,7 +91,7 @@ class Run:
                 time.monotonic(),
             )
         if (free := self._workers - len(self._under_way)) > 0 and not self.in_outage:
-            for trials in self._calls.ask(self._shift, free):
+            for trials in self._calls.ask(self._lease, free):
                 if len(self._first) < self._patience and self._should_work(trials[0]):
                     self._first[trials[0]] = None
                 future = self._start(self._calls.argument(trials))
@@ -95,7 +99,7 @@ class Run:
                 future.add_done_callback(self._finished.put)
         if time.monotonic() > self._shown + _POLL:
             self._shown = time.monotonic()
-            self._update(*self._shift.progress())
+            self._update(*self._lease.progress())
         if not self._under_way:
             return not self.in_outage and self._wait_for_others()
         with suppress(queue.Empty):
@@ -106,7 +110,7 @@ class Run:
 
     def _should_work(self, trial: Trial) -> bool:
         """Whether its failure would point to the setup, and not to its arm or its item."""
-        worked = self._balance[trial.arm] > 0 and not self._shift.is_retried(trial)
+        worked = self._balance[trial.arm] > 0 and not self._lease.is_retried(trial)
         return worked or not self._proven
 
     def _take(self, future: Future[Attempt]) -> None:
@@ -121,12 +125,12 @@ class Run:
         except Exception as error:
             attempt = failure(error, None)
         self._cancelled = 0
-        attempts = self._calls.split(self._shift, trials, attempt)
+        attempts = self._calls.split(self._lease, trials, attempt)
         self._held += zip(trials, attempts, strict=True)
         del self._under_way[future]
         best = min(attempts, key=lambda each: each.error is not None)
         self._proven |= best.error is None
-        self._count(trials[0].arm, best.error is None)
+        self._count(trials, best.error is None)
         if self._proven:
             self._record()
         if trials[0] in self._first:
@@ -136,18 +140,21 @@ class Run:
 
     def _give_back(self, future: Future[Attempt]) -> None:
         """A cancellation is no fault of the arm."""
-        self._shift.give_back(self._under_way.pop(future))
+        self._lease.give_back(self._under_way.pop(future))
         self._cancelled += 1
         if self._cancelled >= _OUTAGE + 2 * self._workers:
             raise RunError(f"The executor cancelled {self._cancelled:,} trials in a row.")
 
-    def _count(self, arm: str, worked: bool) -> None:
+    def _count(self, trials: list[Trial], worked: bool) -> None:
+        arm = trials[0].arm
         if worked:
             self._balance.subtract(self._streak)
             self._balance[arm] += 1
             self._streak.clear()
+            self._in_a_row.clear()
         else:
             self._streak[arm] += 1
+            self._in_a_row += trials
 
     def _record(self) -> None:
         """A result that is refused stops the run, but only once the others are in."""
@@ -156,7 +163,7 @@ class Run:
             trial, attempt = self._held[0]
             details = {key: getattr(attempt, key) for key in ("error", "seconds", "timed_out")}
             try:
-                self._shift.report(trial, attempt.values, **details)
+                self._lease.report(trial, attempt.values, **details)
             except ConflictError:
                 pass  # it was released, and another process was quicker
             except FeasarmError as error:
@@ -179,9 +186,9 @@ class Run:
         """With nothing to do here: whether more may yet turn up."""
         if self._held:
             self._stop_if_all_failed()
-        if self._shift.done or self._shift.release_orphans():
-            return not self._shift.done
-        if self._shift.waits_only_for_people:
+        if self._lease.done or self._lease.release_orphans():
+            return not self._lease.done
+        if self._lease.waits_only_for_people:
             return False
         time.sleep(_POLL)
         return True

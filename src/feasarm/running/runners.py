@@ -7,7 +7,15 @@ from contextlib import contextmanager
 
 from feasarm.errors import RunError
 from feasarm.records import Trial
-from feasarm.running.attempts import Attempt, Measure, attempt, attempt_async, in_thread
+from feasarm.running.attempts import (
+    Attempt,
+    Measure,
+    attempt,
+    attempt_async,
+    attempt_elsewhere,
+    in_thread,
+    this_process,
+)
 from feasarm.running.loops import Loop
 
 Start = Callable[[Trial | list[Trial]], Future[Attempt]]
@@ -20,7 +28,7 @@ def runner(
     def submit(trial: Trial | list[Trial]) -> Future[Attempt]:
         assert executor is not None
         try:
-            return executor.submit(attempt, measure, trial, timeout)
+            return executor.submit(attempt_elsewhere, this_process(), measure, trial, timeout)
         except Exception as error:
             raise RunError(f"The executor would not take a trial: {error}") from error
 

@@ -1,6 +1,5 @@
 """A study described in TOML: the keywords of `Study`, and how to measure."""
 
-import inspect
 import re
 import tomllib
 from collections.abc import Mapping
@@ -12,10 +11,10 @@ from feasarm import checks
 from feasarm.errors import InputError
 from feasarm.requirements.stored import restore
 from feasarm.study.grid import grid
-from feasarm.study.specification import INTERNAL, checked_arms, specify
+from feasarm.study.specification import KEYWORDS, checked_arms, specify
 from feasarm.text import printable, quote, suggest
 
-_STUDY_KEYS = [key for key in inspect.signature(specify).parameters if key not in INTERNAL]
+_STUDY_KEYS = ["arms", "require", *KEYWORDS, "revision", "keep_results"]
 _KEYS = [*_STUDY_KEYS, "grid", "storage", "command", "workers", "timeout"]
 _GOAL = {"find", "minimize", "maximize"}
 
@@ -25,6 +24,7 @@ class SpecFile:
     """Paths in a spec start from its folder, and its command runs there."""
 
     keywords: dict[str, Any]
+    items: tuple[Any, ...] | None
     folder: Path
     storage: Path | None
     command: Any
@@ -33,8 +33,12 @@ class SpecFile:
 
 
 def read_spec(path: Path, flags: Mapping[str, Any] | None = None) -> SpecFile:
-    """`flags` that are not None take the place of the file's keys. A goal does so as a whole."""
-    given = {key: value for key, value in (flags or {}).items() if value is not None}
+    """`flags` that are given take the place of the file's keys. A goal does so as a whole."""
+    given = {
+        key: value
+        for key, value in (flags or {}).items()
+        if value is not None and value is not False
+    }
     try:
         text = path.read_text(encoding="utf-8-sig")
         replaced = _GOAL if _GOAL & given.keys() else ()
@@ -76,9 +80,11 @@ def _checked(content: dict[str, Any], folder: Path) -> SpecFile:
         grid(**content["grid"]) if "grid" in content else checked_arms(content["arms"])
     )
     keywords["require"] = restore(content.get("require", []))
-    specify(**keywords).design  # noqa: B018 (it refuses what cannot go together)
+    specified = {key: keywords[key] for key in ("arms", "require", *KEYWORDS) if key in keywords}
+    (spec := specify(**specified)).design  # noqa: B018 (it refuses what cannot go together)
     return SpecFile(
         keywords,
+        spec.items,
         folder,
         folder / content["storage"] if "storage" in content else None,
         content.get("command"),

@@ -2,22 +2,23 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from feasarm.checks import Floats, Integers
-from feasarm.compiled import kernel, routine
-from feasarm.engine import transitions
+from feasarm.compiled import Records, compilable, inline, kernel
+from feasarm.engine import row_table, transitions
 from feasarm.engine.design import Design
 from feasarm.engine.engine import Engine
-from feasarm.engine.layout import Streams
-from feasarm.engine.state import State
-from feasarm.evidence.layout import Evidence
-from feasarm.evidence.weighing import DRAWN
-from feasarm.requirements.forms import derive
+from feasarm.engine.state import State, changing_bytes
+from feasarm.engine.streams import NO_TRIAL
+from feasarm.requirements.forms import COST, FACTS, derive
 from feasarm.simulation.populations import SHARED_ROWS, UNUSED_ROWS, Sampler, draw
 from feasarm.simulation.scoring import Truth, is_wrong
+from feasarm.trial_keys import arm_and_item
+
+Start = tuple[tuple[Any, ...], tuple[Any, ...]]  # a state's changing bytes, and their first values
 
 
 class Totals(NamedTuple):
@@ -26,6 +27,7 @@ class Totals(NamedTuple):
     errors: Floats  # games with a wrong answer, at each checkpoint; the last is the end
     settled: Floats  # arms, at each checkpoint
     pulls: Floats  # for each arm
+    chosen: Floats
     arm_errors: Floats
     sums: Floats  # spent, spent², games with something wrongly settled, games that are decided
 
@@ -56,24 +58,24 @@ class Game:
     ) -> Totals:
         design, engine = self.design, Engine(self.design, lean=True)
         effort = 3 * engine.effort * ahead * (math.inf if design.priced else design.budget)
-        room = min(design.budget, 2**14) * design.keeps_all
-        while True:  # a game that outgrows the shelf is played again, with a larger one
+        room = 2 * min(design.budget, 2**14) * design.shares_rows
+        start = start_of(engine.state)
+        while True:  # A game that outgrows the row table is played again, with a larger one.
             engine.make_room(int(room))
             sampler = self.sampler._replace(shared=self.sampler.shared.copy())
             if sampler.kind == UNUSED_ROWS or not sampler.values.flags.writeable:
                 sampler = sampler._replace(values=sampler.values.copy())
             arms, marks = design.arms, len(self.checkpoints)
-            totals = Totals(*(np.zeros(size) for size in (marks, marks, arms, arms, 4)))
-            truth = self.truth._replace(answer=self.truth.answer.copy())
+            totals = Totals(*(np.zeros(size) for size in (marks, marks, arms, arms, arms, 4)))
+            truth = self.truth._replace(chosen=self.truth.chosen.copy())
             finished = _play(
                 engine.state,
-                engine.evidence,
-                engine.streams,
+                start,
                 (sampler, truth, self.checkpoints, self.cost_column, float(self.most_wrong)),
                 np.random.default_rng(seed),
                 runs,
                 totals,
-                (np.zeros(design.criteria.width + 1), stop, trace),
+                (np.zeros(design.criteria.width + FACTS), stop, trace),
                 effort=effort,
                 callees=engine.callees,
             )
@@ -83,10 +85,26 @@ class Game:
             room *= 8
 
 
-@routine
-def _settled(state: State) -> int:
+def start_of(state: State) -> Start:
+    """It leaves out the last two arrays, which a test fills before it reads them."""
+    now = changing_bytes(state)[:-2]
+    return now, tuple(each.copy() for each in now)
+
+
+@inline
+def restart(state: State, start: Start) -> None:
+    for part in range(len(start[0])):
+        now, first = start[0][part], start[1][part]
+        for at in range(len(now)):
+            now[at] = first[at]
+    row_table.shorten(state.table, 0)
+    transitions.start(state)
+
+
+@compilable
+def _settled(arms: Records) -> int:
     count = 0
-    for view in state.arms:
+    for view in arms:
         count += int(view.settled != 0)
     return count
 
@@ -94,56 +112,59 @@ def _settled(state: State) -> int:
 @kernel
 def _play(
     state: State,
-    evidence: Evidence,
-    streams: Streams,
+    start: Start,
     game: tuple[Sampler, Truth, Floats, int, float],
     generator: np.random.Generator,
     runs: int,
     totals: Totals,
     aids: tuple[Floats, Integers, Floats],
 ) -> bool:
-    """False if the shelf was too small."""
-    (sampler, truth, checkpoints, cost_column, most_wrong), (drawn, stop, trace) = game, aids
-    status, row = state.status[0], drawn[:-1]
+    """Returns False if the row table was too small."""
+    (sampler, truth, checkpoints, cost_column, most_wrong), (row, stop, trace) = (
+        game,
+        aids,
+    )
+    budget, progress = state.game[0].budget, state.game[0].progress
     for _ in range(runs):
-        transitions.reset(state, evidence, streams)
+        restart(state, start)
         if sampler.kind == SHARED_ROWS:
             sampler.shared[-1] = 0
         reached = 0
         while not stop[0]:
-            arm, item = transitions.next_trial(state, evidence, streams)
-            if arm < 0:
+            trial = transitions.next_trial(state)
+            if trial == NO_TRIAL:
                 break
-            if status.keeps_all and 2 * state.shelf.used[0] >= len(state.shelf.entries):
+            arm, item = arm_and_item(trial)
+            if state.streams.cursors[arm, 0].uses_table and row_table.room(state.table) < 2:
                 return False
-            draw(sampler, generator, arm, item, drawn)
-            if status.asked < len(trace):
-                trace[status.asked, 0] = arm
+            draw(sampler, generator, arm, item, row)
+            if budget.asked < len(trace):
+                trace[budget.asked, 0] = arm
                 for column in range(trace.shape[1] - 1):
-                    trace[status.asked, column + 1] = drawn[column]
-            cost = 0.0 if drawn[cost_column] < 0 else drawn[cost_column]
-            derive(state.indicators, row)
-            transitions.commit(state, arm, item)
-            transitions.book(state, arm, row, cost, True)
-            transitions.weigh(state, evidence, streams, arm, item, row, DRAWN)
-            while status.spent >= checkpoints[reached]:
-                totals.errors[reached] += is_wrong(state, evidence, truth, totals.arm_errors, 0.0)
-                totals.settled[reached] += _settled(state)
+                    trace[budget.asked, column + 1] = row[column]
+            row[COST] = max(row[cost_column], 0.0) if budget.priced else 1.0
+            derive(state.indicators, row, False)
+            transitions.ask(state, arm, item)
+            transitions.tell(state, arm, item, row, True)
+            while budget.costs.spent >= checkpoints[reached]:
+                totals.errors[reached] += is_wrong(state, truth, totals.arm_errors, 0.0)
+                totals.settled[reached] += _settled(state.arms)
                 reached += 1
-        if status.settling and not status.decided:
-            transitions.conclude(state, evidence, streams)
-        wrong = is_wrong(state, evidence, truth, totals.arm_errors, 1.0)
-        misjudged = wrong and status.decided and truth.find > 0
+        if progress.settling and not progress.decided:
+            transitions.conclude(state)
+        wrong = is_wrong(state, truth, totals.arm_errors, 1.0)
+        misjudged = wrong and progress.decided and progress.find > 0
         for later in range(reached, len(checkpoints)):
             totals.errors[later] += wrong
-            totals.settled[later] += _settled(state)
+            totals.settled[later] += _settled(state.arms)
         for arm in range(len(state.arms)):
             totals.pulls[arm] += state.arms[arm].pulls
+            totals.chosen[arm] += truth.chosen[arm]
             misjudged |= state.arms[arm].settled * truth.sides[arm] < 0
-        totals.sums[0] += status.spent
-        totals.sums[1] += status.spent * status.spent
+        totals.sums[0] += budget.costs.spent
+        totals.sums[1] += budget.costs.spent * budget.costs.spent
         totals.sums[2] += misjudged
-        totals.sums[3] += status.decided
+        totals.sums[3] += progress.decided
         if len(checkpoints) > 1 and totals.errors[-2] > most_wrong:
             break
     return True

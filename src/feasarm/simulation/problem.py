@@ -15,15 +15,20 @@ from feasarm.errors import FeasarmWarning, InputError, RequirementError
 from feasarm.goals.every_arm import EveryArm
 from feasarm.goals.goal import Goal
 from feasarm.goals.lookup import goal_for
+from feasarm.goals.question import Question
 from feasarm.regions.region import ROUNDING
 from feasarm.requirements.compiling import Require, compile_criteria, with_objective
 from feasarm.requirements.conditions import PARAMETER
 from feasarm.requirements.criteria import Criteria
 from feasarm.requirements.forms import dense
-from feasarm.requirements.parser import parse_objective
 from feasarm.simulation.populations import Bernoulli, Gaussian, Population, Resampled
 from feasarm.tables.hyphens import with_column_names
-from feasarm.tables.measurements import Measurements, binary_columns, read_measurements
+from feasarm.tables.measurements import (
+    Measurements,
+    binary_columns,
+    read_measurements,
+    read_options,
+)
 from feasarm.text import listing, plural, quote, suggest
 
 NO_STREAMS = (
@@ -124,10 +129,11 @@ class Problem:
         With `item`, all arms meet the items in one random order, each once, as in `replay`. Rows
         that lack a required metric are left out, with a warning. `reading` is as for `check`.
         """
-        table, require = with_column_names(table, arm, reading, require)
-        criteria = compile_criteria(require, metrics, tolerance, ranges, may_be_empty=True)
+        options = read_options(reading)
+        table, question = with_column_names(table, arm, options, Question.of(require, {}))
+        criteria = compile_criteria(question.require, metrics, tolerance, ranges, may_be_empty=True)
         read = read_measurements(
-            table, arm, criteria, item=item, every_number=True, reading=reading
+            table, arm, criteria, item=item, every_number=True, options=options
         )
         return cls._from_rows(read, criteria, None)
 
@@ -184,9 +190,9 @@ class Problem:
     def __repr__(self) -> str:
         return f"Problem({plural(len(self.arms), 'arm')}, {plural(len(self.metrics), 'metric')})"
 
-    def _asking(self, find: object, minimize: object, maximize: object) -> "Problem":
-        """The same arms and requirements, with this goal."""
-        objective, criteria = parse_objective(minimize, maximize), self._criteria
+    def _asking(self, question: Question) -> "Problem":
+        """The same arms and requirements, with this question's goal."""
+        find, objective, criteria = question.find, question.objective, self._criteria
         if objective is None and not (criteria.faces or criteria.curved):
             raise RequirementError("require may be empty only with minimize or maximize.")
         if objective is None and find is None:

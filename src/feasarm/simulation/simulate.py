@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from feasarm.engine.engine import Engine
 from feasarm.engine.orders import Orders
 from feasarm.errors import InputError
 from feasarm.executors import as_executor
+from feasarm.goals.question import GoalKeywords, Question, spelling_out
 from feasarm.limits import within_limit
 from feasarm.report.progress import progress_bar
 from feasarm.simulation.games import Game, Totals
@@ -69,6 +70,7 @@ class Simulation:
         return {key: np.asarray(value).tolist() for key, value in vars(self).items()}
 
 
+@spelling_out(GoalKeywords, confidence=None)
 def simulate(
     problem: Problem,
     strategy: str | Strategy = "auto",
@@ -76,16 +78,13 @@ def simulate(
     budget: float,
     runs: int = 1000,
     seed: int = 0,
-    confidence: float | None = None,
     cost: str | None = None,
     checkpoints: Sequence[float] = (),
     own_runs: bool = False,
     workers: int | None = None,
     executor: Any = None,
     progress: bool | None = None,
-    find: int | str | None = None,
-    minimize: str | None = None,
-    maximize: str | None = None,
+    **asked: Unpack[GoalKeywords],
 ) -> Simulation:
     """Play `runs` games. With `confidence` they stop once all is settled; else they use the budget.
 
@@ -100,7 +99,8 @@ def simulate(
         raise InputError(f"simulate takes a Problem, not {quote(problem)}.")
     rule, runs, seed = resolve(strategy), checks.whole("runs", runs, 1), checks.whole("seed", seed)
     within_limit("runs", runs)
-    problem = problem._asking(find, minimize, maximize)
+    question = Question.of((), {"confidence": None, **asked}, GoalKeywords)
+    problem, confidence = problem._asking(question), question.confidence
     if confidence is None and (problem._has_goal or rule._reads_fewest):
         confidence = 0.95
     game = new_game(problem, rule, budget, confidence, cost, checkpoints)
@@ -131,7 +131,7 @@ def simulate(
                 update(played := played + count, f"{label(rule)}: {played:,} runs")
             results.append(Totals(*(total / runs for total in sums)))
 
-    (errors, _, pulls, arm_errors, (spent, squared, misjudged, settled)), *others = results
+    (errors, _, pulls, _, arm_errors, (spent, squared, misjudged, settled)), *others = results
     return Simulation(
         strategy=label(rule),
         budget=game.design.budget,
@@ -190,13 +190,7 @@ def new_game(
         sampler=sampler._replace(kind=UNUSED_ROWS)
         if finite and sampler.kind != SHARED_ROWS
         else sampler,
-        truth=Truth(
-            sides=problem._truth,
-            merits=problem._merits,
-            find=problem._goal.find * problem._has_goal,
-            tolerance=problem._goal.tolerance,
-            answer=np.zeros(len(problem.arms), bool),
-        ),
+        truth=Truth(problem._truth, problem._merits, np.zeros(len(problem.arms), bool)),
         checkpoints=np.append(marks, math.inf),
         cost_column=0 if cost is None else columns.index(problem._column(cost)),
     )

@@ -17,6 +17,7 @@ from pathlib import Path
 # Bytes that SQLite never locks. A writer waits at the second while it holds the first, so new
 # readers cannot keep it out.
 _TURNSTILE, _LOG = 0, 1
+_F_OFD_SETLK = 37  # This is the same on every Linux, and some builds of Python lack the name.
 _jitter = random.Random().uniform  # the user's own stream must not move
 
 
@@ -32,7 +33,7 @@ def locked(path: Path, writing: bool, patience: float) -> Iterator[None]:
         while True:
             try:
                 request = struct.pack("hhqqi4x", kind, os.SEEK_SET, start, length, 0)
-                fcntl.fcntl(descriptor, fcntl.F_OFD_SETLK, request)
+                fcntl.fcntl(descriptor, _F_OFD_SETLK, request)
                 return
             except (BlockingIOError, PermissionError):
                 if time.monotonic() > deadline:

@@ -23,9 +23,6 @@ class Log(Protocol):
 
     def append(self, events: Sequence[Event]) -> None: ...
 
-    def require_format(self, version: int) -> None:
-        """While writing: from now on, versions of feasarm that lack this format must refuse it."""
-
     def close(self) -> None: ...
 
 
@@ -41,9 +38,6 @@ class MemoryLog:
 
     def append(self, events: Sequence[Event]) -> None:
         self._events += events
-
-    def require_format(self, version: int) -> None:
-        pass
 
     def close(self) -> None:
         pass

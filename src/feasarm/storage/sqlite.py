@@ -11,7 +11,7 @@ import time
 import urllib.parse
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -19,14 +19,15 @@ from feasarm.errors import FormatError, StorageError
 from feasarm.storage.locking import locked
 from feasarm.storage.log import Event
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _APPLICATION_ID = 0x46454153  # "FEAS"
 _PATIENCE = 60.0  # seconds; 5 is too few for eight writers
 _LONGEST_READ = 0.01  # seconds, after which a reader lets writers in
+_SETTINGS: dict[str, Any] = {"timeout": _PATIENCE, "isolation_level": None, "uri": True}
 _SCHEMA = (
     "CREATE TABLE events (id INTEGER PRIMARY KEY, event TEXT NOT NULL, checksum INTEGER NOT NULL)",
     f"PRAGMA application_id = {_APPLICATION_ID}",
-    "PRAGMA user_version = 1",
+    f"PRAGMA user_version = {FORMAT_VERSION}",
 )
 _encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
 
@@ -42,7 +43,7 @@ class SqliteLog:
         self._uri = file_uri(self.place)
         self._writer: sqlite3.Connection | None = None
         self._last = (0, 0)  # the id and the checksum of the last event read or written
-        self._closed = False
+        self._closed, self._version = False, FORMAT_VERSION
         if path.is_dir() or not (path.parent.is_dir() if create else path.exists()):
             what = (
                 "is a folder" if path.is_dir() else "has no folder" if create else "does not exist"
@@ -59,12 +60,12 @@ class SqliteLog:
                     for statement in _SCHEMA:
                         connection.execute(statement)
                 identity = _identity(connection)
-        application, version, _ = identity
+        application, self._version, _ = identity
         if application != _APPLICATION_ID:
             raise FormatError(f"{path} is not a feasarm study. Name another file.")
-        if version > FORMAT_VERSION:
+        if self._version > FORMAT_VERSION:
             raise FormatError(
-                f"{path} has format {version}, and this feasarm reads up to "
+                f"{path} has format {self._version}, and this feasarm reads up to "
                 f"{FORMAT_VERSION}. Upgrade feasarm to open it."
             )
 
@@ -100,7 +101,8 @@ class SqliteLog:
         with self._connected(writing=True) as connection:
             # EXTRA also syncs the folder, or a power cut could bring the journal back.
             connection.execute("PRAGMA synchronous = EXTRA")
-            _leave_write_ahead_log(connection)
+            if self._version < FORMAT_VERSION:  # Format 1 was first written in write-ahead mode.
+                connection.execute("PRAGMA journal_mode = DELETE").fetchall()
             # After a plain BEGIN, a write fails at once if another writer came first.
             connection.execute("BEGIN IMMEDIATE")
             self._writer = connection
@@ -118,11 +120,8 @@ class SqliteLog:
         if rows := [(text, zlib.crc32(text.encode())) for text in map(_encode, events)]:
             self._writer.executemany("INSERT INTO events (event, checksum) VALUES (?, ?)", rows)
             self._last = (self._last[0] + len(rows), rows[-1][1])
-
-    def require_format(self, version: int) -> None:
-        assert self._writer is not None
-        if version > _identity(self._writer)[1]:
-            self._writer.execute(f"PRAGMA user_version = {version:d}")
+            if self._version < FORMAT_VERSION:  # Older events are valid ones of the new format.
+                self._writer.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
     def close(self) -> None:
         self._closed = True
@@ -143,7 +142,7 @@ class SqliteLog:
             return
         with self._translating(), locked(self.place, writing, _PATIENCE):
             uri = self._uri + ("?mode=rw" if writing or not self._is_frozen() else "?immutable=1")
-            with closing(sqlite3.connect(uri, _PATIENCE, isolation_level=None, uri=True)) as made:
+            with closing(sqlite3.connect(uri, **_SETTINGS)) as made:
                 yield made
 
     def _is_frozen(self) -> bool:
@@ -187,12 +186,3 @@ def _identity(connection: sqlite3.Connection) -> tuple[int, int, int]:
         "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) "
         "FROM pragma_application_id, pragma_user_version"
     ).fetchall()[0]
-
-
-def _leave_write_ahead_log(connection: sqlite3.Connection) -> None:
-    """feasarm 0.1 wrote in that mode. While such a version has the file open, it stays so."""
-    if connection.execute("PRAGMA journal_mode").fetchall() == [("wal",)]:
-        connection.execute("PRAGMA busy_timeout = 0")
-        with suppress(sqlite3.OperationalError):
-            connection.execute("PRAGMA journal_mode = DELETE").fetchall()
-        connection.execute(f"PRAGMA busy_timeout = {1000 * _PATIENCE:.0f}")

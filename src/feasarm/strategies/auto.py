@@ -7,7 +7,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from feasarm.checks import Floats
-from feasarm.compiled import Record, Records, inline, routine
+from feasarm.compiled import Record, Records, compilable, inline
 from feasarm.compiled.arithmetic import log, sqrt, square
 from feasarm.strategies.strategy import Setting, Strategy
 
@@ -21,11 +21,11 @@ class Constants(NamedTuple):
     nearness: float = 2.0  # how much the pooled variance favours arms near the bound
     least_weight: float = 18.0  # of the pooled variance, in results, when arms differ in spread
     most_weight: float = 75.0  # what is added to that when they do not
-    doubt: float = 0.75  # the share of the squared gap that counts as variance, as in a t-test
+    gap_weight: float = 0.75  # the share of the squared gap that counts as variance, as in a t-test
 
 
 _PATIENCE, _CUSP, _OVERLAP, _DISCOUNT, _SLACK = range(5)
-_NEARNESS, _LEAST_WEIGHT, _MOST_WEIGHT, _DOUBT = range(5, 9)
+_NEARNESS, _LEAST_WEIGHT, _MOST_WEIGHT, _GAP_WEIGHT = range(5, 9)
 _SETTLING_Z, _SETTLING_PRICE, _ALLOWANCE, _POOLS = range(9, 13)
 _WORTH_OF_SETTLING = 0.05  # settling every arm counts as much as this chance of a wrong answer
 _SETTLING_SHARE = 0.5  # of the average arm's spending; an arm that this would settle goes first
@@ -59,7 +59,7 @@ class Auto(Strategy):
 
     @staticmethod
     def priority(arm: Record, faces: Records, memory: Floats) -> float:
-        if arm.settled:
+        if not arm.open:
             return math.inf
         unseen = share_unseen(arm)
         # Pending trials count as if they had confirmed the means, which spreads a batch.
@@ -96,7 +96,7 @@ def _enough(arm: Record, z: float, memory: Floats) -> float:
     return max(arm.pulls / (unseen * z * z / memory[_SETTLING_Z] + 1 - unseen), _FEWEST_TO_SETTLE)
 
 
-@routine
+@compilable
 def _allowance(arms: Records, faces: Records, memory: Floats) -> float:
     """An arm that this much would settle goes first.
 
@@ -109,7 +109,7 @@ def _allowance(arms: Records, faces: Records, memory: Floats) -> float:
     purse = _SETTLED_SHARE * spent - invested
     for arm in arms:
         arm.note = 0.0
-        if purse > 0 and not arm.settled:
+        if purse > 0 and arm.open:
             z = distance(faces[arm.index], memory, 0.0, 1 / share_unseen(arm))[1]
             arm.note = max(_enough(arm, z, memory), 1.2 * arm.pulls) * arm.cost
     low, high = 0.0, purse
@@ -146,7 +146,7 @@ def distance(
         face = faces[index]
         prior, weight = memory[_POOLS + 2 * index], memory[_POOLS + 2 * index + 1]
         excess = face.excess
-        squares = face.squares + prior + memory[_DOUBT] * face.count * excess * excess
+        squares = face.squares + prior + memory[_GAP_WEIGHT] * face.count * excess * excess
         count = (face.count + pending) * gain
         precision = sqrt(count * (face.count - 1 + weight) / (squares + 1e-280))
         violated |= excess * precision > 1e-7  # not by rounding alone
@@ -160,7 +160,7 @@ def distance(
     return max(nearest, 0.0), max(nearest, 0.0), False
 
 
-@routine
+@compilable
 def _pool(faces: Records, index: int, nearness: float) -> tuple[float, float]:
     """One face's variance for an arm at its bound, and how far arms differ from it in spread.
 

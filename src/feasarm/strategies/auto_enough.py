@@ -27,6 +27,6 @@ class AutoEnough(Strategy):
 
     @staticmethod
     def priority(arm: Record, faces: Records, memory: Floats) -> float:
-        if arm.settled:
+        if arm.settled or not arm.open:
             return when_settled(arm)
         return log_price(arm, worst_effect(arm, faces, memory, -1.0), 0.0, memory)

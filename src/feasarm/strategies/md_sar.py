@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from feasarm.checks import Floats
-from feasarm.compiled import Record, Records, routine
+from feasarm.compiled import Record, Records, compilable
 from feasarm.errors import InputError
 from feasarm.strategies.strategy import Setting, Strategy
 
@@ -47,7 +47,7 @@ class MDSAR(Strategy):
         return 0.0
 
 
-@routine
+@compilable
 def _retire(arms: Records, schedule: Floats, heap: Floats) -> None:
     """End phases until one asks for more pulls, or the last is reached."""
     size, fewest = 0, math.inf
@@ -65,7 +65,7 @@ def _retire(arms: Records, schedule: Floats, heap: Floats) -> None:
     schedule[0] = phase
 
 
-@routine
+@compilable
 def _sink(arms: Records, heap: Floats, node: int, size: int) -> None:
     """Restore a heap of arm indexes that has the largest gap, then the first arm, on top."""
     while True:

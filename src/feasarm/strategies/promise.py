@@ -49,6 +49,8 @@ def log_price(arm: Record, effect: float, fewest: float, memory: Floats) -> floa
     total = memory[_THRESHOLD] * (arm.pulls + 3) / square(max(z, memory[_LEAST_Z]))
     total = max(1 / (1 / total + 1 / arm.items), fewest)
     more = max(total - arm.pulls, arm.pulls if arm.pending and arm.pulls >= total else 0.1 * total)
+    if arm.doubtful:  # Its values as seen say too little of how long it will take.
+        more = max(more, arm.pulls)
     if arm.pulls == 0:  # arms are first tried in their order, so the index counts those tried
         more += memory[_CURIOSITY] * arm.index
     return log(more * arm.cost) + 2 * max(memory[_LEAST_Z] - z, 0.0)

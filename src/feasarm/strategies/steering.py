@@ -3,15 +3,15 @@
 from feasarm.compiled import Record, inline
 from feasarm.compiled.arithmetic import sqrt, square
 
-_DOUBT = 1.5  # standard errors
+_PESSIMISM = 1.5  # standard errors
 
 
 @inline
 def danger(face: Record, pending: int) -> float:
-    """A face's standardised excess, on a gloomy view. `pending` of its results are still to come.
+    """A face's standardised excess, taken pessimistically. `pending` results are still to come.
 
     One failing face settles the arm, so the worst is tried first, and others only if it passes.
     """
     size = sqrt(face.squares / max(face.count, 1.0) + square(face.excess))
     effect = face.excess / size * face.count / (face.count + 2) if size else 0.0
-    return effect + _DOUBT / sqrt(face.count + pending + 0.1)
+    return effect + _PESSIMISM / sqrt(face.count + pending + 0.1)

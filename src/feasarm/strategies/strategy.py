@@ -29,6 +29,7 @@ ARM = struct(
     note="f8",  # the strategy's own, written by `review`; starts at 0
     # For the goal. With none, an arm is `open` until it is settled.
     open="?",  # the answer may still depend on it
+    doubtful="?",  # its missing results could overturn the verdict to which it leans
     leads="?",  # it is among the best so far, and its rivals must lose to it
     duels="?",  # set by `priority`: its next trial should serve its duel, and not its verdict
     rank="i4",  # by a known objective, from 0 for the best

@@ -13,6 +13,10 @@ class Backlog:
         self._ledger, self._heap, self._aside = ledger, list[int](), list[int]()
         self._releases = self._reopened = 0
 
+    def reconsider(self) -> None:
+        """The engine has gone back, so any arm may be wanted again."""
+        self._reopened = -1
+
     def first(self, count: int, engine: Engine) -> list[int]:
         """Up to `count` of the wanted ones. They stay until they are asked for."""
         ledger, heap = self._ledger, self._heap

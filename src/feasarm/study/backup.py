@@ -9,7 +9,7 @@ from feasarm.errors import FormatError, InputError, StorageError
 from feasarm.storage.log import Event
 from feasarm.storage.sqlite import SqliteLog
 from feasarm.study.specification import Specification
-from feasarm.study.store import Store, format_for
+from feasarm.study.store import Store
 
 
 def backup(store: Store, path: Path) -> None:
@@ -24,7 +24,6 @@ def backup(store: Store, path: Path) -> None:
         with (copy := SqliteLog(draft, create=True)).writing():
             while some := list(itertools.islice(events, 20_000)):
                 copy.append(some)
-                copy.require_format(max(map(format_for, some)))
         draft.replace(path)
     except OSError as error:
         raise StorageError(f"Cannot write {path}: {error.strerror}.") from None

@@ -17,14 +17,14 @@ REVISED = (
 )
 
 
-def refuse_different(revisions: Sequence[Any], given: Mapping[str, Any], path: Path) -> None:
+def refuse_different(specifications: Sequence[Any], given: Mapping[str, Any], path: Path) -> None:
     """Resuming takes the study's first specification or its current one.
 
     The first lets a script or spec go on working after the budget is extended or arms are added.
     Requirements must be the current ones, or the answer would be to another question.
     """
-    current = revisions[-1]
-    for earlier in revisions:
+    current = specifications[-1]
+    for earlier in specifications:
         if not differences(current | {key: earlier[key] for key in ("budget", "arms")}, given):
             return
     raise InputError(

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from feasarm.errors import FeasarmWarning, TableError
+from feasarm.evidence.dependence import block_sizes
 from feasarm.randomness import shuffled
 from feasarm.study.exporting import OWN_COLUMNS
 from feasarm.study.ledger import Ledger
 from feasarm.study.repeats import refuse_imported, refuse_own
 from feasarm.study.store import Store
-from feasarm.tables.measurements import Measurements, read_measurements
+from feasarm.tables.measurements import Measurements, read_measurements, read_options
 from feasarm.text import quote, suggest
 
 _PARTIAL = (
@@ -38,7 +39,7 @@ def import_results(
         spec.criteria,
         item=item if spec.items else None,
         every_number=True,
-        reading=reading,
+        options=read_options(reading),
     )
     for note in table.warnings:
         warnings.warn(note, FeasarmWarning, stacklevel=3)
@@ -65,13 +66,25 @@ def import_results(
         if items and spec.design.is_sample and len(kept) < len(table.arms) * len(spec.items or ()):
             warnings.warn(_PARTIAL, FeasarmWarning, stacklevel=3)
         entries: list[tuple[str, int, Any]] = []
-        # A file may be sorted by value, and the evidence must not meet it in that order.
-        for at in np.take(kept, shuffled(len(kept), spec.seed + len(ledger.arms) + 1)).tolist():
-            data = {"arm": arms[at], "row": at, "outcome": {"values": rows[at]}}
+        timed_out = np.broadcast_to(table.timed_out, len(rows))
+        for at in _order(table, kept, ledger):
+            outcome = {"values": rows[at]} | ({"error": "timed out"} if timed_out[at] else {})
+            data = {"arm": arms[at], "row": at, "outcome": outcome}
             data |= {"item": items[at]} if items else {}
             entries.append(("import", len(ledger.arms) + len(entries), data))
         store.record(entries)
         return len(entries)
+
+
+def _order(table: Measurements, kept: list[int], ledger: Ledger) -> list[int]:
+    """A random one; but rows that follow each other keep theirs, so that the study sees it too."""
+    spec, measured = ledger.spec, table.in_order_of_measuring()
+    if not (spec.items or spec.question.independent):
+        arms, count = table.arm_index[measured], len(table.arms)
+        columns = table.values[measured, : len(spec.criteria.metrics)].T
+        if any(block_sizes(arms, each, count, count * len(columns)).max() > 1 for each in columns):
+            return list(map(int, measured[np.isin(measured, kept)]))
+    return list(map(int, np.take(kept, shuffled(len(kept), spec.seed + len(ledger.arms) + 1))))
 
 
 def _indexes(what: str, found: Sequence[str], index: dict[str, int]) -> Any:

@@ -11,7 +11,7 @@ from feasarm.storage.log import Event
 from feasarm.study.specification import Specification
 from feasarm.text import quote
 
-_KINDS = frozenset(["ask", "result", "import", "record", "release", "correct", "retry"])
+_KINDS = frozenset(["ask", "result", "import", "record", "release", "correct", "retry", "outage"])
 
 
 class Ledger:
@@ -25,15 +25,20 @@ class Ledger:
         self.imported: dict[int, tuple[float, int]] = {}  # when, and from which row of its table
         self.recorded: set[int] = set()  # trials that came with their outcome, unasked
         self.replaced: dict[int, list[Outcome]] = {}  # what a correction or a retry took away
-        self.order: list[int] = []  # an id for each first ask, and ~id for each outcome
+        self.order: list[int | None] = []  # an id for each first ask, and ~id for each outcome
+        self.rewritten: list[int] = []  # the places in `order` that were corrected or voided
         self.pending: dict[int, Event] = {}  # the ask of each trial that is out
         self.released: set[int] = set()  # trials that wait to be handed out again
         self.releases: list[int] = []  # every trial that ever did, in order
-        self.taken_back: set[int] = set()  # trials that were ever released
-        self.retried: set[int] = set()
-        self.unsure: set[int] = set()  # those of both whose first try might have counted
-        self._void = Counter[int]()  # entries of `order` for failures that were retried
+        self.failed: set[int] = set()  # trials whose outcome is an error
+        self.ever_released: set[int] = set()
+        self.ever_retried: set[int] = set()
+        self.lost: set[int] = set()  # trials that were released, other than for an outage
+        self.retried: dict[int, list[Outcome]] = {}  # failures that were retried, likewise
+        self.outages: set[int] = set()  # trials that the user has put down to an outage
+        self.in_outage: set[int] = set()  # failures in a row that stopped a run
         self.counts = Counter[int]()  # trials, by arm
+        self._arrivals: list[int] = []  # each outcome's place in `order`
         self._places: dict[tuple[int, int], int] = {}  # trials by arm and item, as far as needed
 
     def apply(self, event: Event) -> None:
@@ -52,50 +57,53 @@ class Ledger:
             # Format 1 has no reason, but only a run's own trials were released without a person.
             owner = self.pending.pop(trial).data.get("owner")
             if not (data["exempt"] if data else owner):
-                self.unsure.add(trial)
-            self._release(trial)
-            self.taken_back.add(trial)
+                self.lost.add(trial)
+            self._release(trial, data)
+            self.ever_released.add(trial)
+        elif kind == "outage":
+            self.in_outage.add(trial)
         elif kind in ("correct", "retry"):
             old = self.outcomes[trial]
             assert old is not None
             self.replaced.setdefault(trial, []).append(old)
-            self.outcomes[trial] = data
+            self.rewritten.append(self._arrivals[trial])
+            self._set_outcome(trial, data if kind == "correct" else None)
             if kind == "retry":
-                self._release(trial)
-                self._void[~trial] += 1
-                self.retried.add(trial)
-                self.unsure.add(trial)
+                if not ((data and data["exempt"]) or trial in self.in_outage):
+                    self.retried.setdefault(trial, []).append(old)
+                self.in_outage.discard(trial)
+                self.order[self._arrivals[trial]] = None
+                self._release(trial, data)
+                self.ever_retried.add(trial)
         else:
             if kind == "import":
                 self.imported[trial] = (event.time, data["row"])
-                data = data["outcome"]
             elif kind == "record":
                 self.recorded.add(trial)
-                data = data["outcome"]
             elif self.pending.pop(trial, None) is None:
                 self.released.remove(trial)
-            self.outcomes[trial] = data
+            self._set_outcome(trial, data if kind == "result" else data["outcome"])
+            self._arrivals[trial] = len(self.order)
             self.order.append(~trial)
 
-    def _release(self, trial: int) -> None:
+    def _set_outcome(self, trial: int, outcome: Outcome | None) -> None:
+        self.outcomes[trial] = outcome
+        if outcome and "error" in outcome:
+            self.failed.add(trial)
+        else:
+            self.failed.discard(trial)
+
+    def _release(self, trial: int, reason: Any) -> None:
         self.released.add(trial)
         self.releases.append(trial)
-
-    def drop_retried(self) -> None:
-        """Take their failures out of `order`, in one pass however many there are."""
-        if self._void:
-            void, self._void, kept = self._void, Counter(), []
-            for entry in self.order:
-                if void[entry]:
-                    void[entry] -= 1
-                else:
-                    kept.append(entry)
-            self.order = kept
+        if reason and reason.get("outage"):
+            self.outages.add(trial)
 
     def _add(self, arm: int, item: int | None) -> None:
         self.arms.append(arm)
         self.items.append(self.counts[arm] if item is None else item)
         self.outcomes.append(None)
+        self._arrivals.append(-1)
         self.counts[arm] += 1
 
     def find(self, arm: int, item: int) -> int | None:
@@ -116,7 +124,7 @@ class Ledger:
     def seed(self, trial: int) -> int:
         """With a baseline, all arms have the same one for an item, so that a pair shares it."""
         return trial_seed(
-            self.spec.seed, trial if self.spec.baseline is None else self.items[trial]
+            self.spec.seed, trial if self.spec.question.baseline is None else self.items[trial]
         )
 
 

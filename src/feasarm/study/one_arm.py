@@ -2,7 +2,6 @@
 
 import itertools
 import math
-from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,13 +9,14 @@ import numpy as np
 from feasarm.engine.engine import Engine
 from feasarm.study.ledger import Ledger
 
-_AT_A_TIME = 1024
+_AT_A_TIME = 256
 
 
 class OneArm:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
-        self._taken = Counter[int]()  # by arm: every slot before this one has a trial
+        # By arm: its open slices, and the slot before which every item of those has a trial.
+        self._taken: dict[int, tuple[tuple[int, ...], int]] = {}
 
     def pick(self, arm: int, count: int, engine: Engine) -> tuple[list[int], list[int]]:
         """Up to `count` in all: its released trials, and then the items for new ones."""
@@ -32,17 +32,23 @@ class OneArm:
         ledger, orders = self._ledger, self._ledger.spec.design.orders
         if orders.is_endless:
             yield from itertools.count(ledger.counts[arm])
-        order, wanted, first = orders.of_arm(arm), engine.open_slices(arm), self._for_partners(arm)
-        while self._taken[arm] < len(order):
-            if ledger.find(arm, order.item(self._taken[arm])) is None:
-                break
-            self._taken[arm] += 1
+        order, slices, first = orders.of_arm(arm), engine.open_slices(arm), self._for_partners(arm)
         yield from first
-        for start in range(self._taken[arm], len(order), _AT_A_TIME):
-            some = order[start : start + _AT_A_TIME]
-            for item in (some if wanted is None else some[wanted[some]]).tolist():
-                if ledger.find(arm, item) is None and item not in first:
-                    yield item
+        before, taken = self._taken.get(arm, (slices, 0))
+        is_gapless = True
+        for start in range(
+            taken if before == (0,) or {*slices} <= {*before} else 0, len(order), _AT_A_TIME
+        ):
+            slots = start + np.flatnonzero(
+                engine.in_slices(slices, order[start : start + _AT_A_TIME])
+            )
+            for slot, item in zip(slots.tolist(), order[slots].tolist(), strict=True):
+                if is_gapless:
+                    self._taken[arm] = slices, slot
+                if ledger.find(arm, item) is None:
+                    is_gapless = False
+                    if item not in first:
+                        yield item
 
     def _for_partners(self, arm: int) -> dict[int, None]:
         """The items that arms with other orders have had, and wait to be compared with it on."""

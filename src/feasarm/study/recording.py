@@ -27,7 +27,7 @@ def record(
         outcome = spec.rules.outcome(values, where, error=error)
         if spec.items and (trial := ledger.find(arm, data["item"])) is not None:
             trials.enter(store, trial, outcome)
-        elif overdraw or store.feed.room() > 0:
+        elif overdraw or store.driver.room() > 0:
             store.record([("record", len(ledger.arms), data | {"outcome": outcome})])
         else:
             raise InputError(
@@ -41,7 +41,7 @@ def retry(store: Store, name: object, item: Any) -> None:
     with store.reading():
         spec = store.ledger.spec
         trial = store.ledger.find(spec.arm_index(name), _item_index(spec, item))
-    trials.retry(store, [trial])
+    trials.retry(store, [trial], trials.COUNTS)
 
 
 def order(store: Store, name: object) -> list[Any]:
@@ -56,9 +56,11 @@ def order(store: Store, name: object) -> list[Any]:
 def wants(store: Store, name: object, begun: int = 0) -> bool:
     """`begun` results, of any arms, are still to be recorded and paid for."""
     with store.reading():
-        ledger, engine = store.ledger, store.feed.follow()
-        arm = ledger.spec.arm_index(name)
-        if not (engine.needs(arm) and store.feed.room() > begun):
+        ledger, arm = store.ledger, store.ledger.spec.arm_index(name)
+        if not store.driver.follow().needs(arm):
+            store.driver.look_at_neighbours(arm)
+        engine = store.driver.follow()
+        if not (engine.needs(arm) and store.driver.room() > begun):
             return False
         return engine.may_have_more(arm) or any(ledger.arms[t] == arm for t in ledger.released)
 

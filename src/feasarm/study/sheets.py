@@ -130,7 +130,7 @@ def _cautions(partial: int, outdated: Sequence[str]) -> Iterator[str]:
 
 def _metrics(spec: Specification) -> dict[str, str]:
     """Each metric to fill in, and its column."""
-    names = dict.fromkeys([*(spec.metrics or ()), *spec.criteria.allowed(spec.cost)])
+    names = dict.fromkeys([*(spec.question.metrics or ()), *spec.criteria.allowed(spec.cost)])
     return {name: f"value.{name}" if fold(name) in _OWN else name for name in names}
 
 

@@ -4,63 +4,46 @@ import json
 import math
 import numbers
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from feasarm import checks
-from feasarm.engine.design import Design, checked_budget, is_sample
+from feasarm.engine.design import Design, checked_budget
 from feasarm.engine.orders import Orders
 from feasarm.errors import InputError, newer_format
 from feasarm.evidence.error_budget import RESERVE
-from feasarm.goals.goal import Goal
-from feasarm.goals.lookup import checked_baseline, checked_find, goal_for
+from feasarm.goals.question import DEFAULTS, Question
 from feasarm.limits import listed_within_limit
 from feasarm.regions.region import Region
 from feasarm.requirements import stored
-from feasarm.requirements.compiling import compile_criteria, requirement_texts, with_slices
+from feasarm.requirements.compiling import with_slices
 from feasarm.requirements.criteria import Criteria
-from feasarm.requirements.parser import parse_objective
 from feasarm.requirements.rows import BUILT_IN_METRICS, Rules
 from feasarm.requirements.slices import as_value, attribute
 from feasarm.strategies.lookup import BUILT_IN, Absent, resolve
-from feasarm.strategies.settle import Settle
 from feasarm.strategies.strategy import Strategy
 from feasarm.tables.writing import cell
 from feasarm.text import listing, quote, suggest
-
-# Every specification in a log has these keys. A later keyword stands there only when it is used.
-_FORMAT_1 = frozenset([
-    "arms", "cohorts", "require", "budget", "cost", "confidence", "strategy", "items", "metrics",
-    "seed", "tolerance", "ranges",
-])  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Specification:
     arms: dict[str, Any]  # name to parameters
-    cohorts: tuple[int, ...]
-    require: Region | tuple[str, ...]
+    question: Question
     budget: float | None
     cost: str | None
-    confidence: float | None
     strategy: Strategy
     items: tuple[Any, ...] | None
-    metrics: tuple[str, ...] | None
     seed: int
-    find: int | None
-    minimize: str | None
-    maximize: str | None
-    baseline: str | None
-    scope: str | None  # None unless it differs from the default
+    cohorts: tuple[int, ...]
     attributes: dict[str, list[Any]] | None  # for each name, each item's value
     skipped: tuple[tuple[int, ...], ...]  # for each addition of arms, the items that it skips
     untuned: tuple[int, ...]  # the additions that keep the first order of the items
     reserve: float
     criteria: Criteria
-    goal: Goal
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -98,22 +81,22 @@ class Specification:
 
     @cached_property
     def rules(self) -> Rules:
-        return Rules(self.criteria, self.cost, self.metrics, isinstance(self.require, Region))
+        is_region = isinstance(self.question.require, Region)
+        return Rules(self.criteria, self.cost, self.question.metrics, is_region)
 
     @cached_property
     def design(self) -> Design:
         size = len(self.items or ())
-        return Design(
-            criteria=self.criteria,
+        return Design.of(
+            self.question,
+            self.criteria,
+            self.arms,
             cohorts=self.cohorts,
             reserve=self.reserve,
             strategy=self.strategy,
-            goal=self.goal,
-            baseline=None if self.baseline is None else self.names.index(self.baseline),
-            is_sample=is_sample(self.scope, bool(size)),
+            is_sample=self.question.is_sample(bool(size)),
             budget=self.budget or math.inf,
             priced=self.cost is not None,
-            confidence=self.confidence,
             booleans=frozenset(self.criteria.metrics),
             orders=Orders.of_test_set(size, self.cohorts, self.seed, self.skipped, self.untuned)
             if size
@@ -122,21 +105,19 @@ class Specification:
 
     def keywords(self) -> dict[str, Any]:
         """The arguments of `specify` that give this specification."""
-        own = [field.name for field in fields(self) if field.name not in ("criteria", "goal")]
-        compiled = {"tolerance": self.criteria.tolerance, "ranges": self.criteria.ranges}
-        return {key: getattr(self, key) for key in own} | compiled
+        own = [field.name for field in fields(self) if field.name not in ("question", "criteria")]
+        return {key: getattr(self, key) for key in own} | self.question.keywords()
 
     def to_json(self) -> dict[str, Any]:
         ranges = self.criteria.ranges.items()
         parts = self.keywords() | {
-            "require": stored.describe(self.require),
+            "require": stored.describe(self.question.require),
             "strategy": self.strategy._description(),
             "ranges": {
                 name: [e if math.isfinite(e) else None for e in ends] for name, ends in ranges
             },
         }
-        used = {key: v for key, v in parts.items() if key in _FORMAT_1 or v != DEFAULTS[key]}
-        return {key: _plain(key, value) for key, value in used.items()}
+        return {key: _plain(key, value) for key, value in parts.items()}
 
 
 def specify(
@@ -145,86 +126,58 @@ def specify(
     *,
     budget: Any = None,
     cost: Any = None,
-    confidence: Any = 0.95,
     strategy: Any = "auto",
-    tolerance: Any = 0.0,
-    ranges: Any = None,
     items: Any = None,
-    metrics: Any = None,
     seed: Any = 0,
-    find: Any = None,
-    minimize: Any = None,
-    maximize: Any = None,
-    baseline: Any = None,
-    scope: Any = None,
     cohorts: Iterable[int] | None = None,
     attributes: Any = None,
     skipped: Any = (),
     untuned: Any = (),
     reserve: float = RESERVE,
+    **asked: Any,
 ) -> Specification:
     """Check the keywords of `Study`, and the `INTERNAL` ones that a log has too."""
-    parameters = checked_arms(arms)
-    columns = None if metrics is None else checks.names("metrics", metrics)
+    parameters, question = checked_arms(arms), Question.of(require, asked)
     if cost is not None and not (isinstance(cost, str) and cost):
         raise InputError(f"cost must be the name of a metric, not {quote(cost)}.")
-    known = columns
-    if not isinstance(require, Region):
-        require = requirement_texts(require)
-        known = columns and tuple(dict.fromkeys(columns + BUILT_IN_METRICS))
     if isinstance(items, Mapping):
         attributes = _attributes(items)
-    items, objective = None if items is None else _items(items), parse_objective(minimize, maximize)
-    criteria = compile_criteria(require, known, tolerance, ranges, objective)
+    items, criteria = None if items is None else _items(items), question.criteria(BUILT_IN_METRICS)
     selecting = (attributes or {}).items() if criteria.attributes else ()
     criteria = with_slices(criteria, {name: attribute(values) for name, values in selecting})
-    baseline = checked_baseline(baseline, parameters)
-    goal = goal_for(find, objective, parameters, baseline)
-    by_default = is_sample(scope, bool(items)) == is_sample(None, bool(items))
+    goal, is_default = question.goal(parameters), question.is_sample(bool(items)) != bool(items)
     criteria.refuse_too_many(len(parameters))
     if budget is None and items is None:
         raise InputError("Give a budget, such as budget=1000, or a finite set of items.")
+    scope = None if is_default else question.scope
     return Specification(
         arms=parameters,
-        cohorts=tuple(cohorts or [len(parameters)]),
-        require=require,
+        question=replace(question, scope=scope, ranges=criteria.ranges),
         budget=None if budget is None else checked_budget(budget, cost, len(parameters), goal),
         cost=cost,
-        confidence=None if confidence is None else checks.probability("confidence", confidence),
         strategy=resolve(strategy),
         items=items,
-        metrics=columns,
         seed=checks.whole("seed", 0 if seed is None else seed),
-        find=checked_find(find),
-        minimize=minimize,
-        maximize=maximize,
-        baseline=baseline,
-        scope=None if by_default else scope,
+        cohorts=tuple(cohorts or [len(parameters)]),
         attributes=attributes or None,
         skipped=tuple(map(tuple, skipped)),
         untuned=tuple(untuned),
         reserve=reserve,
         criteria=criteria,
-        goal=goal,
     )
 
 
 INTERNAL = ("cohorts", "attributes", "skipped", "untuned", "reserve")
-DEFAULTS: dict[str, Any] = dict(specify.__kwdefaults__ or {})
-_LOGGED_DEFAULTS = DEFAULTS | {"strategy": {"name": DEFAULTS["strategy"]}, "ranges": {}}
-
-
-def format_of(data: Mapping[str, Any]) -> int:
-    """The oldest format that holds this specification, given in the log's form."""
-    is_new = data["strategy"]["name"] == Settle.name
-    return 2 if is_new or data.keys() - _FORMAT_1 else 1
+_DEFAULTS: dict[str, Any] = dict(specify.__kwdefaults__ or {}) | DEFAULTS
+KEYWORDS = [key for key in _DEFAULTS if key not in INTERNAL]  # those that a user may give
+_LOGGED_DEFAULTS = _DEFAULTS | {"strategy": {"name": _DEFAULTS["strategy"]}, "ranges": {}}
 
 
 def from_json(
     data: Mapping[str, Any], strategy: Strategy | None, region: Region | None
 ) -> Specification:
     """Read the log's form. A user's own `strategy` and `region` are code, and so are passed in."""
-    for key in data.keys() - DEFAULTS.keys() - _FORMAT_1:
+    for key in data.keys() - {*_DEFAULTS, "arms", "require"}:
         raise newer_format(f"the keyword {quote(key)}")
     rule = data.get("strategy", _LOGGED_DEFAULTS["strategy"])
     if strategy is not None and _plain("strategy", strategy._description()) == rule:

@@ -1,6 +1,7 @@
 """A study's log and all that is rebuilt from it, kept in step though other processes write too."""
 
 import dataclasses
+import json
 import os
 import threading
 import time
@@ -14,9 +15,9 @@ from feasarm.regions.region import Region
 from feasarm.requirements.criteria import Criteria
 from feasarm.storage.log import Event, Log, MemoryLog
 from feasarm.storage.sqlite import SqliteLog
-from feasarm.study.feed import Feed
+from feasarm.study.driver import Driver
 from feasarm.study.ledger import Ledger
-from feasarm.study.specification import Specification, format_of, from_json
+from feasarm.study.specification import Specification, from_json
 
 
 class Store:
@@ -38,16 +39,17 @@ class Store:
 
     def _forget(self) -> None:
         self.count = 0
-        self.revisions: list[Any] = []  # each specification as logged
+        self.specifications: list[Any] = []  # each specification as logged
         self.revised_after_results = False
-        self.command: list[str] | None = None  # the words of the last that measured it
-        self._feed: Feed | None = None
+        self.measured: dict[str, Any] = {}  # the `revision`, and what was `seen`: see revisions.py
+        self.kept: list[str] = []  # the changes to those over which results were kept
+        self._driver: Driver | None = None
 
     @property
-    def feed(self) -> Feed:
-        if self._feed is None:
-            self._feed = Feed(self.ledger)
-        return self._feed
+    def driver(self) -> Driver:
+        if self._driver is None:
+            self._driver = Driver(self.ledger)
+        return self._driver
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -83,7 +85,7 @@ class Store:
         with self._lock:
             if self._sound and isinstance(self.log, SqliteLog):
                 self._sound = False
-                self.feed.follow().prepare(trials)
+                self.driver.follow().prepare(trials)
                 self._sound = True
 
     def events(self) -> Iterable[Event]:
@@ -101,9 +103,6 @@ class Store:
         """Append events, given as (kind, trial, data), and take them in."""
         now = time.time()
         events = [Event(kind, trial, now, data) for kind, trial, data in entries]
-        for event in events:
-            if (version := format_for(event)) > 1:
-                self.log.require_format(version)
         self.log.append(events)
         for event in events:
             self._apply(event)
@@ -116,7 +115,9 @@ class Store:
     def _adopt(self, spec: Specification) -> None:
         """Let the caller's objects stand in for a logged specification that they equal."""
         self._own, self._strategy = spec, spec.strategy
-        self._region = spec.require if isinstance(spec.require, Region) else self._region
+        self._region = (
+            require if isinstance(require := spec.question.require, Region) else self._region
+        )
 
     def _catch_up(self) -> None:
         for event in self.log.read(self.count):
@@ -124,27 +125,32 @@ class Store:
 
     def _apply(self, event: Event) -> None:
         self.count += 1
-        if event.kind == "command":
-            self.command = event.data
+        if event.kind == "command":  # This is all that formats 1 and 2 knew of a measurement.
+            self.measured = {"seen": {"the command": json.dumps(event.data)}}
+            return
+        if event.kind == "measuring":
+            self.measured = {key: event.data[key] for key in ("revision", "seen")}
+            self.kept += event.data["kept"]
             return
         if event.kind != "spec":
             self.ledger.apply(event)
-            if event.kind in ("correct", "retry"):
-                self._feed = None
             return
         spec = self._restore(event.data)
-        if self.revisions:
+        if self.specifications:
             before, after = self.ledger.spec.criteria, spec.criteria
             changed = (before.conditions, before.ranges) != (after.conditions, after.ranges)
             changed |= before.tolerance != after.tolerance
             changed |= before.curved and _region(before) != _region(after)
-            changed |= (before.objective, self.ledger.spec.find) != (after.objective, spec.find)
+            changed |= (before.objective, self.ledger.spec.question.find) != (
+                after.objective,
+                spec.question.find,
+            )
             self.revised_after_results |= changed and any(self.ledger.outcomes)
             self.ledger.spec = spec
         else:
             self.ledger = Ledger(spec)
-        self.revisions.append(event.data)
-        self._feed = None
+        self.specifications.append(event.data)
+        self._driver = None
 
     def _restore(self, data: Any) -> Specification:
         if isinstance(data, Specification):  # a log in memory holds the object itself
@@ -155,13 +161,6 @@ class Store:
         # JSON turns tuples into lists and keys into text, and a measurement expects the originals.
         arms = {name: self._own.arms.get(name, params) for name, params in spec.arms.items()}
         return dataclasses.replace(spec, arms=arms, items=self._own.items)
-
-
-def format_for(event: Event) -> int:
-    """The oldest format that holds this event."""
-    if event.kind == "spec" and not isinstance(event.data, Specification):
-        return format_of(event.data)
-    return 2 if event.kind == "record" else 1
 
 
 def _region(criteria: Criteria) -> Any:

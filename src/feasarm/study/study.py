@@ -1,11 +1,12 @@
 """A study driven by ask and tell."""
 
+import dataclasses
 import os
 import time
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NoReturn, Self
+from typing import Any, NoReturn, Self, Unpack
 
 import numpy as np
 
@@ -15,8 +16,9 @@ from feasarm.errors import FeasarmWarning, FormatError, InputError
 from feasarm.findings.assessment import assess
 from feasarm.findings.result import Result
 from feasarm.findings.small_slices import on_small_slices
+from feasarm.goals.question import Question, QuestionKeywords, spelling_out
 from feasarm.limits import within_limit
-from feasarm.records import Trial
+from feasarm.records import Declarations, Trial
 from feasarm.regions.region import Region
 from feasarm.requirements.compiling import Require
 from feasarm.storage.log import MemoryLog
@@ -24,6 +26,7 @@ from feasarm.storage.sqlite import SqliteLog
 from feasarm.strategies.strategy import Strategy
 from feasarm.study import changes, exporting, importing, recording, trials
 from feasarm.study.backup import backup
+from feasarm.study.revisions import Declared, resume
 from feasarm.study.specification import Specification, checked_arms, specify
 from feasarm.study.store import Store
 from feasarm.tables.measurements import Measurements
@@ -63,10 +66,16 @@ class Study:
         baseline: the arm that `baseline(metric)` stands for. It is no candidate itself.
         scope: "items" if a verdict is about one pass over the items, which is the default, or
             "population" if they are a sample of the tasks that matter.
+        independent: declares that every result stands alone, so none is checked for following the
+            one before it.
+        revision: any text that names what is being measured, such as a commit. A stored study
+            is not resumed under another.
+        keep_results: go on although what is being measured has changed.
 
     Threads may share a study, and processes its file. A call that raises has changed nothing.
     """
 
+    @spelling_out(QuestionKeywords)
     def __init__(
         self,
         arms: Arms,
@@ -74,42 +83,40 @@ class Study:
         budget: float | None = None,
         *,
         cost: str | None = None,
-        confidence: float | None = 0.95,
         strategy: str | Strategy = "auto",
-        tolerance: float = 0.0,
-        ranges: Mapping[str, tuple[float, float]] | None = None,
         items: Iterable[Any] | int | None = None,
-        metrics: Sequence[str] | None = None,
         seed: int = 0,
         storage: PathLike | None = None,
-        find: int | str | None = None,
-        minimize: str | None = None,
-        maximize: str | None = None,
-        baseline: str | None = None,
-        scope: str | None = None,
+        revision: str | None = None,
+        keep_results: bool = False,
+        **asked: Unpack[QuestionKeywords],
     ) -> None:
+        question = Question.of(require, asked).keywords()
         spec = specify(
-            arms, require, budget=budget, cost=cost, confidence=confidence, strategy=strategy,
-            tolerance=tolerance, ranges=ranges, items=items, metrics=metrics, seed=seed, find=find,
-            minimize=minimize, maximize=maximize, baseline=baseline, scope=scope,
-        )  # fmt: skip
+            arms, budget=budget, cost=cost, strategy=strategy, items=items, seed=seed, **question
+        )
+        self._declared = Declared.of(revision, keep_results)
         for note in on_small_slices(spec.design):
             warnings.warn(note, FeasarmWarning, stacklevel=2)
         if storage is None:
             self._store = Store(MemoryLog(), None, None, None)
             with self._store.writing():
                 self._store.record_specification(spec)
-                self._store.feed.follow()
+                self._store.driver.follow()
+                resume(self._store, self._declared)
             return
         logged, path = spec.to_json(), _path(storage)
         Engine(spec.design)  # what the strategy refuses must leave no file behind
-        self._store = Store(SqliteLog(path, create=True), spec, spec.strategy, spec.require)
+        self._store = Store(
+            SqliteLog(path, create=True), spec, spec.strategy, spec.question.require
+        )
         try:
             with self._store.writing():
-                if self._store.revisions:
-                    changes.refuse_different(self._store.revisions, logged, path)
+                if self._store.specifications:
+                    changes.refuse_different(self._store.specifications, logged, path)
                 else:
                     self._store.record_specification(spec)
+                resume(self._store, self._declared)
         except BaseException:
             self.close()
             raise
@@ -120,10 +127,11 @@ class Study:
     ) -> Self:
         """Open a stored study. Code is never stored: pass your own strategy or ConvexSet."""
         study = cls.__new__(cls)
+        study._declared = Declared(None, False)
         study._store = Store(SqliteLog(_path(storage), create=False), None, strategy, region)
         try:
             with study._store.reading():
-                if not study._store.revisions:
+                if not study._store.specifications:
                     raise FormatError(f"{storage} holds no study yet. Create it again.")
         except BaseException:
             study.close()
@@ -141,6 +149,8 @@ class Study:
 
     def tell(self, trial: Trial | int, values: Any) -> None:
         """Record a result: a dict of metric to number, where None or NaN is a blank.
+
+        A list of numbers, such as the latencies of one load test, is one observation.
 
         Once this returns, the result is on disk. The same result again is harmless, and a
         different one raises `ConflictError`.
@@ -188,33 +198,46 @@ class Study:
         """The best answer so far. Looking costs the guarantee nothing."""
         store = self._store
         with store.reading():
-            spec, history = store.ledger.spec, store.feed.history()
-            store.feed.refuse_other_scales()
+            store.driver.look_at_neighbours()
+            ledger, spec, history = store.ledger, store.ledger.spec, store.driver.history()
+            store.driver.refuse_other_scales()
             notes = [changes.REVISED] if store.revised_after_results else []
-            notes += spec.rules.on_timeouts(store.ledger.outcomes)
+            notes += spec.rules.on_timeouts(ledger.outcomes[each] for each in ledger.failed)
             done = trials.has_ended(store)
-            snapshot = store.feed.follow().snapshot(done)
-            return Result(assess(snapshot, spec.arms, history, spec.cost, spec.seed, notes))
+            snapshot = store.driver.follow().snapshot(done)
+            findings = assess(snapshot, spec.arms, history, spec.cost, spec.seed, notes)
+            revision, kept = store.measured.get("revision"), tuple(store.kept)
+            declared = Declarations(revision, kept, len(ledger.outages), spec.question.independent)
+            return Result(dataclasses.replace(findings, declared=declared))
 
     def release(
-        self, which: Iterable[Trial | int] | None = None, *, older_than: float = 0.0
+        self,
+        which: Iterable[Trial | int] | None = None,
+        *,
+        older_than: float = 0.0,
+        outage: bool = False,
     ) -> list[Trial]:
         """Take back pending trials (by default all) asked at least `older_than` seconds ago.
 
-        `ask` hands each out again with the same id, item and seed, at no further charge. An
-        exact verdict must hold with it at its worst, since slow trials may be the bad ones.
+        `ask` hands each out again with the same id, item and seed, at no further charge. A pass
+        must hold with it at its worst, since slow trials may be the bad ones, unless `outage`
+        declares that the cause had nothing to do with the arms.
         """
         age = checks.real("older_than", older_than, 0)
         latest = time.time() - age if age else float("inf")
-        return trials.release(self._store, which, lambda asked: asked.time <= latest, exempt=False)
+        reason = trials.OUTAGE if checks.flag("outage", outage) else trials.COUNTS
+        return trials.release(self._store, which, lambda asked: asked.time <= latest, reason)
 
-    def retry(self, which: Iterable[Trial | int] | None = None) -> list[Trial]:
-        """Hand out failed trials (by default all) again, as after an outage.
+    def retry(
+        self, which: Iterable[Trial | int] | None = None, *, outage: bool = False
+    ) -> list[Trial]:
+        """Hand out failed trials (by default all) again, at no further charge.
 
-        They stop counting, as failures and in the budget. So retry only those that were no fault
-        of their arm. An exact verdict must still hold with them at their worst.
+        The first try still counts in `failed`, and a pass must hold with the trial at its worst,
+        unless `outage` declares that the cause had nothing to do with the arms.
         """
-        return trials.retry(self._store, which)
+        reason = trials.OUTAGE if checks.flag("outage", outage) else trials.COUNTS
+        return trials.retry(self._store, which, reason)
 
     def extend(self, amount: float) -> None:
         """Raise the budget by this amount."""
@@ -305,7 +328,7 @@ def specification_of(study: Study) -> Specification:
 def results_of(study: Study) -> Measurements:
     """Its results so far, as a table's would be read."""
     with study._store.reading():
-        names, history = study._store.ledger.spec.names, study._store.feed.history()
+        names, history = study._store.ledger.spec.names, study._store.driver.history()
     values = np.column_stack(list(history.columns.values()))
     return Measurements(
         arms=names,

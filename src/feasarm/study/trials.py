@@ -13,6 +13,12 @@ from feasarm.study.ledger import Ledger
 from feasarm.study.store import Store
 from feasarm.text import quote, suggest
 
+# Why a trial is released or retried, as the log has it. An exempt one's first try does not count.
+Reason = dict[str, bool]
+COUNTS: Reason = {"exempt": False}
+EXEMPT: Reason = {"exempt": True}  # Its process has ended, or a run has stopped for an outage.
+OUTAGE: Reason = {"exempt": True, "outage": True}  # The user says that the arm was not the cause.
+
 
 def ask(store: Store, count: int, owner: str | None, only: object = None) -> list[Trial]:
     """Hand out released trials, then new ones, of any arm or `only` of one.
@@ -22,14 +28,14 @@ def ask(store: Store, count: int, owner: str | None, only: object = None) -> lis
     store.prepare(count)
     with store.writing():
         ledger, spec = store.ledger, store.ledger.spec
-        store.feed.refuse_other_scales()
+        store.driver.refuse_other_scales()
         if only is not None:
-            again, new = store.feed.of_arm(spec.arm_index(only), count)
+            again, new = store.driver.of_arm(spec.arm_index(only), count)
         elif isinstance(spec.strategy, Absent):
             raise spec.strategy.error()
         else:
-            again = store.feed.again(count)
-            new = store.feed.choose(count - len(again))
+            again = store.driver.again(count)
+            new = store.driver.choose(count - len(again))
         asks = [(trial, ledger.arms[trial], ledger.items[trial]) for trial in again]
         asks += [(trial, arm, item) for trial, (arm, item) in enumerate(new, len(ledger.arms))]
         entries = []
@@ -49,10 +55,13 @@ def is_done(store: Store) -> bool:
 
 def has_ended(store: Store) -> bool:
     """The same, for a caller that is reading."""
-    engine = store.feed.follow()
-    if store.ledger.pending or store.feed.again(1):
-        return engine.decided
-    return not engine.can_choose()
+    while True:
+        is_waiting = store.ledger.pending or store.driver.again(1)
+        engine = store.driver.follow()
+        if not (engine.decided if is_waiting else not engine.can_choose()):
+            return False
+        if not store.driver.look_at_neighbours():
+            return True
 
 
 def report(store: Store, given: Any, values: Any, **details: Any) -> None:
@@ -91,27 +100,25 @@ def correct(store: Store, given: Any, values: Any, error: str | None) -> None:
         store.record([entry(ledger, trial, outcome)])
 
 
-def release(store: Store, given: Any, wanted: Callable[[Event], bool], exempt: bool) -> list[Trial]:
-    """Take back those of the given pending trials (None for all) whose ask is `wanted`.
-
-    They are `exempt` if their results had no part in it, as when their process has died.
-    """
+def release(
+    store: Store, given: Any, wanted: Callable[[Event], bool], reason: Reason
+) -> list[Trial]:
+    """Take back those of the given pending trials (None for all) whose ask is `wanted`."""
     with store.writing():
         ledger = store.ledger
         named = _named(ledger, ledger.pending if given is None else given)
         chosen = [t for t in named if t in ledger.pending and wanted(ledger.pending[t])]
-        store.record([("release", trial, {"exempt": exempt}) for trial in chosen])
+        store.record([("release", trial, reason) for trial in chosen])
         return [ledger.trial(trial) for trial in chosen]
 
 
-def retry(store: Store, given: Any) -> list[Trial]:
-    """Void the failures among the given trials (None for all), which are then as if released."""
+def retry(store: Store, given: Any, reason: Reason) -> list[Trial]:
+    """Hand the failures among the given trials (None for all) out again, as if released."""
     with store.writing():
         ledger = store.ledger
-        named = range(len(ledger.arms)) if given is None else _named(ledger, given)
-        asked = (trial for trial in named if trial not in ledger.imported)
-        chosen = [trial for trial in asked if "error" in (ledger.outcomes[trial] or ())]
-        store.record([("retry", trial, None) for trial in chosen])
+        named = sorted(ledger.failed) if given is None else _named(ledger, given)
+        chosen = [t for t in named if t in ledger.failed and t not in ledger.imported]
+        store.record([("retry", trial, reason) for trial in chosen])
         return [ledger.trial(trial) for trial in chosen]
 
 

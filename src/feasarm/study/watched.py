@@ -52,7 +52,7 @@ class Watched:
         with (store := self._study._store).reading():
             ledger, now = store.ledger, time.time()
             oldest = itertools.islice(ledger.pending.items(), _MOST_TRIALS)
-            failures = store.feed.failures()[: -_MOST_FAILURES - 1 : -1]
+            failures = store.driver.failures()[: -_MOST_FAILURES - 1 : -1]
             return Sight(
                 findings=findings,
                 trials=[(ledger.trial(at), max(now - ask.time, 0)) for at, ask in oldest],
@@ -63,8 +63,8 @@ class Watched:
 
     def _findings(self) -> tuple[Findings, bool]:
         with (store := self._study._store).reading():
-            ledger, engine, count = store.ledger, store.feed.follow(), store.count
-            state = (engine, engine.verdicts(), trials.has_ended(store))
+            ledger, engine, count = store.ledger, store.driver.follow(), store.count
+            state = (engine, len(ledger.rewritten), engine.verdicts(), trials.has_ended(store))
             pending = Counter(ledger.spec.names[ledger.arms[trial]] for trial in ledger.pending)
             spent = engine.progress()[0]
         if self._assessed:

@@ -17,9 +17,10 @@ from feasarm.tables.names import as_name
 from feasarm.tables.numbers import NumberColumn, is_number
 from feasarm.tables.shapes import reshape
 from feasarm.tables.shapes.rows import too_wide
+from feasarm.tables.shapes.selection import from_path
 from feasarm.tables.source import (
+    FROM_PATH,
     Chunk,
-    EvenRows,
     Grid,
     ReadOptions,
     Source,
@@ -42,6 +43,7 @@ class Columns:
     booleans: set[str] = field(default_factory=set)  # of those, the ones written as true and false
     warnings: list[str] = field(default_factory=list)
     labelled: list[tuple[int, str]] = field(default_factory=list)  # rows that may be summaries
+    emptied: dict[tuple[str, ...], None] = field(default_factory=dict)  # arms that may have no row
     files: list[Grid] = field(default_factory=list)
     starts: list[int] = field(default_factory=list)  # each file's first row
     lines: Integers = field(default_factory=lambda: np.zeros(0, np.int64))
@@ -84,18 +86,24 @@ def read_columns(
     if_numbers: Collection[str] = (),
     other_numbers: bool = False,
     options: ReadOptions,
+    arm: Sequence[str] = (),
 ) -> Columns:
     """The first of `texts` is one that every row must fill.
 
     A column in `if_numbers` is passed over if it holds text. With `other_numbers`, every other
     column is read in that way.
     """
-    asked = Wanted(texts, numbers, optional, options)
+    asked = Wanted(texts, numbers, optional, options, arm)
     table, gathered = Columns(), {name: _TextColumn() for name in texts}
     found: list[dict[str, Floats]] = []
     present, numeric = set[str](), set[str]()
     times: dict[str, None] = {}
     for written in grids(source, asked):
+        is_named_by_path = written.path and arm and {*arm} <= {*FROM_PATH} - {*written.header}
+        if written.path and is_named_by_path:
+            table.emptied[from_path(written.path, arm)] = None
+            if not (any(written.header) or written.nested):
+                continue
         grid = reshape(written, asked)
         places = {
             name: header.position(grid.name, grid.header, name) for name in [*texts, *numbers]
@@ -125,11 +133,17 @@ def read_columns(
         numeric |= {name for name, reader in readers.items() if not reader.is_boolean}
         times |= {name: None for name in chosen if name in readers and readers[name].is_time}
         table.warnings += grid.notes
+        table.emptied |= grid.emptied
     if not len(table):
         unmatched = [
             note for note in table.warnings if options.only and " has no row with " in note
         ]
-        raise TableError((unmatched or [f"{table.files[0].name} has a header but no rows."])[0])
+        empty = (
+            f"{table.files[0].name} has a header but no rows."
+            if table.files
+            else "Every file is empty."
+        )
+        raise TableError((unmatched or [empty])[0])
     if times:
         table.warnings.append(f"Times under {listing(map(quote, times))} are read in seconds.")
     for name in filter(present.__contains__, texts):
@@ -212,8 +226,7 @@ def _read_grid(
 def _tidy(grid: Grid, chunk: Chunk, key: int, warnings: list[str], is_first: bool) -> Chunk:
     """Only the rows of data, each as wide as the header."""
     (lines, rows), width = chunk, len(grid.header)
-    widths = {rows.width} if isinstance(rows, EvenRows) else set(map(len, rows))
-    if grid.separator and widths == {width}:
+    if grid.separator and set(map(len, rows)) == {width}:
         keys = set(map(str.strip, set(cells_at(rows, key))))
         if keys.isdisjoint(["", grid.header[key], f"\ufeff{grid.header[key]}"]):
             return chunk

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from feasarm.errors import TableError
 from feasarm.tables import header
 from feasarm.tables.names import as_name
-from feasarm.tables.source import CHUNK_ROWS, Chunk, EvenRows, Grid, Wanted
+from feasarm.tables.source import CHUNK_ROWS, Chunk, Grid, Wanted
 
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _LONGEST_CELL = 2**31 - 1  # results often sit beside a model's whole output
@@ -29,7 +29,7 @@ def read_delimited(name: str, text: str, asked: Wanted) -> Grid:
             rows = [each for each in rows if header.likeness(each[0], wanted)[0] == len(wanted) > 1]
         candidates += rows
     if not candidates:
-        raise header.missing(Grid(name, [], iter([])), "")
+        return Grid(name, [], iter([]))
     row, separator, line = candidates[header.best_row([row for row, *_ in candidates], wanted)]
     if _has_row_names(top[line:], row, separator, asked):
         row = ["", *row]
@@ -85,13 +85,6 @@ def _is_a_row(line: str) -> bool:
 
 def _chunks(name: str, text: Iterator[str], separator: str, first: int) -> Iterator[Chunk]:
     while block := list(itertools.islice(text, CHUNK_ROWS)):
-        joined, counts = "".join(block), set(map(str.count, block, itertools.repeat(separator)))
-        if '"' not in joined and len(counts) == 1 and separator != " ":  # `csv` would only split
-            joined = joined.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")
-            cells = joined.replace("\n", separator).split(separator)
-            yield range(first, first + len(block)), EvenRows(cells, counts.pop() + 1)
-            first += len(block)
-            continue
         lines, rows = itertools.chain(block, text), list[list[str]]()
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
         try:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from feasarm.checks import Flags
+from feasarm.requirements.rows import TIMEOUT
 from feasarm.tables.header import fold
 from feasarm.tables.numbers import read_cell
 from feasarm.tables.source import Texts
@@ -19,7 +20,8 @@ _STATES = [
     ("status", {"FINISHED", "RUNNING", "SCHEDULED"}, {"FAILED", "KILLED"}),  # MLflow
 ]
 _EXIT_CODES = "exit_codes"  # hyperfine, which with -i also times the runs that crash
-MARKING_COLUMNS = (*_ERRORS, _EXIT_CODES, *(name for name, _, _ in _STATES))
+_INSPECT_LOG, _ABORTED = "eval.task", ("cancelled", "error", "started")
+MARKING_COLUMNS = (*_ERRORS, _EXIT_CODES, _INSPECT_LOG, *(name for name, _, _ in _STATES))
 
 
 def failed_rows(texts: Mapping[str, Texts]) -> tuple[str, Flags] | None:
@@ -35,6 +37,21 @@ def failed_rows(texts: Mapping[str, Texts]) -> tuple[str, Flags] | None:
         if (marks := np.array(list(map(_is_error, texts[name].values)))).any():
             return name, marks[texts[name].codes]
     return None
+
+
+def timed_out_rows(texts: Mapping[str, Texts]) -> Flags | bool:
+    """Those whose error speaks of a timeout."""
+    found: Flags | bool = False
+    for values, codes in (texts[name] for name in _ERRORS if name in texts):
+        found = found | np.array([bool(TIMEOUT.search(each)) for each in values])[codes]
+    return found
+
+
+def aborted_rows(texts: Mapping[str, Texts]) -> Flags | bool:
+    """Those of a run that its tool marks as having stopped before its end."""
+    if not {"status", _INSPECT_LOG} <= texts.keys():
+        return False
+    return np.isin(texts["status"].values, _ABORTED)[texts["status"].codes]
 
 
 def _is_error(text: str) -> bool:

@@ -2,37 +2,40 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from feasarm.errors import TableError
-from feasarm.regions.region import Region
-from feasarm.requirements.compiling import requirement_texts
+from feasarm.goals.question import Question
 from feasarm.tables.formats import grids, tables_of
 from feasarm.tables.header import fold
-from feasarm.tables.measurements import names_of, read_options
-from feasarm.tables.source import Source, Wanted
+from feasarm.tables.measurements import names_of
+from feasarm.tables.source import ReadOptions, Source, Wanted
 from feasarm.text import quote
 
 _JOINED = re.compile(r"""`[^`]*`|'[^']*'|"[^"]*"|(?<![\w.@])([^\W\d][\w.@]*(?:-[\w.@]+)+)""")
 
 
 def with_column_names(
-    source: Source, arm: Any, reading: dict[str, Any], require: Any, *objectives: Any
-) -> tuple[Any, ...]:
-    """The source, `require` and the objectives, with backticks around each column so named."""
-    texts = () if isinstance(require, Region | None) else requirement_texts(require)
-    every = [*texts, *(each for each in objectives if isinstance(each, str))]
-    joined = [name for text in every for name in _JOINED.findall(text) if name]
-    if not joined:
-        return source, texts or require, *objectives
-    source, options = tables_of(source), read_options(reading)
-    wanted = Wanted(names_of("arm", arm) or ["arm"], joined, (), options)
+    source: Source, arm: Any, options: ReadOptions, question: Question
+) -> tuple[Source, Question]:
+    """The source, and the question with backticks around each column that is so named."""
+    texts = question.require if isinstance(question.require, tuple) else ()
+    given = {"minimize": question.minimize, "maximize": question.maximize}
+    objectives = {key: text for key, text in given.items() if isinstance(text, str)}
+    every = [*texts, *objectives.values()]
+    if not (joined := [name for text in every for name in _JOINED.findall(text) if name]):
+        return source, question
+    source, wanted = tables_of(source), Wanted(names_of("arm", arm) or ["arm"], joined, (), options)
     columns = {fold(name) for name in [*next(grids(source, wanted)).header, options.wide]}
 
     def spelt(text: Any) -> Any:
-        return _JOINED.sub(lambda match: _spelt(match, columns), text) if text in every else text
+        return _JOINED.sub(lambda match: _spelt(match, columns), text)
 
-    return source, list(map(spelt, texts)) or require, *map(spelt, objectives)
+    changes = {key: spelt(text) for key, text in objectives.items()}
+    return source, replace(
+        question, require=tuple(map(spelt, texts)) or question.require, **changes
+    )
 
 
 def _spelt(match: re.Match[str], columns: set[str]) -> str:

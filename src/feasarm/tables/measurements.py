@@ -1,7 +1,8 @@
 """A results table as the engine takes it: one checked row of numbers for each measurement."""
 
+import dataclasses
 import itertools
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,15 +10,17 @@ import numpy as np
 
 from feasarm import checks
 from feasarm.checks import Flags, Floats, Integers
-from feasarm.errors import InputError, TableError
+from feasarm.errors import InputError, RequirementError, TableError
 from feasarm.requirements.conditions import PARAMETER
 from feasarm.requirements.criteria import Criteria
 from feasarm.requirements.percents import LARGEST_RATIO, refuse_other_scale
-from feasarm.tables.failures import MARKING_COLUMNS, failed_rows
+from feasarm.tables.failures import MARKING_COLUMNS, aborted_rows, failed_rows, timed_out_rows
+from feasarm.tables.header import fold
 from feasarm.tables.parameters import parameters
-from feasarm.tables.repeats import LIKELY_ITEMS, TASK_COLUMNS, on_hidden_repeats, refuse_clashes
+from feasarm.tables.repeats import LIKELY_ITEMS, TASK_COLUMNS, refuse_clashes, with_hidden_items
 from feasarm.tables.results import read_results
 from feasarm.tables.source import ReadOptions, Source, Texts
+from feasarm.tables.times import TIME_COLUMNS, times
 from feasarm.text import plural, quote, suggest
 
 _STRAY = 20  # with so many 1s for each other value, 'failed' may well be meant as a mark
@@ -38,6 +41,18 @@ class Measurements:
     warnings: tuple[str, ...] = ()
     texts: dict[str, Texts] = field(default_factory=dict)  # those that slices select by
     params: tuple[dict[str, Any], ...] = ()  # of each arm
+    timed_out: Flags | bool = False
+    aborted: Flags | bool = False  # the rows of a run that was stopped before its end
+    times: Floats | None = None  # when each row was measured, if the table says
+    likely_items: Integers | None = None  # with no item named, a column that looks like one
+
+    def in_order_of_measuring(self) -> Integers:
+        """The rows, arm after arm, by the time column or else as they stand."""
+        order = (
+            np.arange(len(self.values)) if self.times is None else self.times.argsort(kind="stable")
+        )
+        arms = self.arm_index[order].astype(np.min_scalar_type(len(self.arms)))
+        return order[arms.argsort(kind="stable")]
 
 
 def binary_columns(columns: Sequence[str], values: Floats) -> frozenset[str]:
@@ -53,10 +68,13 @@ def names_of(what: str, given: Any) -> tuple[str, ...]:
     return checks.names(f"{what} columns", [given] if isinstance(given, str | int) else given)
 
 
-def read_options(reading: dict[str, Any]) -> ReadOptions:
-    for key in reading.keys() - vars(ReadOptions()):
-        raise InputError(f"There is no keyword {quote(key)}. {suggest(key, vars(ReadOptions()))}")
-    return ReadOptions(**reading)
+def read_options(keywords: Mapping[str, Any], others: Collection[str] = ()) -> ReadOptions:
+    """From keywords, of which the `others` are for something else."""
+    own = {key: value for key, value in keywords.items() if key not in others}
+    for key in own.keys() - vars(ReadOptions()):
+        hint = suggest(key, [*vars(ReadOptions()), *others])
+        raise InputError(f"There is no keyword {quote(key)}. {hint}")
+    return ReadOptions(**own)
 
 
 def read_measurements(
@@ -68,14 +86,15 @@ def read_measurements(
     cost: str | None = None,
     every_number: bool = False,
     whole_question: bool = False,
+    independent: bool = False,
     params: Any = None,
-    reading: dict[str, Any],
+    options: ReadOptions,
 ) -> Measurements:
     """Read the required metrics and the cost; with `every_number`, all other numbers too.
 
     With `whole_question`, also what its slices and a known objective need, and items may repeat.
     """
-    options, keys, items = read_options(reading), names_of("arm", arm), names_of("item", item)
+    keys, items = names_of("arm", arm), names_of("item", item)
     if options.wide:
         keys = ("arm",)  # whatever it was called, it has no column
     elif not keys:
@@ -88,31 +107,36 @@ def read_measurements(
     spellings = [name for name in spellings if name not in criteria.metrics]
     selecting = criteria.attributes if whole_question else []
     # Columns that show repeats where no item is named, or different items under one name.
-    suspects = (TASK_COLUMNS if items else LIKELY_ITEMS) if whole_question else ()
+    suspects = (*TASK_COLUMNS, *(() if items else LIKELY_ITEMS)) if whole_question else ()
     wanted = list(dict.fromkeys([*criteria.metrics, *filter(None, [cost]), *criteria.ranges]))
     others = [name for name in criteria.metrics if name != "failed"]
+    taken = set(map(fold, [*wanted, *spellings, *keys]))
+    clocks = [name for name in TIME_COLUMNS if not items and fold(name) not in taken]
     table = read_results(
         source,
         arm=keys,
         metrics=list(dict.fromkeys([*wanted, "failed", *spellings])),
         item=items,
         repeats=whole_question,
-        texts=[*selecting, *suspects, *MARKING_COLUMNS],
+        texts=[*selecting, *suspects, *MARKING_COLUMNS, *clocks],
         optional=[
             *["failed"] * (bool(others) or "failed" not in wanted),
             *set(spellings) - {*wanted},
-            *{*suspects, *MARKING_COLUMNS} - {*selecting, *wanted, *keys, *items},
+            *{*suspects, *MARKING_COLUMNS, *clocks} - {*selecting, *wanted, *keys, *items},
         ],
         if_numbers={"failed"}.difference(wanted),
         other_numbers=every_number,
         options=options,
     )
+    if whole_question:
+        table = dataclasses.replace(table, arms=table.arms + table.empty_arms)
     criteria.refuse_too_many(len(table.arms))
-    numbers, notes = dict(table.numbers), table.warnings
+    likely = [name for name in LIKELY_ITEMS if name in table.texts and fold(name) not in taken]
     if items:
         refuse_clashes(table, suspects)
-    else:
-        notes += tuple(on_hidden_repeats(table, suspects))
+    elif not independent:
+        table = with_hidden_items(table, likely)
+    numbers, notes = dict(table.numbers), table.warnings
     marking = {n: each for n, each in table.texts.items() if n not in [*wanted, *keys, *selecting]}
     if "failed" not in numbers and (marked := failed_rows(marking)) and marked[1].any():
         numbers["failed"] = 1.0 * marked[1]
@@ -142,6 +166,9 @@ def read_measurements(
     for name, condition in criteria.percent_bounds.items():
         known_values = numbers[name][~failed & ~np.isnan(numbers[name])]
         refuse_other_scale(condition, int((known_values > LARGEST_RATIO).sum()), len(known_values))
+    for name in criteria.percent_margins.keys() & criteria.metrics:
+        if name in criteria.ranges or not binary_columns([name], numbers[name][~failed, None]):
+            raise RequirementError(criteria.percent_margins[name])
     columns = tuple(dict.fromkeys([*wanted, *numbers]))
     values = np.column_stack([numbers[name] for name in columns])
     return Measurements(
@@ -156,4 +183,8 @@ def read_measurements(
         warnings=notes,
         texts={name: table.texts[name] for name in selecting},
         params=parameters(table, known, params),
+        timed_out=failed & timed_out_rows(marking),
+        aborted=aborted_rows(table.texts),
+        times=times({name: table.texts[name] for name in clocks if name in table.texts}),
+        likely_items=table.texts[likely[0]].codes if likely else None,
     )

@@ -14,7 +14,6 @@ import numpy as np
 
 from feasarm.checks import Floats
 from feasarm.errors import TableError
-from feasarm.tables.decimals import short_decimals
 from feasarm.tables.durations import split_duration
 from feasarm.tables.names import NARROW
 from feasarm.tables.source import Grid
@@ -166,8 +165,7 @@ class NumberColumn:
         ):
             return None
         try:
-            if (values := short_decimals(cells) if separator else None) is None:
-                values = np.fromiter(map(float, cells), np.float64, count)
+            values = np.fromiter(map(float, cells), np.float64, count)
         except (ValueError, OverflowError):
             try:
                 spelt = [_COMMON.get(cell) or cell for cell in cells]

@@ -31,6 +31,7 @@ class Results:
     texts: dict[str, Texts]
     warnings: tuple[str, ...]
     place: Place
+    empty_arms: tuple[str, ...]  # those of an empty file, and those whose rows were all left out
 
 
 def read_results(
@@ -59,6 +60,7 @@ def read_results(
         if_numbers=if_numbers,
         other_numbers=other_numbers,
         options=options,
+        arm=keys,
     )
     _refuse_namesakes(table, keys)
     rows = np.flatnonzero(_are_measurements(table, table.texts[keys[0]], options.exact_names))
@@ -73,16 +75,23 @@ def read_results(
     columns = {name: _compact(values, codes[kept]) for name, (values, codes) in table.texts.items()}
     for key in () if options.exact_names else keys:
         _refuse_twins(key, columns[key], place)
-    arms = _joined({key: columns[key] for key in keys})
+    arms = joined({key: columns[key] for key in keys})
     if how and len(rows) == len(arms.values):
         table.warnings.append(f"Each arm has one row, which looks like a summary. {how}")
-    items = _joined({key: columns[key] for key in item}) if item else None
+    items = joined({key: columns[key] for key in item}) if item else None
     for key in item if len(item) == 1 else ():
         _refuse_empty(columns[key], key, place)
     if items and not repeats:
         _refuse_repeats(arms, items, item[0], place)
     numbers = {name: values[kept] for name, values in table.numbers.items()}
     item_names, item_index = items or (None, None)
+    known = set(arms.values)
+
+    def named(cells: tuple[str, ...]) -> str:
+        return (
+            cells[0] if len(keys) == 1 else ", ".join(map("=".join, zip(keys, cells, strict=True)))
+        )
+
     return Results(
         arms=arms.values,
         arm_index=arms.codes,
@@ -93,6 +102,7 @@ def read_results(
         texts={name: columns[name] for name in texts if name in columns},
         warnings=tuple(table.warnings),
         place=place,
+        empty_arms=tuple(name for name in map(named, table.emptied) if name not in known),
     )
 
 
@@ -151,7 +161,7 @@ def _compact(values: Sequence[str], codes: Integers) -> Texts:
     )
 
 
-def _joined(columns: dict[str, Texts]) -> Texts:
+def joined(columns: dict[str, Texts]) -> Texts:
     if len(columns) == 1:
         return next(iter(columns.values()))
     codes = np.zeros_like(next(iter(columns.values())).codes)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from feasarm.checks import Integers
 from feasarm.errors import InputError
@@ -24,25 +24,19 @@ class Texts(NamedTuple):
     codes: Integers
 
 
-@dataclass(frozen=True)
-class EvenRows(Sequence[Any]):
-    """Rows of one width, end to end, so that a column is a slice and no row need be built."""
-
-    cells: list[str]
-    width: int
-
-    def __len__(self) -> int:
-        return len(self.cells) // self.width
-
-    def __getitem__(self, row: Any) -> Any:
-        start = range(0, len(self.cells), self.width)[row]
-        return self.cells[start : start + self.width]
-
-
 def cells_at(rows: Sequence[Sequence[Any]], at: int) -> list[Any]:
-    if isinstance(rows, EvenRows):
-        return rows.cells[at :: rows.width]
     return list(map(itemgetter(at), rows))
+
+
+class ReadKeywords(TypedDict, total=False):
+    """The fields of `ReadOptions`, as a function takes them."""
+
+    encoding: str | None
+    sheet: str | None
+    decimal: str | None
+    only: Mapping[str, Any] | None
+    wide: str | None
+    exact_names: bool
 
 
 @dataclass(frozen=True)
@@ -69,6 +63,7 @@ class Wanted:
     numbers: Sequence[str]
     optional: Collection[str]
     options: ReadOptions
+    arm: Sequence[str] = ()  # all the columns that name it
 
     @property
     def labels(self) -> list[str]:
@@ -102,6 +97,7 @@ class Grid:
     separator: str | None = None
     path: Path | None = None
     notes: list[str] = field(default_factory=list)  # on what was left out or reshaped
+    emptied: dict[tuple[str, ...], None] = field(default_factory=dict)  # arms of rows left out
     nested: Sequence[str] = ()  # names elsewhere in the file, for an error to offer
 
     def place(self, line: int) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from feasarm.checks import Flags, Integers
 from feasarm.tables.header import fold
-from feasarm.tables.source import EvenRows, Texts, cells_at
+from feasarm.tables.source import Texts, cells_at
 
 _MEANS = {"average", "avg", "mean", "mittelwert", "moyenne"}
 _TOTALS = {"total", "totals", "grand total", "subtotal", "sum", "overall", "aggregated"}
@@ -31,10 +31,7 @@ def labelled(
 ) -> Iterator[tuple[int, str]]:
     """The rows that have a word such as Mean in a column that otherwise numbers them, and that."""
     for at in columns:
-        cells = cells_at(rows, at)
-        texts = (
-            cells if isinstance(rows, EvenRows) else [x if type(x) is str else "" for x in cells]
-        )
+        texts = [x if type(x) is str else "" for x in cells_at(rows, at)]
         if header[at] == "run_type":
             yield from ((row, _AGGREGATE) for row, x in enumerate(texts) if fold(x) == _AGGREGATE)
         elif not _SPELT.isdisjoint(map(str.strip, texts)):

@@ -1,0 +1,42 @@
+"""The arms that answer the question now. A study's result and the simulator both ask here."""
+
+import math
+
+from feasarm.compiled import call, compilable, inline
+from feasarm.engine import guessing
+from feasarm.engine.state import State
+from feasarm.evidence.layout import OVERTURNED
+from feasarm.goals import choice
+from feasarm.goals.goal import ACCEPTED
+
+
+@compilable
+def answer(state: State) -> int:
+    """Write the chosen arms to the start of `state.best`, and return their number."""
+    evidence, links = state.evidence, state.links[0]
+    for arm in range(len(state.arms)):
+        candidate = state.candidates[arm]
+        assess(state, arm)
+        candidate.eligible &= not state.arms[arm].doubtful
+        if links.needed.function and candidate.eligible:
+            # With no objective, the firmest arms come first, and then those nearest to settling.
+            more = min(call(links.needed, (evidence, arm, state.faces[arm])), 1e300)
+            candidate.merit = -state.arms[arm].settled if candidate.status == ACCEPTED else more
+    return choice.choose(state.candidates, state.game[0].progress, state.best)
+
+
+@inline
+def assess(state: State, arm: int) -> None:
+    """Note the arm's guess, its merit if that is measured, and whether it may lead."""
+    candidate = state.candidates[arm]
+    if len(state.leaders.arms):
+        candidate.merit = candidate.score_total / candidate.scores
+    candidate.guess = guessing.guess(state, arm)
+    has_merit = not math.isnan(candidate.merit)
+    candidate.eligible = candidate.guess > 0 and has_merit and not is_overturned(state, arm)
+
+
+@inline
+def is_overturned(state: State, arm: int) -> bool:
+    """Whether its missing results, at their worst, put its sample on the other side of a bound."""
+    return state.evidence.accounts[arm].doubt >= OVERTURNED

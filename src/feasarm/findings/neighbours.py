@@ -1,0 +1,69 @@
+"""Which arms' results follow each other, and what a reader should be told of that."""
+
+import dataclasses
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from feasarm.checks import Flags, Floats, Integers
+from feasarm.engine.snapshot import Snapshot
+from feasarm.evidence import dependence
+from feasarm.evidence.mean_test import FEWEST_BLOCKS
+from feasarm.findings.history import History
+from feasarm.requirements.conditions import Quantity
+from feasarm.requirements.criteria import Criteria, Stream
+
+
+def block_sizes(
+    criteria: Criteria, baseline: int | None, history: History, by_position: bool = False
+) -> Integers:
+    """For each arm and stream, from outcomes in the order in which they were measured.
+
+    Arms are paired by their items, or `by_position` if each row is an item of its own.
+    """
+    quantities = list(criteria.faces_of) or [Quantity(((name, 1.0),)) for name in criteria.metrics]
+    quantities += [criteria.objective.quantity] if criteria.objective and criteria.score else []
+    quantities = list(dict.fromkeys(quantities))
+    blocks = np.ones((history.count, len(criteria.streams)), np.int64)
+    for at, (where, paired) in enumerate(criteria.streams):
+        rows = history.of_items(criteria.members[where]) if where else history
+        if paired and by_position:
+            rows = dataclasses.replace(
+                rows, items=np.arange(len(rows.arms)) - rows.starts[rows.arms]
+            )
+        rows = rows.paired_with(baseline, criteria.compared) if paired else rows
+        for each in quantities:
+            if Stream(each.where, bool(each.compared)) == (where, paired):
+                series = history.count * len(quantities)
+                found = dependence.block_sizes(rows.arms, _values(each, rows), rows.count, series)
+                blocks[:, at] = np.maximum(blocks[:, at], found)
+    blocks[np.arange(history.count) == baseline] = 1
+    return blocks
+
+
+def _values(quantity: Quantity, rows: History) -> Floats:
+    """For a ratio, what each result adds to the arm's numerator beyond its share."""
+    top, bottom = rows.combine(quantity)
+    if not quantity.denominator:
+        return top
+    with np.errstate(all="ignore"):
+        return top - np.nan_to_num(rows.means(top) / rows.means(bottom))[rows.arms] * bottom
+
+
+def on_neighbours(snapshot: Snapshot, which: Callable[[Flags], str]) -> Iterator[str]:
+    blocks = snapshot.design.block_sizes.max(axis=1)
+    if not (alike := blocks > 1).any():
+        return
+    size = f"{'up to ' * (len(set(blocks[alike])) > 1)}{blocks.max():,}"
+    text = (
+        f"Results of {which(alike)} that follow each other are alike, as with a queue, a warm-up, "
+        f"a drifting machine or a shared batch. So blocks of {size} count as one observation."
+    )
+    if (few := alike & (snapshot.finished < FEWEST_BLOCKS * blocks)).any():
+        text += (
+            f" That leaves {which(few)} with fewer than the {FEWEST_BLOCKS} blocks that it takes "
+            "to settle anything: measure for longer, or make separate runs and report each as one "
+            "result. A table that is sorted by the metric looks the same, so give its rows in the "
+            "order in which they were measured."
+        )
+    yield f"{text} If every result does stand alone, say so with independent=True (--independent)."

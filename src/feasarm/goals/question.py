@@ -1,0 +1,129 @@
+"""What is asked, as one value. It is made once, from keywords, flags, a spec or the log."""
+
+import dataclasses
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self, TypedDict, TypeVar
+
+from feasarm import checks
+from feasarm.errors import InputError
+from feasarm.goals.goal import Goal
+from feasarm.goals.lookup import checked_baseline, checked_find, goal_for
+from feasarm.regions.region import Region
+from feasarm.requirements.compiling import compile_criteria, requirement_texts
+from feasarm.requirements.conditions import Objective
+from feasarm.requirements.criteria import Criteria
+from feasarm.requirements.parser import parse_objective
+from feasarm.text import quote, suggest
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class GoalKeywords(TypedDict, total=False):
+    """Those of `Question` that can be asked of a `Problem`, which has its own requirements."""
+
+    confidence: float | None
+    find: int | str | None
+    minimize: str | None
+    maximize: str | None
+
+
+class PlanKeywords(GoalKeywords, total=False):
+    tolerance: float
+    ranges: Mapping[str, tuple[float, float]] | None
+    metrics: Sequence[str] | None
+
+
+class QuestionKeywords(PlanKeywords, total=False):
+    baseline: str | None
+    scope: str | None
+    independent: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """Its fields are the keywords that `Study` describes, checked and in one spelling."""
+
+    require: Any  # a region, or a tuple of text
+    confidence: float | None = 0.95
+    tolerance: float = 0.0
+    ranges: Any = None
+    metrics: tuple[str, ...] | None = None
+    find: int | None = None
+    minimize: str | None = None
+    maximize: str | None = None
+    baseline: str | None = None
+    scope: str | None = None
+    independent: bool = False
+
+    @classmethod
+    def of(cls, require: Any, given: Mapping[str, Any], allowed: Any = QuestionKeywords) -> Self:
+        """`allowed` is the TypedDict of all keywords that may be given. Some may not be ours."""
+        for key in given.keys() - allowed.__annotations__.keys():
+            hint = suggest(key, allowed.__annotations__)
+            raise InputError(f"There is no keyword {quote(key)} here. {hint}")
+        own = {key: value for key, value in given.items() if key in DEFAULTS}
+        if own.get("scope") not in (None, "items", "population"):
+            raise InputError(f"scope must be 'items' or 'population', not {quote(own['scope'])}.")
+        for key, check in _CHECKS.items():
+            if own.get(key) is not None:
+                own[key] = check(key, own[key])
+        is_all = own.get("find") is not None and checked_find(own["find"]) is None
+        if is_all and (own.get("minimize") or own.get("maximize")):
+            raise InputError("find='all' sorts every arm, so it takes no objective. Give a number.")
+        own["find"] = checked_find(own.get("find"))
+        return cls(require if isinstance(require, Region) else requirement_texts(require), **own)
+
+    def keywords(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+
+    @cached_property
+    def objective(self) -> Objective | None:
+        return parse_objective(self.minimize, self.maximize)
+
+    def criteria(self, also_known: Sequence[str] = ()) -> Criteria:
+        """`also_known` are metrics that text may name though `metrics` does not list them."""
+        known = self.metrics
+        if known and not isinstance(self.require, Region):
+            known = tuple(dict.fromkeys([*known, *also_known]))
+        return compile_criteria(self.require, known, self.tolerance, self.ranges, self.objective)
+
+    def goal(self, arms: Mapping[str, Any]) -> Goal:
+        """`arms` maps name to parameters."""
+        return goal_for(self.find, self.objective, arms, checked_baseline(self.baseline, arms))
+
+    def is_sample(self, has_items: bool) -> bool:
+        """Whether verdicts are about a population. By default they are about the items, if any."""
+        if self.scope == "items" and not has_items:
+            raise InputError("scope='items' is about one pass over a test set. Give items too.")
+        return self.scope == "population" or not has_items
+
+
+DEFAULTS = {field.name: field.default for field in dataclasses.fields(Question)[1:]}
+_CHECKS: dict[str, Callable[[str, Any], Any]] = {
+    "confidence": checks.probability,
+    "tolerance": lambda key, value: checks.real(key, value, 0),
+    "metrics": checks.names,
+    "baseline": lambda _, value: str(value),
+    "independent": checks.flag,
+}
+
+
+def spelling_out(keywords: Any, **defaults: Any) -> Callable[[Function], Function]:
+    """Have `help` and editors show each key of a function's `**keywords`, with its default."""
+
+    def decorate(function: Function) -> Function:
+        signature, known = inspect.signature(function), DEFAULTS | defaults
+        *own, _ = signature.parameters.values()
+        own += [
+            inspect.Parameter(
+                key, inspect.Parameter.KEYWORD_ONLY, default=known[key], annotation=kind
+            )
+            for key, kind in keywords.__annotations__.items()
+        ]
+        vars(function)["__signature__"] = signature.replace(parameters=own)
+        return function
+
+    return decorate

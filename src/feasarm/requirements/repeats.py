@@ -1,0 +1,72 @@
+"""Repeats as one observation: a table's rows of one item, or the lists in one result.
+
+Every form is linear in the row, so the form of the average is the average of the forms. An
+indicator must therefore be worked out for each repeat, and then averaged.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from feasarm.checks import Floats, Integers
+from feasarm.requirements.criteria import Criteria
+from feasarm.requirements.forms import COST, FACTS, FAILED, LOST
+
+
+class MeanOfBooleans(float):
+    """It is known by its type to lie from 0 to 1."""
+
+
+def averaged(criteria: Criteria, rows: Floats, starts: Integers) -> Floats:
+    """One row for each run of repeats.
+
+    All columns take one set of repeats, the whole ones; if there are none, each takes its own.
+    """
+    size, counts = len(criteria.metrics), np.diff(starts, append=len(rows))
+    values = rows[:, :-FACTS].copy()
+    for at, (source, sign, bound) in enumerate(criteria.indicators, len(criteria.columns)):
+        values[:, at] = _past(values[:, source], sign, bound)
+    whole = ~np.isnan(values[:, :size]).any(axis=1)
+    has_whole = np.logical_or.reduceat(whole, starts).repeat(counts)
+    used = ~np.isnan(values) & (whole | ~has_whole)[:, None]
+    if "failed" in criteria.metrics:
+        at = criteria.metrics.index("failed")
+        used[:, at] = ~np.isnan(values[:, at])
+    totals, sizes = (
+        np.add.reduceat(each, starts) for each in (np.where(used, values, 0), 1 * used)
+    )
+    facts = np.nan_to_num(rows[:, -FACTS:])
+    facts[:, LOST] = ~whole & (facts[:, FAILED] == 0)
+    facts = np.add.reduceat(facts, starts)
+    facts[:, COST + 1 :] /= counts[:, None]
+    with np.errstate(invalid="ignore"):
+        return np.column_stack([totals / sizes, facts])
+
+
+def average_lists(criteria: Criteria, row: list[Any]) -> None:
+    """Replace each list in a row by its mean, or for the cost by its sum."""
+    lists = {at: np.array(each, float) for at, each in enumerate(row) if type(each) is list}
+    known, blank = {at: each[~np.isnan(each)] for at, each in lists.items()}, 0.0
+    for at, (source, sign, bound) in enumerate(criteria.indicators, len(criteria.columns)):
+        if source in known:
+            row[at] = _mean(_past(known[source], sign, bound))
+    for at, values in known.items():
+        if at == len(row) + COST:
+            row[at] = float(values.sum())
+            continue
+        is_boolean = all(type(each) is bool for each in row[at] if each is not None)
+        row[at] = (MeanOfBooleans if is_boolean else float)(_mean(values))
+        blank = max(blank, 1 - len(values) / len(lists[at]) if len(values) else 0.0)
+        if criteria.metrics[at] == criteria.failure_mark and len(values):
+            row[FAILED] = row[at]
+    row[LOST] = max(row[LOST], blank - row[FAILED] if blank > row[FAILED] + 1e-12 else 0.0)
+
+
+def _past(values: Floats, sign: float, bound: float) -> Floats:
+    return np.where(np.isnan(values), np.nan, sign * (values - bound) > 0)
+
+
+def _mean(values: Floats) -> float:
+    """It stays within the values' own range, which rounding could otherwise leave."""
+    return float(values.mean().clip(values.min(), values.max())) if len(values) else math.nan

@@ -1,0 +1,100 @@
+"""What can be seen of a measurement: a function's source, or the files that a command names."""
+
+import ast
+import functools
+import hashlib
+import inspect
+import re
+import textwrap
+import threading
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from types import CodeType
+from typing import Any
+
+from feasarm.study.revisions import Seen
+from feasarm.text import quote
+
+_PARTS = re.compile(r"""[^\s=;|&<>()'"]+""")  # of a word such as --config=a.toml, or of a script
+
+
+def of_function(function: Any, name: str = "measure") -> Seen:
+    """Comments and layout do not count."""
+    while isinstance(function := inspect.unwrap(function), functools.partial):
+        function = function.func
+    function = function if inspect.isroutine(function) else type(function).__call__
+    code = getattr(function, "__code__", None)
+    text = _instructions(code) if code else str(getattr(function, "__qualname__", ""))
+    if code and code.co_name != "<lambda>":  # A lambda's source is the whole line that it is on.
+        with suppress(OSError, SyntaxError, IndexError):
+            tree: Any = ast.parse(textwrap.dedent(inspect.getsource(code))).body[0]
+            tree.decorator_list = []
+            text = ast.unparse(tree)
+    return {f"the source of {name}": digest(text)}
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
+
+
+def _instructions(constant: Any) -> str:
+    if isinstance(constant, CodeType):
+        return repr([constant.co_code, constant.co_names, *map(_instructions, constant.co_consts)])
+    return repr(sorted(map(repr, constant)) if isinstance(constant, frozenset) else constant)
+
+
+class NamedFiles:
+    """The files that a command's words name, as they were before it first ran."""
+
+    def __init__(self, folder: Path, words: Iterable[str], ignored: Path | None) -> None:
+        self._folder, self._lock = folder, threading.Lock()
+        self._uses, self._changes = Counter[str](), Counter[str]()
+        self._digests: dict[str, str | None] = dict.fromkeys(_names(words))
+        for name in list(self._digests):
+            if not self._stamp(name):
+                continue
+            if ignored and (folder / name).resolve() == ignored.resolve():
+                del self._digests[name]
+                continue
+            with suppress(OSError), (folder / name).open("rb") as file:
+                self._digests[name] = hashlib.file_digest(file, "sha256").hexdigest()
+
+    @contextmanager
+    def watching(self, words: Iterable[str]) -> Iterator[None]:
+        """Around one run of the command, to learn which files it writes."""
+        before = {name: self._stamp(name) for name in _names(words) if name in self._digests}
+        try:
+            yield
+        finally:
+            changed = [name for name, stamp in before.items() if self._stamp(name) != stamp]
+            with self._lock:
+                self._uses.update(before.keys())
+                self._changes.update(changed)
+
+    def seen(self) -> Seen:
+        with self._lock:
+            written = {name: None for name in self._changes if self._is_written(name)}
+        found = {name: each for name, each in self._digests.items() if each} | written
+        return {f"the file {quote(name)}": each for name, each in found.items()}
+
+    def edited(self) -> list[str]:
+        """The files that changed while the command ran, and that are not its own output."""
+        with self._lock:
+            return [name for name in self._changes if not self._is_written(name)]
+
+    def _is_written(self, name: str) -> bool:
+        return self._digests[name] is None or 2 * self._changes[name] > self._uses[name]
+
+    def _stamp(self, name: str) -> tuple[int, int] | None:
+        with suppress(OSError, ValueError):
+            if (path := self._folder / name).is_file():
+                return (found := path.stat()).st_mtime_ns, found.st_size
+        return None
+
+
+def _names(words: Iterable[str]) -> set[str]:
+    return {
+        name for word in words for name in (word, word.partition("=")[2], *_PARTS.findall(word))
+    }

@@ -1,0 +1,120 @@
+"""Items that an arm lacks in a table, and arms or rows that could vanish."""
+
+import json
+from xml.etree import ElementTree
+
+import gates
+import numpy as np
+import pandas as pd
+import pytest
+from gates import EVERY, graded
+from helpers import INPUTS
+
+import feasarm as fa
+
+ASKED = {"arm": "arm", "item": "item"}
+
+
+@pytest.mark.parametrize("judge", [fa.check, fa.replay])
+def test_under_scope_items_what_an_arm_lacks_is_missing(judge):
+    rows = [{"arm": "b", "item": at, "ok": True} for at in range(100)]
+    rows += [{"arm": "a", "item": at, "ok": True} for at in range(80)]
+    near, past = (judge(rows, **ASKED, require=f"ok >= {x}", scope="items") for x in (0.8, 0.81))
+    assert (near["a"].guarantee, near["a"].n, near["a"].failures, near["a"].spent) == (
+        "exact",
+        80,
+        0,
+        80,
+    )
+    assert (past["a"].settled, past["a"].doubtful, past["a"].blanks) == (False, True, {})
+    assert "Of the table's 100 items, a lacks 20." in past.warnings[0]
+
+
+def test_arms_that_share_no_item_each_have_their_own():
+    rows = [{"arm": at % 2, "item": at, "ok": True} for at in range(60)]
+    assert fa.replay(rows, **ASKED, require="ok >= 0.9").passes("all")
+
+
+@pytest.mark.parametrize("item", ["item", None])
+def test_runs_that_were_cut_short_are_doubtful_even_if_most_were(item):
+    rows = graded(0, full=EVERY, **dict.fromkeys("abcde", EVERY[:200]))
+    result = fa.check(rows, arm="arm", item=item, require="ok >= 0.7", independent=item is None)
+    assert [arm.name for arm in result if arm.doubtful and not arm.settled] == list("abcde")
+    assert "score plainly differently" in result.warnings[0]
+
+
+def test_random_gaps_are_seldom_doubted():
+    def is_doubted(seed):
+        rng = np.random.default_rng(seed + 1)
+        rows = graded(seed, **{arm: EVERY[rng.random(500) < 0.6] for arm in "abcd"})
+        return any(arm.doubtful for arm in fa.check(rows, **ASKED, require="ok >= 0.4"))
+
+    assert sum(map(is_doubted, range(40))) <= 1
+
+
+def test_an_absent_row_is_no_success_and_is_excused_as_a_failure_would_be():
+    tight, loose = (
+        fa.check(
+            graded(0, a=EVERY[EVERY % 5 > 0], b=EVERY).assign(failed=0), **ASKED, require=require
+        )["a"]
+        for require in (["failed <= 0.1"], ["ok >= 0.4", "failed <= 0.3"])
+    )
+    assert (tight.doubtful, tight.settled, loose.guarantee, loose.n) == (True, False, "exact", 400)
+
+
+def test_a_run_that_inspect_marks_as_cancelled_is_doubtful(tmp_path):
+    log = json.loads((INPUTS / "tools" / "inspect" / "good.json").read_text())
+    log["samples"] *= 9
+    metric = next(iter(log["samples"][0]["scores"]))
+    for status in ("success", "cancelled"):
+        (path := tmp_path / "log.json").write_text(json.dumps(log | {"status": status}))
+        require = f"scores.{metric}.value >= 0.1"
+        result = fa.check(path, arm="file", require=require, independent=True)
+        assert result.passes("all") == (status == "success")
+
+
+@pytest.mark.parametrize("content", ["", "item,ok\n", "\n"])
+@pytest.mark.parametrize("keywords", [{}, {"item": "item"}, {"maximize": "ok"}])
+@pytest.mark.parametrize("judge", [fa.check, fa.replay])
+def test_an_empty_file_is_an_arm_with_no_data(judge, keywords, content, tmp_path):
+    graded(0, a=np.random.default_rng(0).permutation(EVERY))[["item", "ok"]].to_csv(
+        tmp_path / "a.csv", index=False
+    )
+    (tmp_path / "b.csv").write_text(content)
+    result = judge(sorted(tmp_path.iterdir()), arm="file", require="ok >= 0.3", **keywords)
+    assert (result["b"].n, result["b"].feasible, result.passes("all")) == (0, None, False)
+    assert "no rows for b" in " ".join(result.warnings)
+
+
+def test_only_keeps_an_arm_that_it_empties_unless_it_chooses_among_the_arms():
+    rows = pd.DataFrame({"arm": list("aabc"), "split": [1, 1, 2, 2], "ok": True})
+
+    def arms(**only):
+        return [
+            (arm.name, arm.n) for arm in fa.check(rows, arm="arm", require="ok >= 0.5", only=only)
+        ]
+
+    assert arms(split=1) == [("a", 2), ("b", 0), ("c", 0)]
+    assert arms(split=1, arm=["a", "b"]) == [("a", 2), ("b", 0)]
+
+
+def test_items_with_a_blank_attribute_are_a_slice():
+    items = {at: {"kind": "easy"} if at % 4 else {} for at in range(80)}
+    study = fa.Study(["a"], "ok >= 0.5 for each kind", items=items)
+    arm = gates.play(study, lambda trial: {"ok": trial.item % 4 > 0})["a"]
+    assert (arm.feasible, arm.limiting) == (False, "ok >= 0.5 where kind = ''")
+
+
+@pytest.mark.parametrize(("gate", "status"), [("all", 3), ("any", 0)])
+@pytest.mark.parametrize("others", [(0.1, 0.6), (0.6,)])
+def test_junit_has_a_failure_exactly_when_the_gate_does_not_pass(cli, gate, status, others):
+    rows = [
+        {"arm": p, "item": at, "ok": at % 10 < 10 * p} for p in (1, *others) for at in range(40)
+    ]
+    pd.DataFrame(rows).to_csv("rows.csv", index=False)
+    status = status and (3 if len(others) > 1 else 4)
+    flags = ["--arm", "arm", "--item", "item", "--require", "ok >= 0.55", "--gate", gate]
+    cli("check", "rows.csv", *flags, "-o", "out.xml", status=status)
+    root = ElementTree.parse("out.xml").getroot()
+    assert int(root.get("failures")) == len(list(root.iter("failure")))
+    assert (root.get("failures") == "0") == (status == 0)
