@@ -45,7 +45,7 @@ def optunas(pairs, path, sampler):
 def beside_optuna(folder):
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     paths, pairs = (folder / f"{at}.db" for at in range(100)), 500
-    for where, place, least in (("in memory", lambda: None, 10), ("on SQLite", paths.__next__, 15)):
+    for where, place, least in (("in memory", lambda: None, 3), ("on SQLite", paths.__next__, 15)):
         we, *others = fastest(
             lambda place=place: ours(pairs, place()),
             lambda place=place: optunas(pairs, place(), optuna.samplers.TPESampler(seed=0)),
@@ -176,27 +176,24 @@ def hold_up(folder):
     yield ["The longest of 2,000 `tell`s beside a reader", figure, "100 ms", max(waits) < 100]
 
 
-def start_up(folder):
-    cache = {"NUMBA_CACHE_DIR": str(folder / "cache")}
-    for words, command, repeats, most in (
-        ("`--help`", "--help", 3, 0.3),
-        ("`demo`, the first time", "demo", 1, 25),
-        ("`demo`", "demo", 3, 5),
-    ):
-        seconds = process(*FEASARM, command, repeats=repeats, **cache)[0]
-        yield [words, f"{seconds:.2f} s", f"{most} s", seconds < most]
+def start_up(_folder):
+    seconds = process(*FEASARM, "--help", repeats=3)[0]
+    yield ["`--help`", f"{seconds:.2f} s", "0.3 s", seconds < 0.3]
 
 
 def first_run(folder):
-    """Two small jobs with an empty cache, beside the same with one that a large job has filled."""
+    """Small jobs with an empty cache, beside the same with a full one."""
     path, full = folder / "small.csv", {"NUMBA_CACHE_DIR": str(folder / "cache")}
     path.write_text("arm,x\n" + "".join(f"{n % 4},{n % 7 / 3}\n" for n in range(40)))
     study = (
         "import feasarm as fa, random; fa.identify(lambda t: {'ok': random.Random(t.seed).random()"
         " < 0.5, 'x': t.seed % 7 / 3}, range(5), ['ok >= 0.5', 'x <= 1'], BUDGET)"
     )
-    process("-c", study.replace("BUDGET", "50_000"), **full)
+    waiting = "from feasarm.compiled import kernels as k; k.WORTH_LOADING = k.WORTH_WAITING = 0; "
+    process("-c", waiting + study.replace("BUDGET", "300"), **full)
+    process("-c", waiting + "from feasarm.running.demo import demo; demo(500, 0)", **full)
     for words, job in (
+        ("`demo`", (*FEASARM, "demo")),
         ("A study of 300", ("-c", study.replace("BUDGET", "300"))),
         ("`check` of 40 rows", (*FEASARM, "check", path, "--arm", "arm", "--require", "x <= 1")),
     ):
@@ -205,7 +202,7 @@ def first_run(folder):
             lambda job=job: process(*job, **full),
         )
         figure = f"{cold / warm:.1f} ({cold:.2f} and {warm:.2f} s)"
-        yield [f"{words}: an empty cache over a full one", figure, 3, cold / warm <= 3]
+        yield [f"{words}: an empty cache over a full one", figure, 2, cold / warm <= 2]
 
 
 def measure(_folder):

@@ -40,7 +40,10 @@ def positive(name: str, value: object) -> float:
 
 def whole(name: str, value: Any, least: int = 0) -> int:
     """A whole number, at least `least`. 1e4 will do."""
-    if not real(name, value, least).is_integer():
+    if (
+        not (type(value) is int and least <= value < 1e300)
+        and not real(name, value, least).is_integer()
+    ):
         raise InputError(f"{name} must be a whole number, not {quote(value)}.")
     return int(value)
 

@@ -8,6 +8,7 @@ import numpy as np
 from feasarm.checks import Integers
 
 _MASK = (1 << 31) - 1
+_AT_A_TIME = 128  # seeds
 
 
 def scramble(values: Integers) -> Integers:
@@ -32,12 +33,17 @@ def _keys(seed: int) -> list[int]:
 
 def trial_seed(seed: int, trial: int) -> int:
     """Below 2**31, which every language takes. Each step is one-to-one, so none repeats."""
-    value = trial
+    return _seeds(seed, trial // _AT_A_TIME)[trial % _AT_A_TIME]
+
+
+@functools.lru_cache(256)
+def _seeds(seed: int, group: int) -> list[int]:
+    values = np.arange(group * _AT_A_TIME, (group + 1) * _AT_A_TIME)
     for key in _keys(seed):
-        value = (value + key) * 0x2C1B3C6D & _MASK
-        value = (value ^ value >> 15) * 0x297A2D39 & _MASK
-        value ^= value >> 16
-    return value
+        values = (values + key) * 0x2C1B3C6D & _MASK
+        values = (values ^ values >> 15) * 0x297A2D39 & _MASK
+        values ^= values >> 16
+    return values.tolist()
 
 
 def seed_globals(seed: int) -> None:

@@ -70,5 +70,7 @@ if __name__ == "__main__":
     kernels.WORTH_LOADING = kernels.WORTH_WAITING = 0
     prepare = steps.advance.prepare
     played = [play(each, int(sys.argv[1])) for each in STUDIES]
-    problem = fa.Problem.gaussian([[0.2, 0.3], [1.1, 0.5]], require=["x1 <= 1", "x2 <= 1"])
-    print(json.dumps([*played, fa.simulate(problem, budget=80, runs=3, confidence=0.9).to_dict()]))
+    if "studies" not in sys.argv:  # With that word, it serves only to fill the cache for studies.
+        problem = fa.Problem.gaussian([[0.2, 0.3], [1.1, 0.5]], require=["x1 <= 1", "x2 <= 1"])
+        played.append(fa.simulate(problem, budget=80, runs=3, confidence=0.9).to_dict())
+    print(json.dumps(played))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from feasarm.adapters.marker_state import CURRENT, TIMER
-from feasarm.randomness import seed_globals, trial_seed
+from feasarm.randomness import seed_globals
 
 
 def restart_timer(item: Any) -> None:
@@ -27,7 +27,7 @@ def seeding(item: Any) -> Iterator[None]:
     numpys = np.random.get_state()
 
     def seeded_set_up() -> None:
-        seed_globals(trial_seed(0, item.stash[CURRENT].seed))
+        seed_globals(item.stash[CURRENT].seed + 2**31)
         set_up()
 
     def seeded_run() -> None:

@@ -18,13 +18,14 @@ from feasarm.cli.output import BROKE, INTERRUPTED, check_outputs, deliver, say
 def demo(budget: int, seed: int, **shown: Any) -> None:
     """Run a whole study that needs no input.
 
-    It simulates 77 inventory policies to find the cheapest that is seldom short. The answer stands
-    beside the exact one, and beside equal allocation of the same budget.
+    Of 77 inventory policies, it finds the one that can wait longest to reorder, and is still seldom
+    short and not too costly. The answer stands beside the exact one, and beside equal allocation of
+    the same number of simulations.
     """
     from feasarm.running import demo
 
     check_outputs(shown["outputs"])
-    say("Which of 77 inventory policies (under s, order up to S) is the cheapest that will do?")
+    say("Which of 77 inventory policies (under s, order up to S) will do with the lowest s?")
     deliver(demo.demo(budget, seed), **shown)
 
 

@@ -18,7 +18,7 @@ from feasarm.requirements.forms import FACTS
 from feasarm.trial_keys import arm_and_item
 
 _NONE = np.empty(0, np.int64)
-_MOST_QUEUED = 1_000_000  # numbers
+_AT_A_TIME = 10_000  # steps in one call, between which the compiled engine may take over
 _AHEAD = 200  # steps, such as those of other processes, that `prepare` allows for
 
 
@@ -50,7 +50,7 @@ class Engine:
 
     def tell(self, arm: int, item: int, row: Sequence[float], was_asked: bool = True) -> None:
         self._steps += (steps.RESULT if was_asked else steps.IMPORT, arm, item, *row)
-        if len(self._steps) >= _MOST_QUEUED:
+        if len(self._steps) >= _AT_A_TIME * self._step_size:
             self._flush(_NONE)
 
     def saw_numbers(self, metrics: Collection[int]) -> None:
@@ -59,12 +59,16 @@ class Engine:
         notice_numbers(self.state.evidence, metrics)
         self._steps += (steps.JUDGE, -1, -1) * bool(self._schedule.clock)
 
-    def collect(self, arms: Integers, items: Integers, rows: Floats) -> None:
-        """Take all results of a design that is judged `at_once`, in each arm's order."""
+    def collect(self, arms: Integers, items: Integers, rows: Floats, order: Integers) -> None:
+        """Take all results of a design that is judged `at_once`, in this order."""
         self._catch_up()
-        self.make_room(2 * len(arms) * self.design.shares_rows)
-        listed = np.column_stack([np.full(len(arms), steps.IMPORT), arms, items, rows])
-        self._apply(listed.ravel(), _NONE)
+        self.make_room(2 * len(order) * self.design.shares_rows)
+        for start in range(0, len(order), _AT_A_TIME):
+            some = order[start : start + _AT_A_TIME]
+            kinds = np.full(len(some), steps.IMPORT)
+            self._apply(
+                np.column_stack([kinds, arms[some], items[some], rows[some]]).ravel(), _NONE
+            )
         self._steps += (steps.CONCLUDE, -1, -1)
 
     def choose(self, count: int) -> list[tuple[int, int]]:

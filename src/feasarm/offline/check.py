@@ -68,7 +68,7 @@ def collect_at_once(table: Table, question: Question) -> tuple[Snapshot, Integer
                 list(table.params), items, sizes, twins(table.arms, table.items, count)
             )
     design = table.design(question, strategy=Uniform(), orders=orders, at_once=True)
-    (engine := Engine(design)).collect(table.arms[order], items, table.rows[order])
+    (engine := Engine(design)).collect(table.arms, table.items, table.rows, order)
     return engine.snapshot(done=False), order
 
 

@@ -58,10 +58,11 @@ class Rules:
 
     def outcome(self, given: Any, where: str, **details: Any) -> Outcome:
         """Check a result. `details` are the other keys of an `Outcome`, None if absent."""
-        outcome: Any = {"values": flatten(self._named(given, where))}
-        outcome |= {key: detail for key, detail in details.items() if detail is not None}
+        outcome: Any = {"values": (values := flatten(self._named(given, where)))}
+        for key, detail in details.items():
+            if detail is not None:
+                outcome[key] = detail
         self.check(outcome, where)
-        values = outcome["values"]
         for name in () if "error" in outcome or values.get("failed") else self._expected:
             if name == "seconds" and name not in values and name not in outcome:
                 raise InputError(f"{where} lacks 'seconds'. Time the trial, and report it too.")
@@ -74,9 +75,11 @@ class Rules:
 
     def check(self, outcome: Outcome, where: str) -> None:
         """Refuse a value that is not a number within its limits, or a list of those."""
-        values = self._with_built_ins(outcome) if self._built_in else outcome["values"]
+        values: Any = self._with_built_ins(outcome) if self._built_in else outcome["values"]
         for name, (low, high, why) in self._allowed.items():
-            for value in given if type(given := values.get(name)) is list else (given,):
+            if type(given := values.get(name)) in PLAIN and low <= given <= high:
+                continue
+            for value in given if type(given) is list else (given,):
                 if value is None:
                     continue
                 if type(value) not in PLAIN:

@@ -18,8 +18,8 @@ def flatten(given: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
     values: dict[str, Any] = {}
     for key, value in given.items():
         name = f"{prefix}{key}"
-        if type(value) in PLAIN:
-            values[name] = _plain(value)
+        if type(value) is bool or (type(value) in PLAIN and -1e300 < value < 1e300):
+            values[name] = value
         elif isinstance(value, Mapping) and prefix.count(".") < 20:
             values |= flatten(value, f"{name}.")
         elif isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1:

@@ -6,7 +6,6 @@ Recycled Observations". A policy (s, S) orders up to S whenever stock is under s
 
 import dataclasses
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from feasarm.study.grid import grid
 from feasarm.study.study import Study
 
 POLICIES = grid(s=range(20, 41, 2), S=range(40, 101, 10))
-MOST_SHORTAGE, MOST_COST, SAME_COST = 0.05, 115, 1
+MOST_SHORTAGE, MOST_COST = 0.01, 120
 PERIODS, DEMAND = 30, 25
 ORDER_COST, UNIT_COST, HOLDING_COST, SHORTAGE_COST = 32, 3, 1, 5
 
@@ -60,20 +59,14 @@ def exactly_feasible(shortage: float, cost: float) -> tuple[str, ...]:
     return tuple(name for name, (x, y) in means.items() if x <= shortage and y <= cost)
 
 
-def exact_choice(chosen: Sequence[str]) -> tuple[str, ...]:
-    """The cheapest feasible policy; or the chosen one, if it is as good to within `SAME_COST`."""
-    feasible = exactly_feasible(MOST_SHORTAGE, MOST_COST)
-    costs = {name: exact_means(*POLICIES[name].values())[1] for name in feasible}
-    good = [name for name in chosen if costs.get(name, math.inf) <= min(costs.values()) + SAME_COST]
-    return tuple(good) or (min(costs, key=costs.__getitem__),)
-
-
 def demo(budget: int, seed: int) -> Result:
-    """Run the study, and set it beside the exact answer and equal allocation of the same budget."""
-    result, equal = (_run(strategy, budget, seed) for strategy in ("auto", "uniform"))
+    """Run the study, and set it beside the exact answer and equal allocation of what it spent."""
+    result = _run("auto", budget, seed)
+    equal = _run("uniform", int(result.spent), seed)
+    lowest = exactly_feasible(MOST_SHORTAGE, MOST_COST)[:1]  # The grid is in the order of s.
     outcome = "decided" if equal.decided else "undecided"
     comparisons = (
-        Comparison("the exact answer", exact_choice(result.chosen), None),
+        Comparison("the exact answer", lowest, None),
         Comparison(f"equal allocation ({outcome})", tuple(equal.chosen), equal.spent),
     )
     return Result(dataclasses.replace(result._findings, comparisons=comparisons))
@@ -81,10 +74,9 @@ def demo(budget: int, seed: int) -> Result:
 
 def _run(strategy: str, budget: int, seed: int) -> Result:
     require = [f"shortage <= {MOST_SHORTAGE}", f"cost <= {MOST_COST}"]
-    objective = f"cost ± {SAME_COST}"
-    study = Study(POLICIES, require, budget, seed=seed, strategy=strategy, minimize=objective)
+    study = Study(POLICIES, require, budget, seed=seed, strategy=strategy, minimize="params.s")
     with progress_bar(None, budget) as update:
-        while trials := study.ask(16):
+        while trials := study.ask(8):
             for trial in trials:
                 study.tell(trial, measure(trial))
             update(trials[-1].id + 1, strategy)

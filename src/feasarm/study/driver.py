@@ -20,7 +20,7 @@ from feasarm.study.ledger import Ledger
 from feasarm.study.one_arm import OneArm
 
 _FEWEST_FOR_SCALE = 5
-_FIRST_LOOK = 2_000  # numbers in rows; after that, neighbours are looked at whenever those double
+_FIRST_LOOK = 5_000  # numbers in rows; after that, neighbours are looked at whenever those double
 
 
 @dataclass
@@ -139,8 +139,9 @@ class Driver:
     def refuse_other_scales(self) -> None:
         """Before a trial or a verdict is given out, and never as a result comes in."""
         criteria = self._ledger.spec.criteria
-        if criteria.percent_bounds or criteria.percent_margins:
-            self.follow()
+        if not (criteria.percent_bounds or criteria.percent_margins):
+            return
+        self.follow()
         advice = " The results are kept: use revise." * bool(self._rows)
         for at, is_share in self._position.shares.items():
             if not is_share:

@@ -123,9 +123,8 @@ class Ledger:
 
     def seed(self, trial: int) -> int:
         """With a baseline, all arms have the same one for an item, so that a pair shares it."""
-        return trial_seed(
-            self.spec.seed, trial if self.spec.question.baseline is None else self.items[trial]
-        )
+        number = trial if self.spec.question.baseline is None else self.items[trial]
+        return trial_seed(self.spec.seed, number)
 
 
 def _own(value: Any) -> Any:

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from feasarm.errors import InputError
+from feasarm.errors import InputError, newer_format
 from feasarm.regions.region import Region
 from feasarm.requirements.criteria import Criteria
 from feasarm.storage.log import Event, Log, MemoryLog
@@ -18,6 +18,7 @@ from feasarm.storage.sqlite import SqliteLog
 from feasarm.study.driver import Driver
 from feasarm.study.ledger import Ledger
 from feasarm.study.specification import Specification, from_json
+from feasarm.text import quote
 
 
 class Store:
@@ -82,8 +83,10 @@ class Store:
 
     def prepare(self, trials: int) -> None:
         """Before `writing`: compile the engine now, if it is due, and not while others wait."""
+        if not isinstance(self.log, SqliteLog):
+            return
         with self._lock:
-            if self._sound and isinstance(self.log, SqliteLog):
+            if self._sound:
                 self._sound = False
                 self.driver.follow().prepare(trials)
                 self._sound = True
@@ -125,6 +128,9 @@ class Store:
 
     def _apply(self, event: Event) -> None:
         self.count += 1
+        if event.trial is not None:
+            self.ledger.apply(event)
+            return
         if event.kind == "command":  # This is all that formats 1 and 2 knew of a measurement.
             self.measured = {"seen": {"the command": json.dumps(event.data)}}
             return
@@ -133,8 +139,7 @@ class Store:
             self.kept += event.data["kept"]
             return
         if event.kind != "spec":
-            self.ledger.apply(event)
-            return
+            raise newer_format(f"an event of the kind {quote(event.kind)}")
         spec = self._restore(event.data)
         if self.specifications:
             before, after = self.ledger.spec.criteria, spec.criteria

@@ -27,25 +27,26 @@ def ask(store: Store, count: int, owner: str | None, only: object = None) -> lis
     """
     store.prepare(count)
     with store.writing():
-        ledger, spec = store.ledger, store.ledger.spec
-        store.driver.refuse_other_scales()
+        ledger, spec, driver = store.ledger, store.ledger.spec, store.driver
+        driver.refuse_other_scales()
         if only is not None:
-            again, new = store.driver.of_arm(spec.arm_index(only), count)
+            again, new = driver.of_arm(spec.arm_index(only), count)
         elif isinstance(spec.strategy, Absent):
             raise spec.strategy.error()
         else:
-            again = store.driver.again(count)
-            new = store.driver.choose(count - len(again))
-        asks = [(trial, ledger.arms[trial], ledger.items[trial]) for trial in again]
-        asks += [(trial, arm, item) for trial, (arm, item) in enumerate(new, len(ledger.arms))]
-        entries = []
-        for trial, arm, item in asks:
+            again = driver.again(count)
+            new = driver.choose(count - len(again))
+        asks = (
+            [(ledger.arms[trial], ledger.items[trial]) for trial in again] + new if again else new
+        )
+        ids, entries = [*again, *range(len(ledger.arms), len(ledger.arms) + len(new))], []
+        for trial, (arm, item) in zip(ids, asks, strict=True):
             data: dict[str, Any] = {"arm": arm, "owner": owner} if owner else {"arm": arm}
             if spec.items:
                 data["item"] = item
             entries.append(("ask", trial, data))
         store.record(entries)
-        return [ledger.trial(trial) for trial, _, _ in asks]
+        return list(map(ledger.trial, ids))
 
 
 def is_done(store: Store) -> bool:

@@ -191,6 +191,7 @@ def _read_grid(
     all_lines, key = [table.lines], places[next(iter(texts))]
     count, taken = len(table), {key, *(places[name] for name in required)}
     spare = [at for at in range(len(grid.header)) if at not in taken]
+    present = {name: column for name, column in texts.items() if name in places}
     for chunk in grid.chunks:
         lines, rows = _tidy(grid, chunk, key, table.warnings, is_first=count == len(table))
         if not rows:
@@ -199,10 +200,7 @@ def _read_grid(
         count += len(rows)
         whole = isinstance(lines, range)
         all_lines.append(np.arange(lines[0], lines[-1] + 1) if whole else np.array(lines))
-        for name, column in texts.items():
-            if name not in places:
-                column.add_blanks(len(rows))
-                continue
+        for name, column in present.items():
             cells = cells_at(rows, places[name])
             column.add(cells if grid.separator else list(map(as_name, cells)))
         for name in list(numbers):
@@ -212,6 +210,8 @@ def _read_grid(
                 if name in required:
                     raise
                 del numbers[name]
+    for name in texts.keys() - present.keys() if count > len(table) else ():
+        texts[name].add_blanks(count - len(table))
     table.lines = np.concatenate(all_lines)
     clues, values = {clue for name in required for clue in numbers[name].clues}, {}
     for name, reader in numbers.items():
