@@ -25,9 +25,9 @@ from feasarm.strategies.settle import Settle
 
 SEEDS, RUNS, MOST = range(5000, 5080), 12, 40_000
 GRID = {
-    "hope": [0.5, 0.75, 1.0, 1.3, 1.7],
+    "optimism": [0.5, 0.75, 1.0, 1.3, 1.7],
     "shrinking": [0.5, 1.5, 3.0, 6.0],
-    "curiosity": [0.0, 0.5, 2.0, 8.0],
+    "exploration": [0.0, 0.5, 2.0, 8.0],
     "least_z": [0.4, 0.8, 1.4],
 }
 NEVER = np.zeros(1, np.int64)

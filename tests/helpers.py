@@ -2,10 +2,12 @@
 
 import math
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
 import feasarm as fa
+from feasarm.evidence import error_budget
 
 ROOT = Path(__file__).parents[1]
 INPUTS = ROOT / "tests" / "inputs"
@@ -54,3 +56,13 @@ def check(require, ranges=None, **arms):
 def at_most(rate, runs):
     """The most that a measured share can be, 3 standard errors up, if the true one is `rate`."""
     return rate + 3 * math.sqrt(rate * (1 - rate) / runs)
+
+
+def assert_valid(error_rate, most):
+    """`error_rate()` stays within `most`, and would not if every level were four times as large.
+
+    Where a test is cautious, `most` must therefore lie below the error that it may have.
+    """
+    honest, shares = error_rate(), error_budget.shares
+    with patch.object(error_budget, "shares", lambda *arguments: 4 * shares(*arguments)):
+        assert honest <= most < error_rate()

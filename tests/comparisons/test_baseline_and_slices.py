@@ -3,7 +3,7 @@
 import comparisons
 import numpy as np
 import pytest
-from helpers import at_most, drive
+from helpers import assert_valid, at_most, drive
 
 import feasarm as fa
 
@@ -29,7 +29,8 @@ def rows(arms=SKILL):
 
 @pytest.mark.parametrize("case", comparisons.CASES)
 def test_a_wrong_verdict_is_rare(case):
-    assert comparisons.rate(comparisons.CASES[case], 30, 0.8) <= at_most(0.2, 30)
+    most = at_most(0.2, 30) if "one item short" in case else 0.17 if "margin" in case else 0.07
+    assert_valid(lambda: comparisons.rate(comparisons.CASES[case], 30, 0.8), most)
 
 
 @pytest.mark.parametrize("items", [None, ITEMS])

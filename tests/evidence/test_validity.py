@@ -2,10 +2,9 @@
 
 import numpy as np
 import pytest
-from helpers import at_most, records
+from helpers import assert_valid, at_most, records
 
 import feasarm as fa
-from feasarm.evidence import error_budget
 from feasarm.simulation.simulate import new_game
 from feasarm.strategies.auto import Auto
 
@@ -42,7 +41,8 @@ CASES = {
         [[0.2 + (HAIR if up else -HAIR), 0.4]], require="mean(x1) / mean(x2) <= 0.5"
     ),
     "many faces": lambda up: fa.Problem.bernoulli(
-        [[0.5 + (HAIR if up else -HAIR)] * 6], require=[f"x{j} <= 0.5" for j in range(1, 7)]
+        [[0.5 + HAIR] + [0.1] * 5 if up else [0.5 - HAIR] * 6],
+        require=[f"x{j} <= 0.5" for j in range(1, 7)],
     ),
     "many arms": lambda up: fa.Problem.bernoulli(
         [0.5 + (HAIR if up else -HAIR)] * 6, require="x1 <= 0.5"
@@ -51,8 +51,14 @@ CASES = {
         [0.55 + HAIR if up else 0.45 - HAIR], require="x1 <= 0.5 ± 0.05"
     ),
     "ball": lambda up: fa.Problem.gaussian(
-        [[0.6, 0.8 + (HAIR if up else -HAIR)]], require=fa.Ball([0, 0], 1)
+        [[HAIR if up else -HAIR, 0]], [1, 0.01], require=fa.Ball([-5, 0], 5)
     ),
+}
+CAUTIOUS = {
+    ("exponential", False): 0.13,
+    ("log-normal", False): 0.08,
+    "many arms": 0.11,
+    "ball": 0.03,
 }
 
 
@@ -64,33 +70,30 @@ def wrongly_settled(problem):
 @pytest.mark.parametrize("above", [True, False])
 @pytest.mark.parametrize("case", CASES)
 def test_a_mean_a_hair_from_its_bound(case, above):
-    assert wrongly_settled(CASES[case](above)) <= at_most(1 - CONFIDENCE, RUNS)
-
-
-@pytest.mark.parametrize("case", ["coin", "normal"])
-def test_the_same_check_fails_under_a_weakened_threshold(case, monkeypatch):
-    honest = error_budget.shares
-    monkeypatch.setattr(error_budget, "shares", lambda *arguments: 4 * honest(*arguments))
-    assert wrongly_settled(CASES[case](True)) > at_most(1 - CONFIDENCE, RUNS)
+    most = CAUTIOUS.get(case, CAUTIOUS.get((case, above), 1 - CONFIDENCE))
+    assert_valid(lambda: wrongly_settled(CASES[case](above)), most)
 
 
 @pytest.mark.parametrize("above", [True, False])
 @pytest.mark.parametrize("case", ["coin", "rare", "skewed and bounded", "exponential"])
 def test_without_replacement(case, above):
-    game = new_game(CASES[case](above), Auto(), 2000, CONFIDENCE, finite=True)
-    _, _, misjudged, settled = game.play((0,), RUNS, np.zeros(1, np.int64)).sums
-    assert misjudged / RUNS <= at_most(1 - CONFIDENCE, RUNS)
-    assert settled == RUNS
+    def error_rate():
+        game = new_game(CASES[case](above), Auto(), 2000, CONFIDENCE, finite=True)
+        _, _, misjudged, settled = game.play((0,), RUNS, np.zeros(1, np.int64)).sums
+        assert settled == RUNS
+        return misjudged / RUNS
+
+    assert_valid(error_rate, 1 - CONFIDENCE if above else 0.17)
 
 
 def test_an_outlier_among_the_last_items():
     values = np.random.default_rng(0).lognormal(0, 1, (30, 150))
     games = [new_game(table(each, True), Auto(), 150, 0.95, finite=True) for each in values]
-    misjudged = sum(game.play((0,), 50, np.zeros(1, np.int64)).sums[2] for game in games)
-    assert misjudged / 1500 <= at_most(0.05, 1500)
+    never = np.zeros(1, np.int64)
+    assert_valid(lambda: sum(game.play((0,), 50, never).sums[2] for game in games) / 1500, 0.01)
 
 
-def test_batches_whose_small_values_come_back_first():
+def small_values_first():
     runs, wrong = 150, 0
     for seed in range(runs):
         rng = np.random.default_rng(seed)
@@ -101,7 +104,11 @@ def test_batches_whose_small_values_come_back_first():
                 if not study.done:
                     study.tell(trials[at], value)
         wrong += study.result()["a"].settled and study.result()["a"].feasible
-    assert wrong / runs <= at_most(1 - CONFIDENCE, runs)
+    return wrong / runs
+
+
+def test_batches_whose_small_values_come_back_first():
+    assert_valid(small_values_first, 1 - CONFIDENCE)
 
 
 @pytest.mark.parametrize("name", ["crowd", "swebench", "llmperf", "alpacaeval", "oats"])

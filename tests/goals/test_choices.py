@@ -6,7 +6,7 @@ from collections import Counter
 import goals
 import numpy as np
 import pytest
-from helpers import at_most
+from helpers import assert_valid, at_most
 
 import feasarm as fa
 from feasarm.evidence import layout
@@ -15,10 +15,29 @@ pytestmark = pytest.mark.filterwarnings("ignore::feasarm.FeasarmWarning")
 CONFIDENCE = 0.8  # a low one makes a breach show in few runs
 
 
-@pytest.mark.parametrize("case", goals.CHOICES)
+# For each case: its runs, and the most of them that may be wrong.
+CHECKED = {
+    "The best two a hair more than t apart": (200, 0.15),
+    "… with normal values": (1000, 0.08),
+    "The best arm a hair infeasible": (200, 0.15),
+    "… by a known price": (200, 0.15),
+    "100 equal arms, a hair infeasible, find 1": (100, 0.2),
+    "100 equal arms but for one a hair more than t better": (400, 0.03),
+    "The best 3 of 6, the others a hair more than t worse": (400, 0.05),
+    "Batches of 64 whose small values come back first": (40, 0.2),
+}
+
+
+@pytest.mark.parametrize("case", CHECKED)
 def test_a_wrong_choice_is_seldom_decided(case):
-    runs = 25 if case.startswith(("An added", "Batches", "100", "The cheapest")) else 200
-    assert goals.CHOICES[case](runs, CONFIDENCE) <= at_most(1 - CONFIDENCE, runs)
+    runs, most = CHECKED[case]
+    assert_valid(lambda: goals.CHOICES[case](runs, CONFIDENCE), most)
+
+
+@pytest.mark.parametrize("case", [each for each in goals.CHOICES if each not in CHECKED])
+def test_tuning_and_failures_do_not_sway_a_choice(case):
+    """These guard the order of items and the treatment of doubt, which no level bears on."""
+    assert goals.CHOICES[case](12, CONFIDENCE) <= 1 / 12
 
 
 def test_the_same_check_fails_if_duels_are_too_lax(monkeypatch):
@@ -129,8 +148,8 @@ def test_a_sum_of_faces_seldom_fails_an_arm_that_just_meets_them_all(finite):
     problem = fa.Problem.from_table(
         rows, arm="arm", item="item" if finite else None, require=require
     )
-    sim = fa.simulate(problem, budget=1500, runs=1000, confidence=CONFIDENCE)
-    assert sim.settled_error_rate <= 1 - CONFIDENCE
+    settings = {"budget": 1500, "runs": 1000, "confidence": CONFIDENCE}
+    assert_valid(lambda: fa.simulate(problem, **settings).settled_error_rate, 1 - CONFIDENCE)
 
 
 def test_settle_settles_more_arms_than_equal_allocation():

@@ -137,7 +137,9 @@ def table():
 def test_on_a_table(goal, judge, item):
     result = judge(table(), arm="arm", item=item, require="ok >= 0.6", **goal[0])
     assert_answered(result, goal)
-    assert all(each["agrees"] for each in result.to_dict()["comparisons"])
+    assert [each["agrees"] for each in result.to_dict()["comparisons"]] == [True] * (
+        judge is fa.replay
+    )
 
 
 def test_the_simulator_chooses_as_a_study_does(goal):

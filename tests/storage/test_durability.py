@@ -24,7 +24,7 @@ def run_workers(path, budget, mode, count):
     done = subprocess.run(command, capture_output=True, text=True, timeout=300)
     assert (done.returncode, done.stderr) == (0, "")
     acknowledged = done.stdout.split()
-    assert len(set(acknowledged)) == len(acknowledged)
+    assert len(set(acknowledged)) == len(acknowledged) > 0
     rows = fa.Study.open(path).export()
     assert all(rows[int(trial)]["x"] == rows[int(trial)]["seed"] for trial in acknowledged)
     return len(acknowledged)

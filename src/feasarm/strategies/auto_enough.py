@@ -5,13 +5,19 @@ from typing import ClassVar
 
 from feasarm.checks import Floats
 from feasarm.compiled import Record, Records
-from feasarm.strategies.promise import Hope, hopeful_memory, log_price, when_settled, worst_effect
+from feasarm.strategies.optimism import (
+    Optimism,
+    log_price,
+    optimistic_memory,
+    when_settled,
+    worst_effect,
+)
 from feasarm.strategies.strategy import Setting, Strategy
 
 
 @dataclass(frozen=True)
 class AutoEnough(Strategy):
-    """The arm that, on a hopeful view, is cheapest to settle as feasible. There is no warm-up.
+    """The arm that, on an optimistic view, is cheapest to settle as feasible. There is no warm-up.
 
     When no arm is feasible, it comes round to settling them all, and takes a little more than the
     rule for that would.
@@ -20,10 +26,10 @@ class AutoEnough(Strategy):
     warmup = 0
     reads_gap = False
     _skips_settled = _starts_lazily = True
-    _constants: ClassVar[Hope] = Hope(hope=1.0, shrinking=3.0, curiosity=2.0)
+    _constants: ClassVar[Optimism] = Optimism(optimism=1.0, shrinking=3.0, exploration=2.0)
 
     def memory(self, setting: Setting) -> list[float]:
-        return hopeful_memory(self._constants, setting)
+        return optimistic_memory(self._constants, setting)
 
     @staticmethod
     def priority(arm: Record, faces: Records, memory: Floats) -> float:

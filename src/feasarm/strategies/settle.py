@@ -6,13 +6,19 @@ from typing import ClassVar
 from feasarm.checks import Floats
 from feasarm.compiled import Record, Records
 from feasarm.errors import InputError
-from feasarm.strategies.promise import Hope, hopeful_memory, log_price, when_settled, worst_effect
+from feasarm.strategies.optimism import (
+    Optimism,
+    log_price,
+    optimistic_memory,
+    when_settled,
+    worst_effect,
+)
 from feasarm.strategies.strategy import Setting, Strategy
 
 
 @dataclass(frozen=True)
 class Settle(Strategy):
-    """The arm that, on a hopeful view, is cheapest to settle either way.
+    """The arm that, on an optimistic view, is cheapest to settle either way.
 
     It leaves the close calls for last, so on a tight budget its guesses about them are poor, and
     some arms may have no data.
@@ -22,12 +28,12 @@ class Settle(Strategy):
     warmup = 0
     reads_gap = False
     _skips_settled = _starts_lazily = _reads_fewest = True
-    _constants: ClassVar[Hope] = Hope(hope=1.0, shrinking=3.0, curiosity=0.5)
+    _constants: ClassVar[Optimism] = Optimism(optimism=1.0, shrinking=3.0, exploration=0.5)
 
     def memory(self, setting: Setting) -> list[float]:
         if setting.confidence is None:
             raise InputError("The strategy settle needs a confidence, as in confidence=0.95.")
-        return hopeful_memory(self._constants, setting)
+        return optimistic_memory(self._constants, setting)
 
     @staticmethod
     def priority(arm: Record, faces: Records, memory: Floats) -> float:

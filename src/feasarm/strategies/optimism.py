@@ -1,4 +1,4 @@
-"""How many results an arm may yet take, on a hopeful view. It guides the rules that are greedy.
+"""How many results an arm may yet take, on an optimistic view. It guides the rules that are greedy.
 
 An arm's effect on a face is its mean's distance from the bound, over the root mean square of its
 values about that bound. That has no unit, and lies between -1 and 1. A test needs about
@@ -14,18 +14,20 @@ from feasarm.compiled.arithmetic import log, sqrt, square
 from feasarm.strategies.strategy import Setting
 
 
-class Hope(NamedTuple):
-    hope: float  # standard errors that are added to an effect
+class Optimism(NamedTuple):
+    optimism: float  # standard errors that are added to an effect
     shrinking: float  # results at the bound that each arm is taken to start with
-    curiosity: float  # results that each arm tried so far adds to the price of trying another
-    least_z: float = 0.8  # below this, hope fades gradually, so that no arm is given up for good
+    exploration: float  # results that each arm tried so far adds to the price of trying another
+    least_z: float = (
+        0.8  # below this, optimism fades gradually, so that no arm is given up for good
+    )
 
 
-_HOPE, _SHRINKING, _CURIOSITY, _LEAST_Z, _THRESHOLD = range(5)
+_OPTIMISM, _SHRINKING, _EXPLORATION, _LEAST_Z, _THRESHOLD = range(5)
 LAST_RESORT = 1e200  # a priority after every other but infinity
 
 
-def hopeful_memory(constants: Hope, setting: Setting) -> list[float]:
+def optimistic_memory(constants: Optimism, setting: Setting) -> list[float]:
     level = (1 - (setting.confidence or 0.95)) / setting.arms
     return [*constants, 2 * (1.5 - math.log(level))]
 
@@ -38,13 +40,13 @@ def worst_effect(arm: Record, faces: Records, memory: Floats, side: float) -> fl
         excess = face.excess + side * face.tolerance
         size = sqrt(face.squares / max(face.count, 1.0) + square(excess))
         effect = excess / size * face.count / (face.count + memory[_SHRINKING]) if size else 0.0
-        worst = max(worst, effect + side * memory[_HOPE] / sqrt(face.count + arm.pending + 3))
+        worst = max(worst, effect + side * memory[_OPTIMISM] / sqrt(face.count + arm.pending + 3))
     return side * worst
 
 
 @inline
 def log_price(arm: Record, effect: float, fewest: float, memory: Floats) -> float:
-    """The log of what it may cost to settle the arm, from its hopeful effect."""
+    """The log of what it may cost to settle the arm, from its optimistic effect."""
     z = effect * sqrt(arm.pulls + 3.0)
     total = memory[_THRESHOLD] * (arm.pulls + 3) / square(max(z, memory[_LEAST_Z]))
     total = max(1 / (1 / total + 1 / arm.items), fewest)
@@ -52,7 +54,7 @@ def log_price(arm: Record, effect: float, fewest: float, memory: Floats) -> floa
     if arm.doubtful:  # Its values as seen say too little of how long it will take.
         more = max(more, arm.pulls)
     if arm.pulls == 0:  # arms are first tried in their order, so the index counts those tried
-        more += memory[_CURIOSITY] * arm.index
+        more += memory[_EXPLORATION] * arm.index
     return log(more * arm.cost) + 2 * max(memory[_LEAST_Z] - z, 0.0)
 
 
