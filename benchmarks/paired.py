@@ -8,7 +8,7 @@ import numpy as np
 from feasarm.compiled import compilable, kernel
 from feasarm.engine import transitions
 from feasarm.engine.engine import Engine
-from feasarm.requirements.forms import FACTS
+from feasarm.requirements.forms import COST, FACTS
 from feasarm.simulation.games import restart, start_of
 from feasarm.simulation.scoring import is_wrong
 from feasarm.simulation.simulate import new_game
@@ -28,6 +28,7 @@ def error_rates(problem, strategy, marks, runs, seed):
 @kernel
 def _play(state, start, table, truth, first, runs, aids):
     marks, errors, unused, row = aids
+    row[COST] = 1.0
     for run in range(runs):
         restart(state, start)
         for at, mark in enumerate(marks):

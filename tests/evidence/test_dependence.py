@@ -137,3 +137,22 @@ def test_a_list_of_booleans_is_exact_and_its_blanks_are_missing():
 
     assert arm([True, True, True, False]).guarantee == "exact"
     assert arm([True, None, None, True]).doubtful
+
+
+def test_bursts_in_the_tail_of_a_percentile_make_blocks():
+    values = np.random.default_rng(0).lognormal(0, 0.3, 5000)
+    values[1000:1020] = 10
+    verdict = fa.check({"arm": ["a"] * 5000, "x": values}, arm="arm", require="p99(x) <= 5")["a"]
+    assert verdict.block > 1
+    assert not verdict.settled
+
+
+@pytest.mark.parametrize(("later", "passes"), [(0, True), (100, False)])
+def test_blocks_pair_the_whole_of_a_longer_arm_and_not_its_start(later, passes):
+    noise = np.convolve(np.random.default_rng(0).normal(0, 1, 8007), np.ones(8) / 3, "valid")
+    times = np.repeat([100, 95, 95 + later], [2000, 2000, 4000]) + noise
+    rows = {"arm": ["old"] * 2000 + ["new"] * 6000, "ms": times}
+    result = fa.check(rows, arm="arm", baseline="old", require="ms <= 1.05 * baseline(ms)")
+    assert result["new"].block > 1
+    assert result["new"].means["ms"] == pytest.approx(times[2000:].mean())
+    assert result.passes("all") == passes

@@ -7,6 +7,7 @@ import traps
 from helpers import at_most, check, drive, records
 
 import feasarm as fa
+from feasarm.study import trials
 
 pytestmark = pytest.mark.filterwarnings("ignore::feasarm.FeasarmWarning")
 
@@ -278,3 +279,24 @@ def test_a_finished_study_says_that_it_measured_nothing(tmp_path):
     assert (first.passes("all"), again.passes("all")) == (True, False)
     assert fa.identify(lambda t: t.id % 2 > 0, ["a"], "x >= 0.5", 20).stopped == "budget"
     assert fa.Study(["a"], "x >= 0.5", 20).result().stopped is None
+
+
+def test_a_retry_does_not_take_back_the_time_of_a_timeout():
+    study = fa.Study(["a"], ["seconds <= 0.02", "failed <= 0.3"], 400)
+    while asked := study.ask():
+        if asked[0].id % 8 == 0:
+            trials.report(study._store, asked[0], {}, error="slow", seconds=0.3, timed_out=True)
+            study.retry()
+            study.ask()
+        study.tell(asked[0], {"seconds": 0.001})
+    assert study.result()["a"].feasible is False
+
+
+@pytest.mark.parametrize(
+    ("error", "passes"), [("in get(url, timeout=timeout): refused", True), ("ReadTimeout", False)]
+)
+def test_a_setting_that_is_named_timeout_is_no_timeout(error, passes):
+    study, rng = fa.Study(["a"], ["failed <= 0.1", "x <= 2"], 600), np.random.default_rng(0)
+    for at in range(600):
+        study.record("a", {"x": rng.normal(1, 0.1)}, error=error if at % 50 == 3 else None)
+    assert study.result().passes("all") == passes

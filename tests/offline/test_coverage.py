@@ -118,3 +118,53 @@ def test_junit_has_a_failure_exactly_when_the_gate_does_not_pass(cli, gate, stat
     root = ElementTree.parse("out.xml").getroot()
     assert int(root.get("failures")) == len(list(root.iter("failure")))
     assert (root.get("failures") == "0") == (status == 0)
+
+
+def test_an_arm_that_lacks_the_hard_items_of_a_small_slice_is_doubtful():
+    items, rng = np.arange(3000), np.random.default_rng(0)
+    ok = np.where(items < 80, items >= 40, rng.random(3000) < 0.5)
+    full = pd.DataFrame({"item": items, "lang": np.where(items < 80, "de", "en"), "ok": ok})
+    rows = pd.concat([full[40:].assign(arm="a"), full.assign(arm="b")])
+    assert fa.check(rows, **ASKED, require="ok >= 0.7 where lang = 'de'")["a"].doubtful
+
+
+@pytest.mark.parametrize("rest", [False, None])
+def test_in_a_small_table_too_the_others_may_fail_or_crash_on_what_an_arm_lacks(rest):
+    rows = {"arm": ["a"] * 12 + ["b"] * 24, "item": [*range(12), *range(24)]}
+    rows["ok"] = [True] * 24 + [rest] * 12
+    assert fa.check(rows, **ASKED, require="ok >= 0.6")["a"].doubtful
+
+
+@pytest.mark.parametrize("judge", [fa.check, fa.replay])
+def test_a_rival_with_two_items_has_not_lost(judge):
+    rows = [{"arm": "a", "item": at, "ok": at % 2 == 0} for at in range(500)]
+    rows += [{"arm": "b", "item": at, "ok": False} for at in range(2)]
+    assert not judge(rows, **ASKED, require=[], maximize="ok", scope="items").decided
+
+
+def test_a_study_refuses_to_import_a_run_that_was_cut_short():
+    study = fa.Study(["full", "a"], "ok >= 0.6", items=len(EVERY), scope="population")
+    with pytest.raises(fa.TableError, match="The rows of a look like a run that was cut short"):
+        study.import_results(graded(0, full=EVERY, a=EVERY[:200]))
+    assert study.import_results(graded(0, full=EVERY, a=EVERY[::2])) == 1.5 * len(EVERY)
+
+
+def test_a_study_with_no_items_refuses_to_import_repeats_of_tasks():
+    rows = [{"arm": "a", "task": at % 40, "ok": at % 40 < 27} for at in range(800)]
+    with pytest.raises(fa.TableError, match="several rows for each task"):
+        fa.Study(["a"], "ok >= 0.6", 1000).import_results(rows)
+    assert fa.Study(["a"], "ok >= 0.6", 1000, independent=True).import_results(rows) == 800
+
+
+def test_a_column_with_failures_shows_no_limits_to_a_slice_that_does_not_excuse_them():
+    rows = pd.DataFrame({"arm": "a", "item": range(400), "k": ["u", "v"] * 200})
+    rows["x"], rows["failed"] = np.random.default_rng(0).random(400), rows["item"] % 50 == 0
+    result = fa.check(rows, **ASKED, scope="items", require=["x <= 0.7 for each k", "failed <= 5%"])
+    assert result.guarantee == "approximate"
+
+
+def test_failed_alone_can_be_required_of_a_table_with_errors():
+    rows = [{"arm": "a", "error": "crash" if at % 100 == 0 else ""} for at in range(600)]
+    assert fa.check(rows, arm="arm", require="failed <= 0.1")["a"].means["failed"] == 0.01
+    with pytest.raises(fa.TableError, match="no column 'failed'"):
+        fa.check([{"arm": "a", "x": 1}], arm="arm", require="failed <= 0.1")

@@ -55,3 +55,12 @@ def test_a_refusal_keeps_the_results_for_a_revised_requirement():
 def test_a_parameter_is_no_share():
     with pytest.raises(fa.InputError, match="parameter's own unit"):
         fa.Study({"a": {"price": 3}}, [], 9, minimize="params.price ± 5%")
+
+
+@pytest.mark.parametrize("margin", ["2 * 5%", "10% + 0.001"])
+def test_a_percent_anywhere_in_the_margin_is_refused(margin):
+    rows = [{"arm": name, "usd": usd} for name, usd in (("old", 0.01), ("new", 0.04))]
+    asked = {"arm": "arm", "baseline": "old"}
+    with pytest.raises(fa.RequirementError, match="hundredths"):
+        fa.check(rows, **asked, require=f"usd <= baseline(usd) + {margin}")
+    assert fa.check(rows, **asked, require="usd <= 110% * baseline(usd) + 0.001").infeasible

@@ -2,12 +2,13 @@
 
 import functools
 import shutil
+from contextlib import ExitStack
 
 import pytest
 from helpers import ROOT, drive
 
 import feasarm as fa
-from feasarm.running.fingerprints import of_function
+from feasarm.running.fingerprints import NamedFiles, of_function
 
 pytestmark = pytest.mark.filterwarnings("ignore::feasarm.FeasarmWarning")
 
@@ -70,3 +71,15 @@ def test_a_functions_code_counts_and_its_comments_do_not(source, has_source, tmp
     assert (
         seen(source.format(1)) == seen("\n" + source.format("1  # why")) != seen(source.format(2))
     )
+
+
+def test_one_edit_under_many_running_trials_is_not_taken_for_their_output(tmp_path):
+    (script := tmp_path / "m.sh").write_text("old")
+    files = NamedFiles(tmp_path, ["m.sh"], None)
+    before = files.seen()
+    with ExitStack() as running:
+        for _ in range(8):
+            running.enter_context(files.watching(["m.sh"]))
+        script.write_text("edited")
+    assert files.edited() == ["m.sh"]
+    assert files.seen()["the file 'm.sh'"] not in (None, *before.values())

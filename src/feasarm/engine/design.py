@@ -42,6 +42,7 @@ class Design:
     blocks: Integers | None = None  # (arms, streams): see dependence.py; by default, all 1
     at_once: bool = False  # the results exist already, and are judged once
     booleans: frozenset[str] = frozenset()  # the metrics that are sure to be 0/1, so far
+    extremes: Mapping[int, tuple[float, float]] | None = None  # by metric, of averaged repeats
     gaps: Floats | None = field(default=None, repr=False)  # the true ones, in the simulator
 
     @classmethod

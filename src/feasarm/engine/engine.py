@@ -1,7 +1,7 @@
 """The engine as Python drives it."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from feasarm.engine.linking import link
 from feasarm.engine.snapshot import Snapshot, take_snapshot
 from feasarm.engine.state import changing_bytes, new_state
 from feasarm.errors import InputError
+from feasarm.evidence.columns import widen
 from feasarm.evidence.weighing import notice_numbers
 from feasarm.requirements.forms import FACTS
 from feasarm.trial_keys import arm_and_item
@@ -58,6 +59,12 @@ class Engine:
         self._catch_up()
         notice_numbers(self.state.evidence, metrics)
         self._steps += (steps.JUDGE, -1, -1) * bool(self._schedule.clock)
+
+    def saw_extremes(self, extremes: Mapping[int, tuple[float, float]]) -> None:
+        """The least and greatest value in the lists of the next result, by column."""
+        self._catch_up()
+        if widen(self.state.evidence.columns, extremes):
+            self.saw_numbers(())
 
     def collect(self, arms: Integers, items: Integers, rows: Floats, order: Integers) -> None:
         """Take all results of a design that is judged `at_once`, in this order."""

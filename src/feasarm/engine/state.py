@@ -10,6 +10,7 @@ from feasarm.engine.design import Design
 from feasarm.engine.queue import new_queue
 from feasarm.engine.row_table import RowTable, new_table
 from feasarm.engine.streams import Streams, new_streams
+from feasarm.evidence.columns import widen
 from feasarm.evidence.duels import Duels, new_duels
 from feasarm.evidence.layout import Evidence, new_evidence
 from feasarm.evidence.weighing import set_support
@@ -135,6 +136,7 @@ def new_state(design: Design, geometry: Geometry | None, lean: bool) -> State:
         design.confidence or 0,
         in_order=not design.at_once,
     )
+    widen(evidence.columns, design.extremes or {})
     set_support(evidence._replace(accounts=evidence.accounts[:0]))  # No arm has a proof to lose.
     return State(
         game=_new_game(design, lean),

@@ -1,13 +1,14 @@
 """Each metric's limits: declared, shown by its type, or guessed from its values."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
 from feasarm.checks import Floats
 from feasarm.compiled import Record, Records, inline, struct
 from feasarm.requirements.criteria import Criteria
+from feasarm.requirements.forms import metric_bit
 
 # A metric's kind. It only ever moves down this list, and DECLARED never moves.
 DECLARED = 0  # it has a range, or half of one, which says that it is not 0/1
@@ -20,6 +21,7 @@ COLUMN = struct(
     high="f8",
     kind="i8",
     source="i8",  # the column that this one is the baseline's value of, or else itself
+    metrics="i8",  # a bit for each metric that it is worked out from
     marks_failures="?",
     is_timer="?",  # It is `seconds` or an indicator of it, and so has a value after a timeout.
     sign="f8",  # an indicator's, which is 1 if it marks large values and -1 if small; else 0
@@ -36,6 +38,8 @@ def new_columns(criteria: Criteria, booleans: Collection[str]) -> Records:
     named["is_timer"] = [name == "seconds" for name in names]
     for column, (source, sign, _) in zip(columns[len(names) :], criteria.indicators, strict=True):
         column.sign, column.is_timer = sign, names[source] == "seconds"
+        column.metrics = metric_bit(source)
+    named["metrics"] = [metric_bit(criteria.metrics.index(name)) for name in names]
     typed = [name in booleans or name == criteria.failure_mark for name in names]
     named["kind"] = np.where(typed, BOOLEAN, LOOKS_BINARY)
     columns["kind"][~np.isinf(ranges).all(axis=1)] = DECLARED
@@ -59,6 +63,16 @@ def notice(columns: Records, row: Floats) -> tuple[bool, bool]:
         if column.kind == LOOKS_BINARY and value != 0 and abs(value - 1) > 0:
             column.kind, retyped = OPEN, True
     return retyped, widened
+
+
+def widen(columns: Records, extremes: Mapping[int, tuple[float, float]]) -> bool:
+    """Take in the extremes of values that rows only hold the mean of. Say whether any is new."""
+    widened = False
+    for at, (least, most) in extremes.items():
+        column = columns[at]
+        widened |= least < column.least or most > column.most
+        column.least, column.most = min(column.least, least), max(column.most, most)
+    return widened
 
 
 @inline

@@ -112,9 +112,13 @@ def grade(evidence: Evidence, duels: Duels, duel: Record, leader: int, rival: in
         return EXACT
     if own.unsure and room < -tie:
         return UNPROVEN
-    if is_whole:
-        wins = room > tie or (room >= -tie and (test.offset > 0 or leader < rival))
-        return UNPROVEN if not wins else EXACT if is_sure else APPROXIMATE
+    if is_whole:  # What the rival lacks counts at its best here, and else the test must win.
+        at_best = -mean_test.mean_at_worst(below, evidence.tallies[rival, scores + 1])
+        sure_room = room - (average(other) - at_best) if other.unsure else room
+        if sure_room > tie or (sure_room >= -tie and (test.offset > 0 or leader < rival)):
+            return EXACT if is_sure else APPROXIMATE
+        if not (other.unsure and room > tie):
+            return UNPROVEN
     if not proof or test.support == EXACT:
         return proof
     level, room = _level(evidence, leader, rival), min(room, -mean(tally))

@@ -13,7 +13,7 @@ from feasarm.compiled import Record, compilable, inline
 from feasarm.evidence.columns import BOOLEAN, DECLARED
 from feasarm.evidence.layout import Evidence
 from feasarm.evidence.mean_test import NOTHING_UNKNOWN, Unknown
-from feasarm.requirements.forms import BASELINE_LOST, FAILED, LOST, TIMED_OUT
+from feasarm.requirements.forms import BASELINE_LOST, FAILED, INTACT, LOST, TIMED_OUT
 
 
 @inline
@@ -67,7 +67,8 @@ def _unknown_share(
     failed = timed_out if test.excused else row[FAILED]
     if column.is_timer and column.sign and not fears_large:  # A timeout is known to be slow.
         failed = max(failed - row[TIMED_OUT], 0.0)
-    return min(row[LOST] + failed, 1.0), timed_out > 0
+    lost = row[LOST] if column.metrics & ~np.int64(row[INTACT]) else 0.0
+    return min(lost + failed, 1.0), timed_out > 0
 
 
 @inline

@@ -94,6 +94,14 @@ class History:
     def _sum(self, weights: Weights) -> Floats:
         return np.sum([weight * self.columns[name] for name, weight in weights], axis=0)
 
+    def extremes(self, names: Sequence[str]) -> dict[int, tuple[float, float]]:
+        """The least and greatest value of each of these columns, by its place among them."""
+        columns = (self.columns[name] for name in names)
+        return {
+            at: (np.fmin.reduce(each, initial=np.inf), np.fmax.reduce(each, initial=-np.inf))
+            for at, each in enumerate(columns)
+        }
+
     def tally(self, flags: Flags) -> Integers:
         return np.bincount(self.arms[flags], minlength=self.count)
 

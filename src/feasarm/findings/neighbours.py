@@ -24,6 +24,8 @@ def block_sizes(
     quantities = list(criteria.faces_of) or [Quantity(((name, 1.0),)) for name in criteria.metrics]
     quantities += [criteria.objective.quantity] if criteria.objective and criteria.score else []
     quantities = list(dict.fromkeys(quantities))
+    percentiles = sum(each.quantity.kind == "percentile" for each in criteria.conditions)
+    series = history.count * (len(quantities) + percentiles)
     blocks = np.ones((history.count, len(criteria.streams)), np.int64)
     for at, (where, paired) in enumerate(criteria.streams):
         rows = history.of_items(criteria.members[where]) if where else history
@@ -33,21 +35,28 @@ def block_sizes(
             )
         rows = rows.paired_with(baseline, criteria.compared) if paired else rows
         for each in quantities:
-            if Stream(each.where, bool(each.compared)) == (where, paired):
-                series = history.count * len(quantities)
-                found = dependence.block_sizes(rows.arms, _values(each, rows), rows.count, series)
+            if Stream(each.where, bool(each.compared)) != (where, paired):
+                continue
+            for values in _series(criteria, each, rows):
+                found = dependence.block_sizes(rows.arms, values, rows.count, series)
                 blocks[:, at] = np.maximum(blocks[:, at], found)
     blocks[np.arange(history.count) == baseline] = 1
     return blocks
 
 
-def _values(quantity: Quantity, rows: History) -> Floats:
-    """For a ratio, what each result adds to the arm's numerator beyond its share."""
+def _series(criteria: Criteria, quantity: Quantity, rows: History) -> Iterator[Floats]:
+    """Its values and, for a percentile, which of them are past each bound.
+
+    For a ratio, the values are what each result adds to the arm's numerator beyond its share.
+    """
     top, bottom = rows.combine(quantity)
-    if not quantity.denominator:
-        return top
-    with np.errstate(all="ignore"):
-        return top - np.nan_to_num(rows.means(top) / rows.means(bottom))[rows.arms] * bottom
+    if quantity.kind == "ratio":
+        with np.errstate(all="ignore"):
+            top = top - np.nan_to_num(rows.means(top) / rows.means(bottom))[rows.arms] * bottom
+    yield top
+    for face in criteria.faces_of[quantity] if quantity.kind == "percentile" else ():
+        each = criteria.conditions[face]
+        yield np.where(np.isnan(top), np.nan, each.sign * (top - each.bound) > 0)
 
 
 def on_neighbours(snapshot: Snapshot, which: Callable[[Flags], str]) -> Iterator[str]:

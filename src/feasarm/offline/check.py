@@ -14,7 +14,8 @@ from feasarm.engine.orders import Orders, twins
 from feasarm.engine.snapshot import Snapshot
 from feasarm.findings.result import Result
 from feasarm.goals.question import DEFAULTS, Question, spelling_out
-from feasarm.offline.table import Table, TableKeywords, read_table
+from feasarm.offline.reading import read_table
+from feasarm.offline.table import Table, TableKeywords
 from feasarm.randomness import scramble
 from feasarm.requirements.compiling import Require
 from feasarm.strategies.uniform import Uniform

@@ -1,30 +1,86 @@
 """The items that arms lack in a table, as after a run that was cut short."""
 
+import dataclasses
+import itertools
 from collections.abc import Iterator, Sequence
-from statistics import NormalDist
 
 import numpy as np
 
-from feasarm.checks import Flags, Floats, Integers
+from feasarm.checks import Integers
 from feasarm.engine.orders import twins
+from feasarm.evidence import samples
 from feasarm.limits import within_limit
+from feasarm.offline.table import Table
+from feasarm.requirements.forms import FACTS, FAILED
+from feasarm.tables.measurements import Measurements
 from feasarm.text import listing
-from feasarm.trial_keys import trial_key
-
-_FALSE_ALARMS = 0.005  # the share of tables with random gaps in which some arm may be doubted
-_LEAST_Z, _ROUNDS = 3.5, 20
 
 
-def has_gaps(arms: Integers, items: Integers, count: int) -> bool:
-    """Whether the arms share a test set, and some lack a part of it.
+def with_gaps(table: Table, read: Measurements, is_sample: bool) -> Table:
+    """Under scope="items" what an arm lacks is missing; else its items must look random."""
+    names, criteria, count, notes = list(table.params), table.criteria, len(table.params), []
+    aborted = (
+        np.bincount(read.arm_index, np.broadcast_to(read.aborted, len(read.values)), count) > 0
+    )
+    items = (
+        table.items
+        if table.has_items or read.likely_items is None
+        else read.likely_items[table.items]
+    )
+    is_gappy = table.has_items and samples.has_gaps(table.arms, items, count)
+    odd = np.zeros(count, bool)
+    if is_sample if table.has_items else read.likely_items is not None:
+        values, slices = table.rows[:, : len(criteria.metrics)], criteria.members.values()
+        odd = samples.unlike(table.arms, items, values, count, slices if table.has_items else ())
+    for flags, why in (
+        (aborted, "The run is marked as stopped before its end"),
+        (odd & ~aborted, "The other arms score plainly differently on its items and on the rest"),
+    ):
+        if flags.any():
+            notes.append(
+                f"Doubtful: {listing(itertools.compress(names, flags), 4)}. {why}, so its items "
+                "may be the easy ones. Finish the run, or keep only the items that all arms have."
+            )
+    unlike = odd | aborted
+    if criteria.compared and unlike[table.baseline]:
+        unlike[:] = True
+    if empty := list(itertools.compress(names, table.sizes == 0)):
+        notes.append(f"There are no rows for {listing(empty, 4)}, which therefore cannot pass.")
+    if is_gappy and (not is_sample or criteria.failure_mark in criteria.metrics):
+        table = _with_absent(table, is_sample)
+    if criteria.compares:
+        fullest = min(
+            np.flatnonzero(table.sizes == table.sizes.max()).tolist(), key=names.__getitem__
+        )
+        reference = fullest if table.baseline is None else table.baseline
+        notes += _on_pairing(names, table.arms, table.items if table.has_items else None, reference)
+    return dataclasses.replace(table, notes=(*table.notes, *notes), unlike=unlike)
 
-    If no two arms share any item, as with the numbers of runs, each has a set of its own.
+
+def _with_absent(table: Table, is_sample: bool) -> Table:
+    """With a blank row for each item that an arm lacks.
+
+    In a sample it may be a failure that left no row, which a bound on `failed` would excuse.
     """
-    size, pairs = int(items.max()) + 1, len(distinct(arms, items))
-    return pairs < count * size and (size < pairs or arms.min() == arms.max())
+    arms, items = _absent(table.arms, table.items, len(table.params))
+    rows = np.full((len(arms), table.rows.shape[1]), np.nan)
+    rows[:, -FACTS:], rows[:, FAILED] = 0.0, is_sample
+    why = "A pass must hold with those at their worst."
+    why = "In 'failed', those count as trials that may have failed." if is_sample else why
+    note = _on_gaps(list(table.params), arms, int(table.items.max()) + 1, why)
+    return dataclasses.replace(
+        table,
+        arms=np.append(table.arms, arms),
+        items=np.append(table.items, items),
+        rows=np.vstack([table.rows, rows]),
+        failed=np.append(table.failed, np.zeros(len(arms), bool)),
+        absent=np.arange(len(table.arms) + len(arms)) >= len(table.arms),
+        columns={name: np.append(xs, rows[:, 0]) for name, xs in table.columns.items()},
+        notes=(*table.notes, note),
+    )
 
 
-def absent(arms: Integers, items: Integers, count: int) -> tuple[Integers, Integers]:
+def _absent(arms: Integers, items: Integers, count: int) -> tuple[Integers, Integers]:
     """Each arm beside each item that it lacks."""
     size = items.max() + 1
     remedy = "Keep the rows of one test set, as with --only."
@@ -34,61 +90,14 @@ def absent(arms: Integers, items: Integers, count: int) -> tuple[Integers, Integ
     return np.nonzero(lacking)  # type: ignore[return-value]
 
 
-def unlike(arms: Integers, items: Integers, values: Floats, count: int) -> Flags:
-    """Whether the other arms score plainly differently on an arm's items and on the rest.
-
-    `values` has a column for each metric.
-    """
-    least = max(NormalDist().inv_cdf(1 - _FALSE_ALARMS / (2 * values.shape[1] * count)), _LEAST_Z)
-    found = np.zeros(count, bool)
-    for column in values.T:
-        with np.errstate(all="ignore"):
-            found |= _strays(arms, items, column, count, least)
-    return found
-
-
-def _strays(arms: Integers, items: Integers, values: Floats, count: int, least: float) -> Flags:
-    is_known, size = ~np.isnan(values), items.max() + 1
-    weights, values = 1.0 * is_known, np.where(is_known, values, 0.0)
-    # Take out each arm's own level, allowing for the items that it has had.
-    sizes, counts = np.bincount(arms, weights, count), np.bincount(items, weights, size)
-    ease = np.zeros(size)
-    for _ in range(_ROUNDS):
-        levels = np.bincount(arms, weights * (values - ease[items]), count) / sizes.clip(1)
-        totals = np.bincount(items, own := weights * (values - levels[arms]), size)
-        ease = totals / counts.clip(1)
-    # On an arm's own items only the others' scores count, so its own luck plays no part.
-    others, by_others = counts[items] - weights, (totals[items] - own) / (counts[items] - weights)
-    inside = _sums(arms[others > 0], by_others[others > 0], count)
-    everywhere = _sums(np.zeros((counts > 0).sum(), np.int64), ease[counts > 0], 1)
-    outside = everywhere - _sums(arms[counts[items] > 0], ease[items][counts[items] > 0], count)
-    (n, here, _), (m, there, _) = inside, outside
-    squares = inside[2] - here**2 / n + outside[2] - there**2 / m
-    variance, gap = squares / (n + m - 2), here / n - there / m
-    # It must also move the mean by a standard error: one odd item that is left out is harmless.
-    limit = np.maximum(least**2 * (1 / n + 1 / m), (n + m) ** 2 / (m**2 * n)) * variance
-    is_plain = gap**2 > limit + 1e-20 * np.mean(values**2)
-    return np.asarray(is_plain & (m > 0) & (n + m > 2 * least**2))
-
-
-def _sums(arms: Integers, values: Floats, count: int) -> Floats:
-    """Rows of each arm's count, sum, and sum of squares."""
-    return np.array([np.bincount(arms, values**power, count) for power in range(3)])
-
-
-def distinct(arms: Integers, items: Integers) -> Integers:
-    """The first row of each arm and item."""
-    return np.unique(trial_key(arms, items), return_index=True)[1]
-
-
-def on_gaps(names: Sequence[str], lacking: Integers, size: int, why: str) -> str:
+def _on_gaps(names: Sequence[str], lacking: Integers, size: int, why: str) -> str:
     counts = np.bincount(lacking, minlength=len(names))
     worst = [at for at in np.argsort(-counts, kind="stable").tolist() if counts[at]]
     found = listing((f"{names[at]} lacks {counts[at]:,}" for at in worst), 4)
     return f"Of the table's {size:,} items, {found}. {why}"
 
 
-def on_pairing(
+def _on_pairing(
     names: Sequence[str], arms: Integers, items: Integers | None, reference: int
 ) -> Iterator[str]:
     """`reference` is the baseline, or else the arm that has most items."""

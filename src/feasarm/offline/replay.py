@@ -16,7 +16,8 @@ from feasarm.goals.every_arm import EveryArm
 from feasarm.goals.question import DEFAULTS, Question, spelling_out
 from feasarm.limits import within_limit
 from feasarm.offline.check import collect_at_once
-from feasarm.offline.table import Table, TableKeywords, read_table
+from feasarm.offline.reading import read_table
+from feasarm.offline.table import Table, TableKeywords
 from feasarm.records import Comparison, Findings
 from feasarm.report.progress import Update, progress_bar
 from feasarm.requirements.compiling import Require

@@ -12,19 +12,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from feasarm.checks import Floats
+from feasarm.checks import Flags, Floats
 from feasarm.compiled import Record, Records, compilable, inline, records, struct
 from feasarm.compiled.arithmetic import sqrt
 from feasarm.regions.region import ROUNDING
 
 # The facts at the end of a row. A row that averages repeats has shares where another has 0 or 1.
-COST = -6
-IMPORTED = -5  # The result was not drawn at random, but is a known part of a finite test set.
-LOST = -4  # The trial was released, so its first try is unknown; or some repeats were blank.
-FAILED = -3  # The first try failed, even if a retry then gave the row its values.
-TIMED_OUT = -2  # That failure was a timeout.
-BASELINE_LOST = -1  # In a pair, the baseline's trial was lost or failed.
-FACTS = 6
+COST = -7
+IMPORTED = -6  # The result was not drawn at random, but is a known part of a finite test set.
+LOST = -5  # The trial was released, so its first try is unknown; or some repeats were blank.
+FAILED = -4  # The first try failed, even if a retry then gave the row its values.
+TIMED_OUT = -3  # That failure was a timeout.
+BASELINE_LOST = -2  # In a pair, the baseline's trial was lost or failed.
+INTACT = -1  # The sum of `metric_bit` over the metrics that no blank repeat has touched.
+FACTS = 7
+_BITS = 52  # A float holds so many. Any later metric is never taken to be intact.
 
 HEAD = struct(start="u4", stop="u4", offset="f8", length="f8", ratio="?", open="?", stream="u2")
 TERM = struct(column="u8", weight="f8")
@@ -61,6 +63,16 @@ class Form:
         """Its least and greatest value, given each column's."""
         ends = [sorted((weight * ranges[column]).tolist()) for column, weight in self.terms]
         return sum(e[0] for e in ends) - self.offset, sum(e[1] for e in ends) - self.offset
+
+
+def metric_bit(column: int) -> int:
+    return 1 << min(column, _BITS)
+
+
+def intact(metrics: Flags) -> Floats:
+    """The fact of that name, from a flag for each metric along the last axis."""
+    flags = metrics[..., :_BITS]
+    return np.asarray(flags @ 2.0 ** np.arange(flags.shape[-1]))
 
 
 class Forms(NamedTuple):

@@ -10,6 +10,7 @@ from contextlib import suppress
 
 from feasarm.errors import RequirementError
 from feasarm.requirements.conditions import Condition, Objective, baseline_of
+from feasarm.requirements.parser import parse
 from feasarm.requirements.tokens import Token, tokenize
 from feasarm.text import printable, quote
 
@@ -69,10 +70,20 @@ def margins_in_percent(
     return found
 
 
+def _adds_percent(text: str) -> bool:
+    """Whether a number with % is a part of its bound, which then changes if that number does."""
+    changed = text
+    for each in reversed(_tokens(text)):
+        if each.kind == "percent":
+            changed = f"{changed[: each.start]}{each.value * 107:.15g}%{changed[each.stop :]}"
+    before, after = ([each.bound for each in parse(written)] for written in (text, changed))
+    return before != after
+
+
 def _respelt(asked: Condition | Objective) -> str:
     """Both of the things that its margin in percent could mean; empty if it has none."""
     bound = asked.bound if isinstance(asked, Condition) else 0.0
-    if asked.quantity.compared and bound and is_in_percent(asked.text, bound):
+    if asked.quantity.compared and bound and _adds_percent(asked.text):
         baseline = printable(baseline_of(asked.quantity.compared[0]))
         return (
             f"For a part of the baseline's value, write {1 + bound:g} * {baseline}; for an amount, "

@@ -11,7 +11,7 @@ import numpy as np
 
 from feasarm.checks import Floats, Integers
 from feasarm.requirements.criteria import Criteria
-from feasarm.requirements.forms import COST, FACTS, FAILED, LOST
+from feasarm.requirements.forms import COST, FACTS, FAILED, INTACT, LOST, intact
 
 
 class MeanOfBooleans(float):
@@ -37,9 +37,11 @@ def averaged(criteria: Criteria, rows: Floats, starts: Integers) -> Floats:
         np.add.reduceat(each, starts) for each in (np.where(used, values, 0), 1 * used)
     )
     facts = np.nan_to_num(rows[:, -FACTS:])
-    facts[:, LOST] = ~whole & (facts[:, FAILED] == 0)
+    lacking = np.add.reduceat(1 * (~used[:, :size] & (facts[:, [FAILED]] == 0)), starts)
     facts = np.add.reduceat(facts, starts)
+    facts[:, LOST] = (lacking * (sizes[:, :size] > 0)).max(axis=1)
     facts[:, COST + 1 :] /= counts[:, None]
+    facts[:, INTACT] = intact(lacking == 0)
     with np.errstate(invalid="ignore"):
         return np.column_stack([totals / sizes, facts])
 
@@ -47,7 +49,8 @@ def averaged(criteria: Criteria, rows: Floats, starts: Integers) -> Floats:
 def average_lists(criteria: Criteria, row: list[Any]) -> None:
     """Replace each list in a row by its mean, or for the cost by its sum."""
     lists = {at: np.array(each, float) for at, each in enumerate(row) if type(each) is list}
-    known, blank = {at: each[~np.isnan(each)] for at, each in lists.items()}, 0.0
+    known = {at: each[~np.isnan(each)] for at, each in lists.items()}
+    blanks = np.zeros(len(criteria.metrics))
     for at, (source, sign, bound) in enumerate(criteria.indicators, len(criteria.columns)):
         if source in known:
             row[at] = _mean(_past(known[source], sign, bound))
@@ -57,10 +60,11 @@ def average_lists(criteria: Criteria, row: list[Any]) -> None:
             continue
         is_boolean = all(type(each) is bool for each in row[at] if each is not None)
         row[at] = (MeanOfBooleans if is_boolean else float)(_mean(values))
-        blank = max(blank, 1 - len(values) / len(lists[at]) if len(values) else 0.0)
+        blanks[at] = 1 - len(values) / len(lists[at]) if len(values) else 0.0
         if criteria.metrics[at] == criteria.failure_mark and len(values):
             row[FAILED] = row[at]
-    row[LOST] = max(row[LOST], blank - row[FAILED] if blank > row[FAILED] + 1e-12 else 0.0)
+    if not row[LOST] and blanks.max() > row[FAILED] + 1e-12:
+        row[LOST], row[INTACT] = float(blanks.max() - row[FAILED]), float(intact(blanks == 0))
 
 
 def _past(values: Floats, sign: float, bound: float) -> Floats:

@@ -14,7 +14,8 @@ from feasarm.requirements.values import PLAIN, flatten
 from feasarm.text import quote, suggest
 
 BUILT_IN_METRICS = ("failed", "seconds")
-TIMEOUT = re.compile(r"time[d _-]*out|deadline[ _]?exceeded", re.IGNORECASE)
+_TIMEOUT = re.compile(r"time[d _-]*out|deadline[ _]?exceeded", re.IGNORECASE)
+_SETTING = re.compile(r"timeout\w*=[\w.]*", re.IGNORECASE)  # as a traceback's code may have
 _CLEAR_OF_A_TIE = 1 + 1e-9
 
 
@@ -32,9 +33,13 @@ def filled(outcome: Outcome) -> dict[str, Any]:
     return {name: value for name, value in outcome["values"].items() if value is not None}
 
 
+def speaks_of_timeout(error: str) -> bool:
+    return bool(_TIMEOUT.search(_SETTING.sub("", error)))
+
+
 def has_timed_out(outcome: Outcome) -> bool:
     """Whether it ran past our own limit, or failed with an error that speaks of a timeout."""
-    return "timed_out" in outcome or bool(TIMEOUT.search(outcome.get("error", "")))
+    return "timed_out" in outcome or speaks_of_timeout(outcome.get("error", ""))
 
 
 class Rules:
@@ -100,12 +105,15 @@ class Rules:
         values = self._with_built_ins(outcome) if self._built_in else outcome["values"]
         get: Any = values.get
         row = [math.nan if (value := get(name)) is None else value for name in self._columns]
-        row += (is_imported, is_lost, 0.0, 0.0, 0.0)
+        row += (is_imported, is_lost, 0.0, 0.0, 0.0, 0.0)
         has_failed = self.has_failed(outcome)
         for at, name in enumerate(self._required) if has_failed else ():
             # A timeout does say that the trial was slow; a quick crash must not count as fast.
             is_timed = name == "seconds" and "seconds" in outcome and has_timed_out(outcome)
             row[at] = self.cut_off(outcome) if is_timed else 1.0 if name == "failed" else math.nan
+        for first in filter(has_timed_out, retried) if "seconds" in self._required else ():
+            if "seconds" in first:  # No retry makes up for the time that it took.
+                row[self._required.index("seconds")] = self.cut_off(first)
         if list in map(type, row):
             average_lists(self._criteria, row)
         if has_failed or retried:
@@ -113,6 +121,16 @@ class Rules:
             if self._mark in self._required:
                 row[self._required.index(self._mark)] = 1.0
         return row
+
+    def lists(self, outcome: Outcome) -> dict[int, list[float]]:
+        """By column, the values of each metric that was given as a list and has any."""
+        given = {} if self.has_failed(outcome) else outcome["values"]
+        return {
+            at: known
+            for at, name in enumerate(self._required)
+            if type(given.get(name)) is list
+            if (known := [each for each in given[name] if each is not None])
+        }
 
     def has_failed(self, outcome: Outcome) -> bool:
         return "error" in outcome or outcome["values"].get(self._mark or "") == 1

@@ -7,7 +7,7 @@ import inspect
 import re
 import textwrap
 import threading
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -18,6 +18,7 @@ from feasarm.study.revisions import Seen
 from feasarm.text import quote
 
 _PARTS = re.compile(r"""[^\s=;|&<>()'"]+""")  # of a word such as --config=a.toml, or of a script
+_MORE_THAN_EDITS = 3  # changes to a file
 
 
 def of_function(function: Any, name: str = "measure") -> Seen:
@@ -51,6 +52,7 @@ class NamedFiles:
     def __init__(self, folder: Path, words: Iterable[str], ignored: Path | None) -> None:
         self._folder, self._lock = folder, threading.Lock()
         self._uses, self._changes = Counter[str](), Counter[str]()
+        self._stamps = defaultdict[str, set[object]](set)  # the first few that a file changed to
         self._digests: dict[str, str | None] = dict.fromkeys(_names(words))
         for name in list(self._digests):
             if not self._stamp(name):
@@ -68,15 +70,18 @@ class NamedFiles:
         try:
             yield
         finally:
-            changed = [name for name, stamp in before.items() if self._stamp(name) != stamp]
+            changed = {name: now for name in before if (now := self._stamp(name)) != before[name]}
             with self._lock:
                 self._uses.update(before.keys())
-                self._changes.update(changed)
+                self._changes.update(changed.keys())
+                for name, stamp in changed.items():
+                    if len(self._stamps[name]) < _MORE_THAN_EDITS:
+                        self._stamps[name].add(stamp)
 
     def seen(self) -> Seen:
         with self._lock:
-            written = {name: None for name in self._changes if self._is_written(name)}
-        found = {name: each for name, each in self._digests.items() if each} | written
+            changed = {name: None if self._is_written(name) else "edited" for name in self._changes}
+        found = {name: each for name, each in self._digests.items() if each} | changed
         return {f"the file {quote(name)}": each for name, each in found.items()}
 
     def edited(self) -> list[str]:
@@ -85,7 +90,10 @@ class NamedFiles:
             return [name for name in self._changes if not self._is_written(name)]
 
     def _is_written(self, name: str) -> bool:
-        return self._digests[name] is None or 2 * self._changes[name] > self._uses[name]
+        """One edit looks like a change to every trial under way, but leaves only one stamp."""
+        uses = self._uses[name]
+        is_often = len(self._stamps[name]) >= min(uses, _MORE_THAN_EDITS)
+        return self._digests[name] is None or (is_often and 2 * self._changes[name] > uses)
 
     def _stamp(self, name: str) -> tuple[int, int] | None:
         with suppress(OSError, ValueError):

@@ -123,8 +123,13 @@ class Driver:
             for at, counts in position.scales.items():
                 counts[0] += row[at] > LARGEST_RATIO
                 counts[1] += row[at] == row[at]
+            has_lists = list in map(type, outcome["values"].values())
+            lists = ledger.spec.rules.lists(outcome) if has_lists else {}
             for at in position.shares:
-                position.shares[at] &= row[at] in (0, 1) or not _is_number(row[at])
+                values = lists.get(at, row[at : at + 1])
+                position.shares[at] &= all(x in (0, 1) or not _is_number(x) for x in values)
+            if lists:
+                engine.saw_extremes({at: (min(xs), max(xs)) for at, xs in lists.items()})
             if position.booleans:
                 self._check_types(row)
             engine.tell(ledger.arms[trial], ledger.items[trial], row, not is_imported)

@@ -1,5 +1,6 @@
 """Earlier results into a study, from a table."""
 
+import itertools
 import math
 import warnings
 from collections.abc import Sequence
@@ -7,15 +8,18 @@ from typing import Any
 
 import numpy as np
 
+from feasarm.checks import Integers
 from feasarm.errors import FeasarmWarning, TableError
 from feasarm.evidence.dependence import block_sizes
+from feasarm.evidence.samples import unlike
 from feasarm.randomness import shuffled
 from feasarm.study.exporting import OWN_COLUMNS
 from feasarm.study.ledger import Ledger
 from feasarm.study.repeats import refuse_imported, refuse_own
+from feasarm.study.specification import Specification
 from feasarm.study.store import Store
 from feasarm.tables.measurements import Measurements, read_measurements, read_options
-from feasarm.text import quote, suggest
+from feasarm.text import listing, quote, suggest
 
 _PARTIAL = (
     "These results cover only some of the items, and are taken as a random sample of them. If they "
@@ -39,8 +43,11 @@ def import_results(
         spec.criteria,
         item=item if spec.items else None,
         every_number=True,
+        finds_items=True,
+        independent=spec.question.independent,
         options=read_options(reading),
     )
+    _refuse_unfair(table, spec)
     for note in table.warnings:
         warnings.warn(note, FeasarmWarning, stacklevel=3)
     with store.writing():
@@ -74,6 +81,33 @@ def import_results(
             entries.append(("import", len(ledger.arms) + len(entries), data))
         store.record(entries)
         return len(entries)
+
+
+def _refuse_unfair(table: Measurements, spec: Specification) -> None:
+    """Rows that `check` would not take at face value must not come in by this door."""
+    if table.items and not spec.items:
+        raise TableError(
+            "The table has several rows for each task or run, and this study would count each row "
+            "as new evidence. Import one row for each, such as their mean. If every row does stand "
+            "alone, create the study with independent=True (--independent)."
+        )
+    items, slices = table.likely_items, list[Integers]()
+    if table.items and table.item_index is not None:
+        known = _indexes("item", table.items, spec.item_indexes)
+        items = table.item_index
+        slices = [np.flatnonzero(np.isin(known, each)) for each in spec.criteria.members.values()]
+    if not spec.design.is_sample:
+        return
+    count, values = len(table.arms), table.values[:, : len(spec.criteria.metrics)]
+    odd = np.bincount(table.arm_index, np.broadcast_to(table.aborted, len(values)), count) > 0
+    if items is not None:
+        odd |= unlike(table.arm_index, items, values, count, slices)
+    if odd.any():
+        raise TableError(
+            f"The rows of {listing(itertools.compress(table.arms, odd), 4)} look like a run that "
+            "was cut short, and their items may be the easy ones. Finish that run, or leave those "
+            "rows out. Nothing was imported."
+        )
 
 
 def _order(table: Measurements, kept: list[int], ledger: Ledger) -> list[int]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from feasarm.checks import Flags
-from feasarm.requirements.rows import TIMEOUT
+from feasarm.requirements.rows import speaks_of_timeout
 from feasarm.tables.header import fold
 from feasarm.tables.numbers import read_cell
 from feasarm.tables.source import Texts
@@ -43,7 +43,7 @@ def timed_out_rows(texts: Mapping[str, Texts]) -> Flags | bool:
     """Those whose error speaks of a timeout."""
     found: Flags | bool = False
     for values, codes in (texts[name] for name in _ERRORS if name in texts):
-        found = found | np.array([bool(TIMEOUT.search(each)) for each in values])[codes]
+        found = found | np.array(list(map(speaks_of_timeout, values)))[codes]
     return found
 
 

@@ -86,6 +86,7 @@ def read_measurements(
     cost: str | None = None,
     every_number: bool = False,
     whole_question: bool = False,
+    finds_items: bool = False,
     independent: bool = False,
     params: Any = None,
     options: ReadOptions,
@@ -93,6 +94,7 @@ def read_measurements(
     """Read the required metrics and the cost; with `every_number`, all other numbers too.
 
     With `whole_question`, also what its slices and a known objective need, and items may repeat.
+    With `finds_items`, columns that look like items are read too.
     """
     keys, items = names_of("arm", arm), names_of("item", item)
     if options.wide:
@@ -107,7 +109,7 @@ def read_measurements(
     spellings = [name for name in spellings if name not in criteria.metrics]
     selecting = criteria.attributes if whole_question else []
     # Columns that show repeats where no item is named, or different items under one name.
-    suspects = (*TASK_COLUMNS, *(() if items else LIKELY_ITEMS)) if whole_question else ()
+    suspects = (*TASK_COLUMNS, *(() if items else LIKELY_ITEMS)) if finds_items else ()
     wanted = list(dict.fromkeys([*criteria.metrics, *filter(None, [cost]), *criteria.ranges]))
     others = [name for name in criteria.metrics if name != "failed"]
     taken = set(map(fold, [*wanted, *spellings, *keys]))
@@ -120,7 +122,7 @@ def read_measurements(
         repeats=whole_question,
         texts=[*selecting, *suspects, *MARKING_COLUMNS, *clocks],
         optional=[
-            *["failed"] * (bool(others) or "failed" not in wanted),
+            "failed",
             *set(spellings) - {*wanted},
             *{*suspects, *MARKING_COLUMNS, *clocks} - {*selecting, *wanted, *keys, *items},
         ],
@@ -141,6 +143,12 @@ def read_measurements(
     if "failed" not in numbers and (marked := failed_rows(marking)) and marked[1].any():
         numbers["failed"] = 1.0 * marked[1]
         notes += (f"Taken as failed, by {quote(marked[0])}: {plural(marked[1].sum(), 'row')}.",)
+    if "failed" in wanted and "failed" not in numbers and not others:
+        if not marking.keys() & MARKING_COLUMNS:
+            raise TableError(
+                "The table has no column 'failed', nor one such as 'error' to tell by."
+            )
+        numbers["failed"] = np.zeros(len(table.arm_index))
     if "failed" in wanted and "failed" not in numbers:
         numbers["failed"] = np.where(
             np.isnan([numbers[name] for name in others]).all(axis=0), 1.0, 0.0
