@@ -20,6 +20,7 @@ import savings
 import settling
 import simulator
 import studies
+import timings
 import traps
 import tuning
 import validity
@@ -38,6 +39,7 @@ BENCHMARKS = {
     "traps": traps.measure,
     "gates": gates.measure,
     "growth": growth.measure,
+    "timings": timings.measure,
     "planning": planning.measure,
     "simulator": simulator.measure,
     "studies": studies.measure,

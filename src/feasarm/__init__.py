@@ -37,12 +37,13 @@ if TYPE_CHECKING:
     from feasarm.strategies.strategy import Strategy
     from feasarm.study.grid import grid
     from feasarm.study.study import Study
+    from feasarm.timing.compare import compare
 
 __all__ = [
     "MDUCBE", "Ball", "ConflictError", "ConvexSet", "Ellipsoid", "FeasarmError", "FeasarmWarning",
     "InputError", "Plan", "Polyhedron", "Problem", "RequirementError", "Result", "RunError",
     "Simulation", "StorageError", "Strategy", "Study", "TableError", "Trial", "Verdict", "adapters",
-    "check", "grid", "identify", "plan", "replay", "simulate", "theory",
+    "check", "compare", "grid", "identify", "plan", "replay", "simulate", "theory",
 ]  # fmt: skip
 
 _MODULES = {"adapters": "adapters", "theory": "simulation.theory"}
@@ -63,6 +64,7 @@ _HOMES = {
     "offline.replay": ("replay",),
     "findings.result": ("Result",),
     "study.study": ("Study",),
+    "timing.compare": ("compare",),
 }
 
 

@@ -6,6 +6,7 @@ import random
 import numpy as np
 
 from feasarm.checks import Integers
+from feasarm.compiled import inline
 
 _MASK = (1 << 31) - 1
 _AT_A_TIME = 128  # seeds
@@ -16,6 +17,18 @@ def scramble(values: Integers) -> Integers:
     values = (values ^ values >> 30) * 0xBF58476D1CE4E5B9
     values = (values ^ values >> 27) * 0x94D049BB133111EB
     return values ^ values >> 31
+
+
+@inline
+def draw(seed: np.uint64, key: int, count: int) -> int:
+    """A number below `count` that this seed and key decide. Compiled code can call it."""
+    mixed = seed
+    for step in (np.uint64(1), np.uint64(key)):
+        mixed += step * np.uint64(0x9E3779B97F4A7C15)
+        mixed = (mixed ^ mixed >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+        mixed = (mixed ^ mixed >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+        mixed ^= mixed >> np.uint64(31)
+    return int(np.int64(mixed % np.uint64(count)))
 
 
 def shuffled(count: int, seed: int) -> Integers:

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
+INTERRUPTED = "Interrupted: this is the result so far."
 Stop = Literal["decided", "budget", "items", "doubtful", "interrupted"]
 
 
@@ -125,6 +126,30 @@ class Declarations:
     independent: bool = False
 
 
+class TimedRun(NamedTuple):
+    """Times are in seconds, and `at` is when it ended. `memory` is its peak, in bytes."""
+
+    name: str
+    at: float
+    wall: float
+    cpu: float
+    memory: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Timing:
+    """What `compare` adds to a study's findings.
+
+    `floor` is 0, unless the baseline is too small to measure. It is then the least that can be.
+    """
+
+    metric: str
+    within: float
+    seconds: float
+    runs: tuple[TimedRun, ...]
+    floor: float
+
+
 @dataclass(frozen=True, slots=True)
 class Findings:
     """Everything that a report shows.
@@ -177,3 +202,4 @@ class Findings:
     items: int | None = None
     declared: Declarations = field(default_factory=Declarations)
     stale: bool = False
+    timing: Timing | None = None

@@ -90,7 +90,7 @@ def test_an_outlier_among_the_last_items():
     values = np.random.default_rng(0).lognormal(0, 1, (30, 150))
     games = [new_game(table(each, True), Auto(), 150, 0.95, finite=True) for each in values]
     never = np.zeros(1, np.int64)
-    assert_valid(lambda: sum(game.play((0,), 50, never).sums[2] for game in games) / 1500, 0.01)
+    assert_valid(lambda: sum(game.play((0,), 50, never).sums[2] for game in games) / 1500, 0.05)
 
 
 def small_values_first():

@@ -113,7 +113,7 @@ def test_a_leader_must_win_with_its_missing_results_at_their_worst(gappy, guaran
         is_blank = trial.arm == gappy and trial.seed // 10 % 2
         return {"x": None if is_blank else trial.seed % 10 < trial.params}
 
-    result = fa.identify(measure, {"a": 9, "b": 5}, [], 2000, maximize="x")
+    result = fa.identify(measure, {"a": 7, "b": 5}, [], 2000, maximize="x")
     assert (result.chosen, result.guarantee) == (["a"], guarantee)
 
 

@@ -165,6 +165,7 @@ def test_a_column_with_failures_shows_no_limits_to_a_slice_that_does_not_excuse_
 
 def test_failed_alone_can_be_required_of_a_table_with_errors():
     rows = [{"arm": "a", "error": "crash" if at % 100 == 0 else ""} for at in range(600)]
-    assert fa.check(rows, arm="arm", require="failed <= 0.1")["a"].means["failed"] == 0.01
+    result = fa.check(rows, arm="arm", require="failed <= 0.1")
+    assert (result["a"].failures, result.passes("all")) == (6, True)
     with pytest.raises(fa.TableError, match="no column 'failed'"):
         fa.check([{"arm": "a", "x": 1}], arm="arm", require="failed <= 0.1")

@@ -57,7 +57,7 @@ def test_forms(text, expected):
         ("max(x) <= 1", "functions are"),
         ("p100(x) <= 1", "between p0 and p100"),
         ("p95(x) + y <= 1", "compared with a number"),
-        ("x <= 2 ± 5%", "metric's units"),
+        ("x <= 2 ± 5%", "Write ± 0.1, or ± 0.05"),
         ("`x <= 1", "backticks"),
         ("x <= 1e999", "1e100"),
         ("__import__('os') <= 1", "The functions are"),

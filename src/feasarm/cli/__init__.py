@@ -17,13 +17,15 @@ from typing import Any
 import click
 
 from feasarm import __version__
-from feasarm.cli import by_hand, life, measuring, research
+from feasarm.cli import by_hand, life, measuring, research, timing
 from feasarm.cli.output import BAD_INPUT, BROKE, INTERRUPTED, announce_compiling, warn
 from feasarm.errors import FeasarmError, InputError
 from feasarm.text import printable
 
 _SECTIONS = {
-    "Find the feasible arms": [measuring.demo, measuring.check, measuring.replay, measuring.run],
+    "Find the feasible arms": [
+        measuring.demo, timing.compare, measuring.check, measuring.replay, measuring.run,
+    ],
     "Drive a study by hand": [
         by_hand.init, by_hand.ask, by_hand.tell, by_hand.status, by_hand.report, by_hand.watch,
     ],

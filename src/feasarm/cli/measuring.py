@@ -92,8 +92,7 @@ def run(spec: Path, study: Path | None, workers: int | None, **shown: Any) -> No
 
     The command prints one JSON object last. Ctrl-C keeps all finished trials.
     """
-    from feasarm import checks
-    from feasarm.running import identify
+    from feasarm import checks, records
     from feasarm.running.command import Command
     from feasarm.running.run import STOPPED
     from feasarm.running.spec_file import read_spec
@@ -115,7 +114,7 @@ def run(spec: Path, study: Path | None, workers: int | None, **shown: Any) -> No
             if error.result is None or not error.result.spent:
                 raise
             raise fa.RunError(str(error)) from None  # the spec was fine, and the command is not
-    for note, status in ((identify.INTERRUPTED, INTERRUPTED), (STOPPED, BROKE)):
+    for note, status in ((records.INTERRUPTED, INTERRUPTED), (STOPPED, BROKE)):
         if note in result.warnings:
             deliver(result, shown["as_json"], shown["outputs"], gate=None)
             raise click.exceptions.Exit(status)

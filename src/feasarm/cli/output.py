@@ -65,12 +65,16 @@ def check_outputs(outputs: Sequence[Path], *inputs: str | Path | None) -> None:
 
 
 def deliver(
-    result: "Result", as_json: bool, outputs: Sequence[Path], gate: str | None, table: bool = True
+    result: "Result",
+    as_json: bool,
+    outputs: Sequence[Path],
+    gate: str | None,
+    table: bool = True,
+    enforce: bool = True,
 ) -> None:
-    """Write the result's reports, print it, and apply the gate."""
+    """Write the result's reports, print it, and `enforce` the gate."""
     from feasarm.report import terminal
     from feasarm.report.files import save
-    from feasarm.report.gates import gate_outcome
 
     try:
         for path in outputs:
@@ -84,6 +88,12 @@ def deliver(
             warn(caution)
     for path in outputs:
         say(f"Wrote {path}.")
-    if gate and not (outcome := gate_outcome(result._findings, gate)):
-        say(f"The gate '{gate}' {'is unsettled' if outcome is None else 'has failed'}.")
-        raise click.exceptions.Exit(GATE_UNSETTLED if outcome is None else GATE_FAILED)
+    if gate and enforce and (status := exit_status(result, gate)):
+        say(f"The gate '{gate}' {'is unsettled' if status == GATE_UNSETTLED else 'has failed'}.")
+        raise click.exceptions.Exit(status)
+
+
+def exit_status(result: "Result", gate: str) -> int:
+    from feasarm.report.gates import gate_outcome
+
+    return {True: 0, False: GATE_FAILED, None: GATE_UNSETTLED}[gate_outcome(result._findings, gate)]

@@ -8,10 +8,10 @@ for writing such code.
 
 from feasarm.compiled.kernels import Kernel, kernel
 from feasarm.compiled.links import LINK, Callee, PythonOnly, call, pointer, unpack
-from feasarm.compiled.registry import announcing, compilable, inline
+from feasarm.compiled.registry import announcing, compilable, inline, quietly
 from feasarm.compiled.structs import Pointer, Record, Records, records, struct
 
 __all__ = [
     "LINK", "Callee", "Kernel", "Pointer", "PythonOnly", "Record", "Records", "announcing", "call",
-    "compilable", "inline", "kernel", "pointer", "records", "struct", "unpack",
+    "compilable", "inline", "kernel", "pointer", "quietly", "records", "struct", "unpack",
 ]  # fmt: skip

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from feasarm.compiled.links import Callee
+from feasarm.compiled.registry import MUST_BE_QUIET
 
 # These are seconds of interpreting. Importing numba to look in its cache takes about 0.7, and
 # compiling about 20, so only a single call that would take longer than that waits for it.
@@ -35,7 +36,7 @@ class Kernel:
         """The compiled function, with these links set; or else `interpret`."""
         if self._compiled is not None and not callees:
             return self._compiled
-        work = self._interpreted + effort
+        work = 0.0 if MUST_BE_QUIET else self._interpreted + effort
         if is_disabled() or (work < WORTH_LOADING and _BACKEND not in sys.modules):
             return self.interpret
         from feasarm.compiled import backend, background

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 COMPILABLE: dict[Callable[..., Any], bool] = {}  # and whether each is merged into its callers
+MUST_BE_QUIET: list[object] = []  # While it has an entry, no compiler is loaded or started.
 LISTENERS: list[Callable[[], None]] = []
 
 
@@ -21,6 +22,16 @@ def inline(function: Function) -> Function:
     """As `compilable`, but merged into its callers: passing the state costs more than its work."""
     COMPILABLE[function] = True
     return function
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Within this, no compiler competes with a measurement of time."""
+    MUST_BE_QUIET.append(None)
+    try:
+        yield
+    finally:
+        MUST_BE_QUIET.pop()
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from feasarm.compiled import call, compilable, inline
 from feasarm.engine import guessing
 from feasarm.engine.state import State
 from feasarm.evidence.layout import OVERTURNED
+from feasarm.evidence.mean_test import mean_at_worst
 from feasarm.goals import choice
 from feasarm.goals.goal import ACCEPTED
 
@@ -30,7 +31,11 @@ def assess(state: State, arm: int) -> None:
     """Note the arm's guess, its merit if that is measured, and whether it may lead."""
     candidate = state.candidates[arm]
     if len(state.leaders.arms):
+        scores = state.evidence.rules[0].scores
+        test, tally = state.evidence.tests[scores], state.evidence.tallies[arm, scores]
         candidate.merit = candidate.score_total / candidate.scores
+        if tally.unsure and tally.count and tally.seen == tally.items:  # It can claim no more.
+            candidate.merit = mean_at_worst(test, tally)
     candidate.guess = guessing.guess(state, arm)
     has_merit = not math.isnan(candidate.merit)
     candidate.eligible = candidate.guess > 0 and has_merit and not is_overturned(state, arm)

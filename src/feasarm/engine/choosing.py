@@ -7,6 +7,7 @@ from feasarm.engine import guessing, queue, spending
 from feasarm.engine.state import State
 
 _EARLY, _LATE = -1e300, 1e290  # tiers around any priority that a strategy gives
+MOST = 1e280  # The priorities that a strategy gives are cut to this size.
 _REVIEW_GROWTH = 1.2
 
 
@@ -71,7 +72,7 @@ def _priority(state: State, arm: int) -> float:
     if math.isnan(priority):
         schedule.broken = True
         return math.inf
-    return min(max(priority, -1e280), 1e280)
+    return min(max(priority, -MOST), MOST)
 
 
 @compilable

@@ -37,6 +37,7 @@ class Design:
     priced: bool = False  # whether the budget is a cost, and not a count
     confidence: float | None = None
     orders: Orders = field(default_factory=Orders.endless)
+    seed: int = 0  # of the order within each round
     is_sample: bool = False  # the items stand for a population, and are not all that matters
     unlike: Flags | None = None  # the arms whose items are plainly no random sample
     blocks: Integers | None = None  # (arms, streams): see dependence.py; by default, all 1
@@ -89,7 +90,17 @@ class Design:
     @property
     def shares_rows(self) -> bool:
         """Whether several streams or duels may read one row."""
-        return len(self.criteria.streams) > 1 or bool(self.criteria.score)
+        return len(self.criteria.streams) > 1 or bool(self.criteria.score) or self.numbers_rounds
+
+    @property
+    def has_rounds(self) -> bool:
+        """See rounds.py. Arms of a table that have different items cannot meet on one."""
+        return self.baseline is not None and self.orders.common and not self.at_once
+
+    @property
+    def numbers_rounds(self) -> bool:
+        """Whether a trial's item is the number of its round, as there is no test set."""
+        return self.has_rounds and self.orders.is_endless
 
     @cached_property
     def steered(self) -> list[bool]:

@@ -87,6 +87,16 @@ class Engine:
         self._steps += (steps.PEEK, -1, -1)
         return bool(self._flush(_NONE))
 
+    def end_round(self) -> None:
+        self._catch_up()
+        self.state.game[0].round.is_open = False
+
+    def left_in_round(self) -> int:
+        """Just after a trial was chosen, how many of its round are still to be handed out."""
+        self._catch_up()
+        current = self.state.game[0].round
+        return int(current.size - current.turn - 1) if current.is_open else 0
+
     @property
     def decided(self) -> bool:
         self._catch_up()

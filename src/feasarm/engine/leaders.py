@@ -12,7 +12,7 @@ from feasarm.compiled import Record, compilable, inline
 from feasarm.compiled.arithmetic import sqrt
 from feasarm.engine import answer, choosing, judging, row_table
 from feasarm.engine.state import State
-from feasarm.engine.streams import Streams, partners_item
+from feasarm.engine.streams import Streams, partners_item, sat_out
 from feasarm.evidence import duels
 from feasarm.evidence.tally import EXACT, UNPROVEN, average, restart, unseen
 from feasarm.goals.choice import best_eligible
@@ -97,16 +97,20 @@ def _catch_up(state: State, duel: Record, leader: int, rival: int) -> bool:
     is_rough = tally.items != evidence.tallies[max(leader, rival), evidence.rules[0].scores].items
     is_apart = streams.cursors[leader, stream].order != streams.cursors[rival, stream].order
     is_rough |= pairing.overlapping and is_apart
-    while tally.seen < pair_count(streams, stream, leader, rival):
+    while duel.slot < pair_count(streams, stream, leader, rival):
+        if sat_out(streams, table, rival, duel.slot) or sat_out(streams, table, leader, duel.slot):
+            duel.slot += 1
+            continue
         other = row_table.find_row(
-            table, rival, duel_item(streams, stream, rival, leader, tally.seen)
+            table, rival, duel_item(streams, stream, rival, leader, duel.slot)
         )
         own = row_table.find_row(
-            table, leader, duel_item(streams, stream, leader, rival, tally.seen)
+            table, leader, duel_item(streams, stream, leader, rival, duel.slot)
         )
         if other < 0 or own < 0:
             waits = other >= 0
             break
+        duel.slot += 1
         duels.play(
             evidence, state.leaders.duels, duel, table.rows[own], table.rows[other], is_rough
         )
@@ -157,6 +161,7 @@ def _install(state: State, place: int, leader: int) -> None:
     for rival in range(len(state.arms)):
         duel, own = leaders.duels.each[place, rival], tallies[leader].items
         restart(duel.tally)
+        duel.slot = 0
         duel.tally.block = max(tallies[leader].block, tallies[rival].block)
         is_even = own == tallies[rival].items or state.streams.pairing[0].common_items
         duel.waits, duel.tally.items = False, own if is_even else math.inf

@@ -1,7 +1,7 @@
 """The order in which each arm meets the items. It is random, and fixed before any result.
 
 An item is an index. With no test set, an arm's items are simply 0, 1, 2, ... in the order of
-asking. An item's slot is its place in an arm's order.
+asking, or with a baseline the numbers of its rounds. An item's slot is its place in an arm's order.
 """
 
 import math

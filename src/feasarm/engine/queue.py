@@ -51,6 +51,32 @@ def rebuild(queue: Integers) -> None:
 
 
 @inline
+def next_within(queue: Integers, start: int, priority: float) -> int:
+    """The first arm from `start` on whose priority is at most this, or -1."""
+    leaves, key = len(queue) // 2, _key(_INDEX_MASK, priority)
+    node = leaves + start
+    if start >= leaves:
+        return -1
+    while queue[node] > key:
+        while node & 1:
+            node >>= 1
+        if node == 0:
+            return -1
+        node += 1
+    while node < leaves:
+        node = 2 * node + int(queue[2 * node] > key)
+    return node - leaves
+
+
+@inline
+def priority_of(queue: Integers, arm: int) -> float:
+    """To nine digits."""
+    ordered: Any = queue[len(queue) // 2 + arm] & ~_INDEX_MASK
+    bits: Any = np.int64(ordered ^ ((ordered >> 63) & 0x7FFF_FFFF_FFFF_FFFF))
+    return float(bits.view(np.float64))
+
+
+@inline
 def first(queue: Integers) -> int:
     """The arm with the least priority, or -1 if all are infinite."""
     return (queue[1] & _INDEX_MASK) if queue[1] < _NEVER else -1

@@ -9,9 +9,9 @@ from feasarm.checks import Floats
 from feasarm.compiled import call, compilable, inline
 from feasarm.engine import guessing, judging, row_table
 from feasarm.engine.state import State
-from feasarm.engine.streams import holds, item_at, partners_item
+from feasarm.engine.streams import holds, item_at, partners_item, sat_out
 from feasarm.evidence.weighing import count_ahead, notice_row
-from feasarm.requirements.forms import BASELINE_LOST, FAILED, IMPORTED, LOST
+from feasarm.requirements.forms import BASELINE_LOST, FAILED, IMPORTED, LOST, derive
 
 
 @inline
@@ -82,6 +82,11 @@ def _read_on(state: State, arm: int, stream: int) -> bool:
     baseline = streams.pairing[0].baseline
     while cursor.read < cursor.size:
         item, row = item_at(streams, cursor, cursor.read), streams.pair
+        if sat_out(streams, state.table, arm, item) or (
+            kind.paired and sat_out(streams, state.table, baseline, item)
+        ):
+            cursor.read += 1
+            continue
         if kind.paired:
             theirs = partners_item(streams, cursor, streams.cursors[baseline, stream], cursor.read)
             if not _pair_up(state, arm, item, theirs):
@@ -114,4 +119,5 @@ def _pair_up(state: State, arm: int, item: int, baselines_item: int) -> bool:
         is_theirs = at < len(columns) and columns[at].source != at
         pair[at] = rows[other, columns[at].source] if is_theirs else rows[own, at]
     pair[IMPORTED], pair[BASELINE_LOST] = 0.0, min(rows[other, LOST] + rows[other, FAILED], 1.0)
+    derive(state.indicators, pair, True)
     return True

@@ -15,6 +15,7 @@ from feasarm.strategies.steering import danger
 from feasarm.trial_keys import trial_key
 
 
+@compilable
 def route(state: State, arm: int) -> float:
     """The trial's key, or NO_TRIAL if nothing can be done for the arm now."""
     view, trial, has_duels = state.arms[arm], NO_TRIAL, len(state.leaders.arms) > 0
@@ -41,6 +42,12 @@ def _next_in(state: State, arm: int, stream: int) -> int:
 
 
 @inline
+def has_passed(state: State, arm: int, face: int) -> bool:
+    is_proved = state.evidence.tallies[arm, 2 * face].proof > 0
+    return is_proved and not state.faces[arm, face].violated and state.game[0].progress.settling
+
+
+@inline
 def _for_verdict(state: State, arm: int) -> int:
     """On the slice that is most likely to fail, of those that have not passed."""
     if state.game[0].estimates.curved:
@@ -48,8 +55,7 @@ def _for_verdict(state: State, arm: int) -> int:
     trial, greatest = NO_TRIAL, -math.inf
     for index in range(state.faces.shape[1]):
         face, stream = state.faces[arm, index], int(state.forms.heads[index].stream)
-        has_passed = state.evidence.tallies[arm, 2 * index].proof and not face.violated
-        if has_passed and state.game[0].progress.settling:
+        if has_passed(state, arm, index):
             continue
         cursor = state.streams.cursors[arm, stream]
         lacking = next_trial_in(state.streams, state.table, arm, stream)
@@ -73,7 +79,7 @@ def _for_duels(state: State, rival: int) -> int:
             if state.arms[leader].pending:
                 continue
         # An arm that is measured in another's order must not be left with a stale mean.
-        earlier, slot = min(leader, rival), duel.tally.seen
+        earlier, slot = min(leader, rival), duel.slot
         trial = _next_in(state, earlier, stream)
         if trial != NO_TRIAL and 2 * streams.cursors[earlier, stream].handed < slot:
             return trial

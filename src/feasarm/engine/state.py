@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from feasarm.checks import Floats, Integers
+from feasarm.checks import Flags, Floats, Integers
 from feasarm.compiled import LINK, Records, records, struct
 from feasarm.engine.design import Design
 from feasarm.engine.queue import new_queue
@@ -16,7 +16,7 @@ from feasarm.evidence.layout import Evidence, new_evidence
 from feasarm.evidence.weighing import set_support
 from feasarm.goals.goal import BASELINE, CANDIDATE, PROGRESS
 from feasarm.regions.region import Geometry
-from feasarm.requirements.forms import FACE, FACTS, INDICATOR, Forms, pack
+from feasarm.requirements.forms import FACE, FACTS, Forms, pack
 from feasarm.strategies.strategy import ARM, Setting
 
 _COSTS = struct(  # of one arm, or of all
@@ -54,7 +54,20 @@ _ESTIMATES = struct(  # guessing.py owns it. The last three say which estimates 
     keeps_means="?",
     keeps_faces="?",
 )
-_GAME = struct(budget=_BUDGET, schedule=_SCHEDULE, estimates=_ESTIMATES, progress=PROGRESS)
+_ROUND = struct(  # rounds.py owns it.
+    seed="u8",
+    margin="f8",  # how far an arm's priority may be behind the least for it to take part
+    item="i8",
+    size="i8",  # the number of its members
+    turn="i8",  # the place of the member that is next
+    is_planned="?",  # The trial that was last chosen would begin it.
+    is_open="?",
+    latest="i8",  # the arm of the latest trial
+    unused="i8",  # With no test set, no arm has had this item or a later one.
+)
+_GAME = struct(
+    budget=_BUDGET, schedule=_SCHEDULE, estimates=_ESTIMATES, progress=PROGRESS, round=_ROUND
+)
 _LINKS = struct(  # A link that a game does not need leads nowhere.
     priority=LINK,  # the strategy's
     review=LINK,
@@ -91,12 +104,14 @@ class State(NamedTuple):
     means: Records  # (arms, columns)
     faces: Records  # (arms, faces); a curved region has one, the tangent by the sample mean
     forms: Forms  # nominal forms, then lenient, then strict
-    indicators: Records
+    indicators: Forms
     queue: Integers
     memory: Floats  # the strategy's
     region: Floats
     work: Floats  # (4, columns): scratch
     best: Integers  # (arms,): scratch, for the answer
+    members: Integers  # (arms,): those of the round, in their order
+    joined: Flags  # (arms,): scratch, for those of a round that is being planned
     table: RowTable
     streams: Streams
     leaders: Leaders
@@ -147,12 +162,14 @@ def new_state(design: Design, geometry: Geometry | None, lean: bool) -> State:
         means=np.zeros((count, criteria.width), _MEAN),
         faces=estimates,
         forms=forms,
-        indicators=np.array(list(criteria.indicators), INDICATOR),
+        indicators=pack(criteria.indicators),
         queue=new_queue(count),
         memory=np.array(strategy.memory(setting), np.float64).ravel(),
         region=geometry.data if geometry else np.zeros(1),
         work=np.zeros((4, criteria.width)),
         best=np.zeros(count, np.int64),
+        members=np.zeros(count * design.has_rounds, np.int64),
+        joined=np.zeros(count * design.has_rounds, bool),
         table=new_table(criteria.width + FACTS),
         streams=new_streams(design),
         leaders=Leaders(
@@ -184,6 +201,10 @@ def _new_game(design: Design, lean: bool) -> Records:
             "keeps_means": strategy.reads_gap or criteria.curved or not keeps_faces,
             "keeps_faces": keeps_faces,
         },
+        "round": {
+            "seed": design.seed % 2**63,
+            "margin": strategy._round_margin if criteria.compared else 0.0,
+        },
         "progress": {
             "find": design.goal.find,
             "tolerance": design.goal.tolerance,
@@ -201,7 +222,7 @@ def changing_bytes(state: State) -> tuple[Any, ...]:
     evidence, leaders = state.evidence, state.leaders
     arrays = (
         *(state.game, state.arms, state.candidates, state.costs, state.means, state.faces),
-        *(state.queue, state.memory, state.streams.cursors),
+        *(state.queue, state.memory, state.members, state.streams.cursors),
         *(leaders.arms, leaders.waiting, leaders.duels.each),
         *(evidence.rules, evidence.tests, evidence.columns, evidence.runs, evidence.accounts),
         *(evidence.tallies, evidence.firsts, evidence.wealth),

@@ -22,6 +22,7 @@ _PAIRING = struct(
     compares="?",  # A trial of the baseline or of a leader may serve another arm.
     common_items="?",  # Any arm can be measured on any other's items.
     overlapping="?",  # Arms that are not paired share some items.
+    numbers_rounds="?",  # An item is the number of a round, which an arm may sit out.
     at_once="?",  # The results exist already, and are judged once.
 )
 _STREAM = struct(slice="i8", paired="?", steered="?")
@@ -30,6 +31,7 @@ _CURSOR = struct(
     size="f8",  # the rows that the stream has; infinite with no test set
     handed="i8",  # Every slot before this one is handed out, to the baseline too if it is paired.
     read="i8",  # Every slot before this one is in the evidence.
+    end="i8",  # In an arm's first cursor, if items number the rounds: its latest, plus 1.
     uses_table="?",  # An arm's first cursor has this once its trials must go in the row table.
 )
 
@@ -59,6 +61,7 @@ def new_streams(design: Design) -> Streams:
         "compares": criteria.compares,
         "common_items": design.orders.common,
         "overlapping": design.overlapping,
+        "numbers_rounds": design.numbers_rounds,
         "at_once": design.at_once,
     }
     kinds = zip(slices, criteria.streams, design.steered, strict=True)
@@ -113,3 +116,13 @@ def hand_out(streams: Streams, table: RowTable, arm: int, item: int) -> None:
     else:
         cursor.uses_table = True
         row_table.add_trial(table, arm, item)
+    if streams.pairing[0].numbers_rounds:
+        for stream in range(0 if cursor.end else len(streams.kinds)):
+            streams.cursors[arm, stream].read = item  # It sat out all rounds before its first.
+        cursor.end = max(cursor.end, item + 1)
+
+
+@inline
+def sat_out(streams: Streams, table: RowTable, arm: int, item: int) -> bool:
+    """Whether the arm has gone on past this round without a trial in it. It never goes back."""
+    return item < streams.cursors[arm, 0].end and not row_table.has_trial(table, arm, item)

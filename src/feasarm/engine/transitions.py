@@ -8,7 +8,7 @@ import math
 
 from feasarm.checks import Floats
 from feasarm.compiled import call, compilable, inline
-from feasarm.engine import choosing, guessing, judging, reading, spending
+from feasarm.engine import choosing, guessing, judging, reading, rounds, spending
 from feasarm.engine.state import State
 from feasarm.engine.streams import NO_TRIAL, hand_out, next_trial_in
 from feasarm.requirements.forms import COST
@@ -25,6 +25,11 @@ def start(state: State) -> None:
 def next_trial(state: State) -> int:
     """The key of the trial to measure next, or NO_TRIAL if there is none now."""
     game, links, nominated = state.game[0], state.links[0], False
+    if len(state.members):
+        game.round.is_planned = False
+        trial = rounds.next_member(state) if game.round.is_open else NO_TRIAL
+        if game.round.is_open:
+            return trial
     while True:
         arm = choosing.choose(state)
         if arm >= 0:
@@ -49,6 +54,8 @@ def ask(state: State, arm: int, item: int) -> None:
     """Count a trial of this arm on this item as under way."""
     game, view = state.game[0], state.arms[arm]
     hand_out(state.streams, state.table, arm, item)
+    if len(state.members):
+        rounds.notice(state, arm, item)
     game.budget.asked += 1
     game.budget.pending += 1
     view.pulls += 1
@@ -66,6 +73,7 @@ def tell(state: State, arm: int, item: int, row: Floats, was_asked: bool) -> Non
         view.pending -= 1
     else:
         hand_out(state.streams, state.table, arm, item)
+        game.round.unused = max(game.round.unused, item + 1)
         view.pulls += 1
     game.schedule.clock += 1 if was_asked else 2
     spending.charge(state, arm, row[COST], was_asked)

@@ -22,6 +22,7 @@ COLUMN = struct(
     kind="i8",
     source="i8",  # the column that this one is the baseline's value of, or else itself
     metrics="i8",  # a bit for each metric that it is worked out from
+    is_paired="?",  # It is an indicator that reads the baseline too.
     marks_failures="?",
     is_timer="?",  # It is `seconds` or an indicator of it, and so has a value after a timeout.
     sign="f8",  # an indicator's, which is 1 if it marks large values and -1 if small; else 0
@@ -36,9 +37,13 @@ def new_columns(criteria: Criteria, booleans: Collection[str]) -> Records:
     named = columns[: len(names)]
     named["marks_failures"] = [name == criteria.failure_mark for name in names]
     named["is_timer"] = [name == "seconds" for name in names]
-    for column, (source, sign, _) in zip(columns[len(names) :], criteria.indicators, strict=True):
-        column.sign, column.is_timer = sign, names[source] == "seconds"
-        column.metrics = metric_bit(source)
+    for column, form in zip(columns[len(names) :], criteria.indicators, strict=True):
+        (source, weight), *baselines = form.terms
+        column.sign, column.is_paired = math.copysign(1, weight), bool(baselines)
+        column.is_timer = names[source] == "seconds" and not baselines
+        column.metrics = sum(
+            {metric_bit(criteria.metrics.index(names[at])) for at, _ in form.terms}
+        )
     named["metrics"] = [metric_bit(criteria.metrics.index(name)) for name in names]
     typed = [name in booleans or name == criteria.failure_mark for name in names]
     named["kind"] = np.where(typed, BOOLEAN, LOOKS_BINARY)

@@ -22,7 +22,8 @@ from feasarm.requirements.forms import evaluate
 _TIE = 1e-9  # of the scores' spread
 _PRIOR_PAIRS = 2.0  # how many pairs the arms' own spread counts for, in `lead`
 _DUEL = struct(
-    tally=TALLY,  # Its `seen` is the slot of the next pair.
+    tally=TALLY,
+    slot="i8",  # of the next pair
     wealth=("f8", (2, betting.BETS)),
     is_lost="?",  # by the rival
     waits="?",  # It is listed as waiting for the leader's next result.

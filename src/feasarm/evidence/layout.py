@@ -38,6 +38,7 @@ RULES = struct(
     scores="i8",  # the first of a measured objective's two tests
     sums="i8",  # the first test of a sum of faces
     curved="?",
+    fewest="i8",  # values, before any test wins
     fewest_binary="f8",  # values that it takes to trust numbers which have only been 0 and 1
     has_unknown="?",  # Some value has been unknown, so each test's `worst` is kept up.
 )
@@ -93,14 +94,14 @@ def new_evidence(
     Rows come `in_order` unless they are judged all at once.
     """
     columns = new_columns(criteria, booleans)
-    tests, forms, scores, sums = _tests(criteria, columns, with_sums=in_order)
+    tests, forms, scores, sums = _tests(criteria, columns, in_order and not criteria.cross_checks)
     shape, has_sums = (len(accounts), len(tests)), any(len(form.terms) > 1 for form in forms)
     tallies = np.zeros(shape, TALLY)
     tallies["items"], tallies["guarded"] = items[:, [form.stream for form in forms]], -1
     tallies["block"] = blocks[:, [form.stream for form in forms]]
     # That many values miss the rare kind with half of the chance of error.
     fewest = math.log((1 - confidence) / 2) / math.log1p(-1 / _RAREST_COUNT)
-    rules = {"scores": scores, "sums": sums, "curved": criteria.curved}
+    rules = {"scores": scores, "sums": sums, "curved": criteria.curved, "fewest": criteria.fewest}
     return Evidence(
         rules=records(RULES, [rules | {"fewest_binary": fewest * in_order}]),
         tests=tests,
@@ -126,7 +127,7 @@ def _tests(
         binary = form.span(as_binary)[1] < form.span(declared)[1] == math.inf
         low, high = form.span(as_binary if binary else declared)
         stream = criteria.streams[form.stream]
-        plan = plan_for_pairs() if stream.paired else plan_for(low, high)
+        plan = plan_for_pairs() if stream.paired and len(form.terms) > 1 else plan_for(low, high)
         limits = {"plan": plan, "offset": form.offset, "high": high, "binary": binary}
         tests.append(limits | {"excused": stream.where in criteria.excused} | fields)
         forms.append(form)
@@ -134,10 +135,11 @@ def _tests(
     counts = Counter(face.nominal.stream for face in criteria.faces)
     summed = [stream for stream, count in counts.items() if count > 1 and with_sums]
     portion = 1 / max(len(criteria.faces) + _SUMS_PORTION * len(summed), 1)
-    for face in criteria.faces:
+    for at, face in enumerate(criteria.faces):
         low, high = face.nominal.span(as_binary)
         plausible, ties_pass = low < 0 < high, not face.nominal.open
         add(face.lenient, plausible=plausible, portion=1.0, takes_ties=ties_pass, passes=True)
+        tests[-1]["is_cross_check"] = at in criteria.cross_checks
         add(face.strict.negated(), plausible=plausible, portion=portion, takes_ties=not ties_pass)
     for column in range(criteria.width if criteria.curved else 0):
         for sign in (1.0, -1.0):

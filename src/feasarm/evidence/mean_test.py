@@ -34,6 +34,7 @@ TEST = struct(
     portion="f8",  # of an arm's share of the error; 0 if the test only keeps tallies
     takes_ties="?",  # A mean of exactly 0 counts as a win.
     passes="?",  # Its win speaks for an arm, and not against it.
+    is_cross_check="?",  # It needs only two standard errors, and adds nothing to the guarantee.
     excused="?",  # A bound on `failed` allows for the failures among its rows.
     # The other fields change with the values of all arms.
     support="i1",  # the best grade that a bet on the limit can earn; UNPROVEN if it cannot bet

@@ -68,6 +68,7 @@ def _unknown_share(
     if column.is_timer and column.sign and not fears_large:  # A timeout is known to be slow.
         failed = max(failed - row[TIMED_OUT], 0.0)
     lost = row[LOST] if column.metrics & ~np.int64(row[INTACT]) else 0.0
+    lost += row[BASELINE_LOST] if column.is_paired else 0.0
     return min(lost + failed, 1.0), timed_out > 0
 
 

@@ -4,6 +4,7 @@ import math
 
 from feasarm.checks import Floats
 from feasarm.compiled import Record, Records, compilable, inline
+from feasarm.compiled.arithmetic import sqrt
 from feasarm.evidence import mean_test, student, sums, tails
 from feasarm.evidence.columns import may_bet_on
 from feasarm.evidence.layout import (
@@ -80,6 +81,11 @@ def _proof(evidence: Evidence, arm: int, index: int) -> int:
     """
     test, tally = evidence.tests[index], evidence.tallies[arm, index]
     values, level = tally.count + tally.known, evidence.accounts[arm].share * test.portion
+    if values < evidence.rules[0].fewest:
+        return UNPROVEN
+    if test.is_cross_check:
+        error = sqrt(tally.squares / max(values * (values - 1), 1))
+        return EXACT if is_below(test, tally, mean(tally) + 2 * error) else UNPROVEN
     if tally.ahead and test.support == EXACT and _is_foregone(test, tally):
         return EXACT
     if not values or not is_below(test, tally, average(tally)):

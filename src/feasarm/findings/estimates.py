@@ -14,7 +14,7 @@ def estimate(quantity: Quantity, rows: History, upper: bool) -> Floats:
 
     That is the one which meets an upper bound exactly when the face does.
     """
-    if quantity.percent and rows.repeats:
+    if _is_of_repeats(quantity, rows):
         return _percentile_of_repeats(quantity, rows, upper)
     values, below = rows.combine(quantity)
     if quantity.kind == "mean":
@@ -26,6 +26,11 @@ def estimate(quantity: Quantity, rows: History, upper: bool) -> Floats:
     past = np.floor(counts * quantity.share_past(1 if upper else -1) + 1e-9).astype(np.int64)
     rank = counts - 1 - past if upper else past
     return np.append(rows.ranked(values), np.nan)[np.where(counts, rows.starts[:-1] + rank, -1)]
+
+
+def _is_of_repeats(quantity: Quantity, rows: History) -> bool:
+    """A percentile of pairs is not, since only the repeats' means make a pair."""
+    return bool(quantity.percent and rows.repeats and not quantity.compared)
 
 
 def _percentile_of_repeats(quantity: Quantity, rows: History, upper: bool) -> Floats:
@@ -56,7 +61,9 @@ def interval(
     rows = rows.where(~rows.missing(quantity, quantity.where in criteria.excused))
     known = rows.known if rows.known is not None and items.min() < np.inf else np.zeros(0, bool)
     (values, aid), limits = rows.combine(quantity), span(quantity.weights, ranges)
-    least, most = span(quantity.denominator, ranges) if quantity.denominator else (1.0, 1.0)
+    least, most = span(quantity.denominator, ranges) if quantity.kind == "ratio" else (1.0, 1.0)
+    if quantity.percent and quantity.denominator:
+        limits = (-np.inf, np.inf)
     kind = {"mean": intervals.MEAN, "ratio": intervals.RATIO}.get(
         quantity.kind, intervals.PERCENTILE
     )
@@ -86,7 +93,7 @@ def interval(
             won = (proofs.passed if passes else proofs.failed)[:, face]
             proven = np.where(won, np.minimum(proven, bound), proven)
         end = np.full(rows.count, np.inf)  # an average of repeats has no rank to search by
-        if not (quantity.percent and rows.repeats):
+        if not _is_of_repeats(quantity, rows):
             end = intervals.upper_ends(sample, levels, np.ascontiguousarray(items))
         ends.append(sign * np.minimum(np.fmax(end, sign * value), proven))
     # With no declared floor, an interval is approximate, and may as well keep to what was seen.

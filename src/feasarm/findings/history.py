@@ -83,11 +83,17 @@ class History:
         return np.searchsorted(self.arms, np.arange(self.count + 1))
 
     def combine(self, quantity: Quantity) -> tuple[Floats, Floats]:
-        """The quantity's values and denominators, both blank wherever either is or both are 0."""
+        """The quantity's values and denominators, both blank wherever either is or both are 0.
+
+        A percentile's values are already divided.
+        """
         top = self._sum(quantity.weights)
         if not quantity.denominator:
             return top, top
         bottom = self._sum(quantity.denominator)
+        if quantity.percent:
+            with np.errstate(all="ignore"):
+                return top / bottom, top
         blank = np.where((top == 0) & (bottom == 0), np.nan, 0 * top + 0 * bottom)
         return top + blank, bottom + blank
 

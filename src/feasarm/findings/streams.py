@@ -11,6 +11,13 @@ def read_by(stream: int, snapshot: Snapshot, history: History) -> History:
     """Those that the evidence has had. A paired stream's also have the baseline's columns."""
     design, counts = snapshot.design, snapshot.weighed[:, stream]
     where, paired = design.criteria.streams[stream]
+    if design.numbers_rounds:
+        is_read = history.items < counts[history.arms]
+        if not paired:
+            return history.where(is_read)
+        is_read &= np.isin(history.items, history.items[history.arms == design.baseline])
+        items, names = history.items[is_read], design.criteria.compared
+        return history.beside(np.flatnonzero(is_read), design.baseline, items, names)
     if stream == 0 and (counts == snapshot.finished).all():
         return history
     orders = design.slice_orders[where]

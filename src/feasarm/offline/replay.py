@@ -60,7 +60,12 @@ def replay(
         limit = checked_budget(budget, cost, len(read.params), read.question.goal(read.params))
     orders = read.orders(seed)
     design = read.design(
-        read.question, strategy=rule, budget=limit, priced=cost is not None, orders=orders
+        read.question,
+        strategy=rule,
+        budget=limit,
+        priced=cost is not None,
+        orders=orders,
+        seed=seed,
     )
     engine, whole = Engine(design), float(np.nansum(read.rows[:, COST])) if cost else len(read.rows)
     whole -= 0 if cost or read.absent is None else int(read.absent.sum())

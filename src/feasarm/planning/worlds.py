@@ -108,7 +108,8 @@ def covariances(world: Problem) -> Floats:
         sorting = Problem(world._population, world.arms, world._columns, aimless)
         new_game(sorting, Uniform(), len(trace)).play((0,), 1, np.zeros(1, np.int64), trace)
         values = trace[:, 1:].reshape(size, count, -1).swapaxes(0, 1)
-    past = [sign * (values[..., [at]] - bound) > 0 for at, sign, bound in criteria.indicators]
+    thresholds = criteria.thresholds.values()
+    past = [sign * (values[..., [at]] - bound) > 0 for at, sign, bound in thresholds]
     rows: Floats = np.concatenate([values, *past], axis=2)
     rows -= rows.mean(axis=1, keepdims=True)
     return rows.mT @ rows / (size - 1)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from matplotlib.figure import Figure
 
 from feasarm.checks import Floats
-from feasarm.report.plots import new_figure, tidy
+from feasarm.report.canvas import new_figure, tidy
 
 
 def error_curves(title: str, curves: Iterable[tuple[str, Floats, Floats]], unit: str) -> Figure:

@@ -5,8 +5,9 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from feasarm.records import Findings, Verdict
+from feasarm.records import Findings, Timing, Verdict
 from feasarm.report.summary import status
+from feasarm.report.timings import ratio_of
 
 _FIELDS = [field.name for field in dataclasses.fields(Verdict)]
 _COLUMNS = ["feasible", "settled", "guarantee", "n", "failures", "pending", "spent"]
@@ -47,6 +48,7 @@ def as_dict(findings: Findings) -> dict[str, Any]:
         "stale": findings.stale,
         "arms": list(map(_arm, arms)),
         "baseline": findings.baseline and _arm(findings.baseline),
+        "timing": findings.timing and _timing(findings, findings.timing),
         "warnings": list(findings.warnings),
         "errors": [{"error": message, "count": count} for message, count in findings.errors],
         "comparisons": [
@@ -54,6 +56,20 @@ def as_dict(findings: Findings) -> dict[str, Any]:
             | {"agrees": set(other.feasible) == set(findings.chosen)}
             for other in findings.comparisons
         ],
+    }
+
+
+def _timing(findings: Findings, timing: Timing) -> dict[str, Any]:
+    ratios = {arm.name: ratio_of(findings, arm) for arm in findings.verdicts}
+    return {
+        "metric": timing.metric,
+        "within": timing.within,
+        "seconds": timing.seconds,
+        "ratios": {
+            name: strict({"median": usual, "low": low, "high": high})
+            for name, (usual, low, high) in ratios.items()
+        },
+        "runs": [run._asdict() for run in timing.runs],
     }
 
 

@@ -28,6 +28,7 @@ def save(findings: Findings, path: Path, gate: str | None = None) -> None:
 
             write_file(path, page(findings))
         case suffix:
-            from feasarm.report.plots import figure, render
+            from feasarm.report.canvas import render
+            from feasarm.report.plots import figure
 
             write_file(path, render(figure(findings), suffix[1:]))

@@ -10,10 +10,11 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 
 from feasarm.records import Findings, Trial
-from feasarm.report import plots, scales, summary
+from feasarm.report import canvas, plots, scales, summary, timings
 from feasarm.report.cells import figure_of, status_on
 from feasarm.report.next_step import next_step
-from feasarm.report.table import arms_table, quantities, slices_table
+from feasarm.report.table import arms_table, quantities, slices_table, timing_table
+from feasarm.report.timing_plots import draw_runs
 from feasarm.text import number, plural, printable
 from feasarm.version import __version__
 
@@ -55,6 +56,15 @@ def activity(
 
 def body(findings: Findings, now: Markup | None = None) -> Markup:
     """`now` is the `activity` of a study that is watched."""
+    if findings.timing:
+        text = _TEMPLATES.get_template("timing.html").render(
+            **_shared(findings, _MOST_ROWS),
+            next_step=next_step(findings),
+            runs=findings.timing.runs and _svg(findings, 3.4, draw_runs, legend=False),
+            method=timings.method(findings, findings.timing),
+            version=__version__,
+        )
+        return Markup(text)
     axes = scales.plane_axes(findings)
     timed = any(arm.settled_at is not None for arm in findings.verdicts)
     has_data = any(arm.n for arm in findings.verdicts)
@@ -88,8 +98,10 @@ def _shared(findings: Findings, most: int) -> dict[str, Any]:
         "findings": findings,
         "answer": summary.answer(findings),
         "accounts": " ".join(summary.accounts(findings)),
-        "scope": summary.scope(findings),
-        "table": arms_table(findings, most),
+        "scope": "" if findings.timing else summary.scope(findings),
+        "table": timing_table(findings, findings.timing)
+        if findings.timing
+        else arms_table(findings, most),
         "grid": slices_table(findings, most),
     }
 
@@ -155,11 +167,11 @@ def _svg(
     findings: Findings, height: float, draw: Callable[[Axes, Findings], None], legend: bool = True
 ) -> Markup:
     """Narrow, so that its text can still be read on a phone. matplotlib escapes that text."""
-    drawn = plots.new_figure(5.2, height)
+    drawn = canvas.new_figure(5.2, height)
     draw(drawn.subplots(), findings)
     if legend:
         plots.add_legend(drawn, 2)
-    text = plots.render(drawn, "svg", {"svg.fonttype": "none"}).decode()
+    text = canvas.render(drawn, "svg", {"svg.fonttype": "none"}).decode()
     # A page needs no XML preamble, and ids that nothing refers to would repeat across figures.
     unused = r'<metadata>.*?</metadata>|<style.*?</style>| xmlns(:\w+)?="[^"]*"|(?<=<g) id="[^"]*"'
     return Markup(re.sub(unused, "", text[text.index("<svg") :], flags=re.DOTALL))

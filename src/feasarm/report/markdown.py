@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from feasarm.records import Findings
-from feasarm.report import summary
+from feasarm.records import Findings, Timing
+from feasarm.report import summary, timings
 from feasarm.report.next_step import next_step
-from feasarm.report.table import Table, arms_table, slices_table
+from feasarm.report.table import Table, arms_table, slices_table, timing_table
 from feasarm.report.terminal import cautions
 from feasarm.text import printable
 
@@ -38,7 +38,20 @@ def _grid(table: Table) -> list[str]:
     return ["\n".join(lines), *map(escape, table.notes)]
 
 
+def _of_timing(findings: Findings, timing: Timing) -> str:
+    blocks = [
+        f"**{escape(summary.answer(findings))}**",
+        *_grid(timing_table(findings, timing)),
+        escape(" ".join([*summary.accounts(findings), next_step(findings)]).strip()),
+        *(f"> Warning: {escape(each)}" for each in cautions(findings)),
+        f"<sub>{escape(timings.method(findings, timing))}</sub>",
+    ]
+    return "\n\n".join(blocks) + "\n"
+
+
 def markdown(findings: Findings) -> str:
+    if findings.timing:
+        return _of_timing(findings, findings.timing)
     tables = [arms_table(findings, _MOST_ROWS), slices_table(findings, _MOST_ROWS)]
     blocks = [
         f"**{escape(summary.answer(findings))}**",

@@ -1,6 +1,7 @@
 """What the reader of a report should do next."""
 
 from feasarm.records import Findings, Verdict
+from feasarm.report import timings
 from feasarm.report.summary import amount
 from feasarm.text import listing, plural, quote
 
@@ -9,6 +10,8 @@ def next_step(findings: Findings) -> str:
     """Empty if there is no data, or nothing is to be settled."""
     if findings.confidence is None or not any(a.n or a.failures for a in findings.verdicts):
         return ""
+    if findings.timing:
+        return " ".join(timings.advice(findings, findings.timing))
     if findings.stale:
         return "To pass a gate, measure afresh in a new file, or declare the revision."
     if findings.decided:

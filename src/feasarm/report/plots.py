@@ -1,12 +1,9 @@
 """Findings as matplotlib figures. Shape and fill tell verdicts apart, so colour is never needed."""
 
-import io
 import textwrap
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -16,9 +13,11 @@ from matplotlib.ticker import PercentFormatter
 from feasarm.checks import Floats
 from feasarm.records import Findings, Verdict
 from feasarm.report import naming, scales
+from feasarm.report.canvas import LITERAL, new_figure, tidy
 from feasarm.report.cells import status_on
 from feasarm.report.summary import Status, in_report_order, status
 from feasarm.report.table import quantities
+from feasarm.report.timing_plots import draw_runs
 from feasarm.text import printable, shorten
 
 MOST_NAMED = 40  # arms; past that, names would not be read
@@ -36,26 +35,6 @@ _WORDS = {  # these fit one requirement, and all of them
     Status.LEANS_INFEASIBLE: "probably breaks",
     Status.INFEASIBLE: "breaks",
 }
-_LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}  # $x$ in a name is not maths
-
-
-class NotebookFigure(Figure):
-    """A figure that a notebook displays without pyplot having been set up."""
-
-    def _repr_png_(self) -> bytes:
-        return render(self, "png")
-
-
-def new_figure(width: float, height: float) -> Figure:
-    return NotebookFigure(figsize=(width, height), layout="constrained")
-
-
-def render(drawn: Figure, kind: str, settings: Any = None) -> bytes:
-    out = io.BytesIO()
-    with warnings.catch_warnings(), matplotlib.rc_context(settings):
-        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
-        drawn.savefig(out, format=kind, dpi=140)
-    return out.getvalue()
 
 
 def figure(findings: Findings) -> Figure:
@@ -63,6 +42,9 @@ def figure(findings: Findings) -> Figure:
 
     An objective is drawn against the closest requirement instead.
     """
+    if findings.timing:
+        draw_runs((drawn := new_figure(7, 4)).subplots(), findings)
+        return drawn
     labels, arms = quantities(findings)[:5], in_report_order(findings)
     if findings.goal and findings.goal.quantity and len(scales.plane_axes(findings)) == 2:
         drawn = new_figure(7, 5)
@@ -74,7 +56,7 @@ def figure(findings: Findings) -> Figure:
         panels = drawn.subplots(1, len(labels), sharey=True, squeeze=False)[0]
         for axes, label in zip(panels, labels, strict=True):
             _draw_intervals(axes, findings, arms, label)
-        panels[0].set_yticks(range(len(arms)), names, **_LITERAL)
+        panels[0].set_yticks(range(len(arms)), names, **LITERAL)
     else:
         has_plane = len(scales.plane_axes(findings)) == 2
         drawn = new_figure(5.5 * has_plane + max(2.6 * len(labels), 6 - 4 * has_plane), 4.8)
@@ -124,7 +106,7 @@ def _draw_intervals(axes: Axes, findings: Findings, arms: Sequence[Verdict], lab
     margin = max(0.7, 0.02 * len(arms))
     axes.set(xlim=(low, high), ylim=(len(arms) - 1 + margin, -margin))
     title = "; ".join(dict.fromkeys(bound.requirement for bound in bounds)) or label
-    axes.set_xlabel(textwrap.fill(shorten(printable(title), 90), 32), **_LITERAL)
+    axes.set_xlabel(textwrap.fill(shorten(printable(title), 90), 32), **LITERAL)
     _in_its_unit(axes.xaxis, findings, label)
     tidy(axes)
 
@@ -144,8 +126,8 @@ def draw_plane(axes: Axes, findings: Findings) -> None:
     _in_its_unit(axes.xaxis, findings, labels[0])
     _in_its_unit(axes.yaxis, findings, labels[1])
     axes.set(xlim=ends[0], ylim=ends[1])
-    axes.set_xlabel(shorten(printable(labels[0]), 50), **_LITERAL)
-    axes.set_ylabel(shorten(printable(labels[1]), 40), **_LITERAL)
+    axes.set_xlabel(shorten(printable(labels[0]), 50), **LITERAL)
+    axes.set_ylabel(shorten(printable(labels[1]), 40), **LITERAL)
     tidy(axes)
 
 
@@ -164,7 +146,7 @@ def _name_points(axes: Axes, findings: Findings, points: Floats, ends: Floats) -
             ha="right" if side < 0 else "left", va="center",
             weight="bold" if at in chosen else "normal",
             arrowprops={"arrowstyle": "-", "lw": 0.5, "relpos": (side < 0, 0.5), "shrinkA": 0},
-            bbox={"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0.5}, **_LITERAL,
+            bbox={"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0.5}, **LITERAL,
         )  # fmt: skip
 
 
@@ -180,7 +162,7 @@ def draw_settling(axes: Axes, findings: Findings) -> None:
     axes.step([0, *times, findings.spent], counts, where="post", color="black")
     axes.axhline(len(findings.verdicts), color="#777", linestyle=":")
     axes.set(xlim=(0, 1.02 * findings.spent or 1), ylim=(0, 1.06 * len(findings.verdicts)))
-    axes.set_xlabel(f"{printable(findings.unit or 'measurements')} spent", **_LITERAL)
+    axes.set_xlabel(f"{printable(findings.unit or 'measurements')} spent", **LITERAL)
     axes.set_ylabel(f"arms settled, of {len(findings.verdicts):,}")
     axes.locator_params("y", integer=True)
     tidy(axes)
@@ -193,9 +175,3 @@ def _draw_marks(axes: Axes, statuses: list[Status], xs: Floats, ys: Floats, size
         axes.plot(
             xs[chosen], ys[chosen], linestyle="", zorder=4, rasterized=len(xs) > 2000, **style
         )
-
-
-def tidy(axes: Axes) -> None:
-    axes.spines[["top", "right"]].set_visible(False)
-    if axes.get_xscale() == "linear":
-        axes.locator_params("x", nbins=5)

@@ -8,8 +8,11 @@ Update = Callable[[float, str], None]
 
 
 @contextmanager
-def progress_bar(wanted: bool | None, total: float | None) -> Iterator[Update]:
-    """Yield update(done, note). By default the bar shows only on a terminal."""
+def progress_bar(wanted: bool | None, total: float | None, ticks: bool = True) -> Iterator[Update]:
+    """Yield update(done, note). By default the bar shows only on a terminal.
+
+    Unless it `ticks`, it is drawn only when it is updated, and takes no time in between.
+    """
     if not (sys.stderr.isatty() if wanted is None else wanted):
         yield lambda done, note: None
         return
@@ -17,13 +20,15 @@ def progress_bar(wanted: bool | None, total: float | None) -> Iterator[Update]:
     from rich.console import Console
 
     with progress.Progress(
-        progress.BarColumn(bar_width=20),
-        progress.TaskProgressColumn(),
+        *([progress.BarColumn(bar_width=20), progress.TaskProgressColumn()] if ticks else []),
         progress.TimeElapsedColumn(),
         progress.TextColumn("{task.description}", markup=False),
         console=Console(stderr=True),
+        auto_refresh=ticks,
         transient=sys.stderr.isatty(),
         redirect_stdout=sys.stdout.isatty(),
     ) as bar:
         task = bar.add_task("", total=total)
-        yield lambda done, note: bar.update(task, completed=done, description=note)
+        yield lambda done, note: bar.update(
+            task, completed=done, description=note, refresh=not ticks
+        )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from enum import Enum
 
 from feasarm.records import Declarations, Findings, GoalSummary, Verdict
+from feasarm.report import timings
 from feasarm.report.gates import is_firm
 from feasarm.text import listing, number, plural, printable
 
@@ -41,6 +42,8 @@ def in_report_order(findings: Findings) -> list[Verdict]:
 def answer(findings: Findings) -> str:
     """The answer to the question that was asked, and how firm it is."""
     arms = findings.verdicts
+    if findings.timing:
+        return timings.answer(findings, findings.timing)
     if not findings.decided and not any(arm.n or arm.failures for arm in arms):
         return f"There is no usable data yet for the {plural(len(arms), 'arm')}."
     if not findings.goal:
@@ -53,6 +56,8 @@ def answer(findings: Findings) -> str:
 
 def title(findings: Findings) -> str:
     """A few words that tell one report from another."""
+    if findings.timing:
+        return listing(f"{arm.name} {timings.outcome(arm)}" for arm in findings.verdicts)
     settled = sum(arm.settled for arm in findings.verdicts)
     firm = sum(bool(arm.feasible) and is_firm(arm) for arm in findings.verdicts)
     state = f"{settled:,} of {len(findings.verdicts):,} settled, {firm:,} as feasible"
@@ -159,6 +164,9 @@ def amount(findings: Findings, value: float) -> str:
 
 def accounts(findings: Findings) -> Iterator[str]:
     """What was spent, and how the answer compares with others."""
+    if findings.timing:
+        yield timings.accounts(findings, findings.timing)
+        return
     budget = f" of a budget of {number(findings.budget)}" if findings.budget else ""
     pending = sum(arm.pending for arm in (*findings.verdicts, findings.baseline) if arm)
     waiting = f"; {plural(pending, 'trial')} pending" if pending else ""

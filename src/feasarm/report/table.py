@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from feasarm.records import Bound, Findings, Verdict
-from feasarm.report import scales
+from feasarm.records import Bound, Findings, Timing, Verdict
+from feasarm.report import scales, timings
 from feasarm.report.cells import Cell, estimates
 from feasarm.report.summary import Status, in_report_order, status
 from feasarm.text import listing, number, plural, printable
@@ -109,6 +109,27 @@ def arms_table(findings: Findings, most: int, narrow: bool = False) -> Table:
         for arm, *row in zip(arms, *by_column, strict=True)
     ]
     return Table(header, numeric, rows, notes)
+
+
+def timing_table(findings: Findings, timing: Timing) -> Table:
+    """The baseline comes first, and the others in the order in which they were given."""
+    assert findings.baseline is not None
+    rows: list[tuple[Status | None, list[Cell]]] = []
+    for arm in (findings.baseline, *findings.verdicts):
+        usual, mean = timings.ratio_of(findings, arm)[0], arm.means[timing.metric]
+        cells = [Cell("baseline"), Cell(""), Cell("")]
+        if arm is not findings.baseline:
+            cells = [
+                Cell(f"{status(arm).value[0]} {timings.outcome(arm)}"),
+                Cell("" if usual is None else timings.change(timing.metric, usual), usual),
+                Cell(timings.interval(findings, arm)),
+            ]
+        cells += [Cell(timings.amount(timing.metric, mean), mean), Cell(f"{arm.n:,}", arm.n)]
+        rows.append(
+            (None if arm is findings.baseline else status(arm), [Cell(printable(arm.name)), *cells])
+        )
+    header = ["name", "verdict", "change", "range", f"mean {timings.NOUNS[timing.metric]}", "runs"]
+    return Table(header, [False, False, True, False, True, True], rows, [])
 
 
 def slices_table(findings: Findings, most: int) -> Table | None:

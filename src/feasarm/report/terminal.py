@@ -8,15 +8,14 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from feasarm.records import Findings
+from feasarm.records import Findings, Timing
 from feasarm.report import summary
 from feasarm.report.next_step import next_step
-from feasarm.report.summary import Status
-from feasarm.report.table import arms_table, slices_table
+from feasarm.report.table import arms_table, slices_table, timing_table
 from feasarm.text import printable, shorten
 
 _MOST_ROWS, _SHORTEST_NAME = 200, 16
-_STYLES = {Status.FEASIBLE.value: "bold green", Status.INFEASIBLE.value: "red"}
+_STYLES = {"✓": "bold green", "✗": "red", "?": "yellow"}
 
 
 def layout(numeric: Sequence[bool], rows: Sequence[Sequence[str]], gap: int = 2) -> list[Text]:
@@ -27,7 +26,7 @@ def layout(numeric: Sequence[bool], rows: Sequence[Sequence[str]], gap: int = 2)
     for row in cells:
         line = Text(style="" if lines else "bold")
         for cell, width, is_number, title in zip(row, widths, numeric, cells[0], strict=True):
-            style = _STYLES.get(cell.rstrip("*"), "yellow") if lines and title == "verdict" else ""
+            style = _STYLES.get(cell[:1], "") if lines and title == "verdict" else ""
             padding = " " * (width - cell_len(cell))
             line.append(padding + cell if is_number else cell + padding, style).append(" " * gap)
         line.rstrip()
@@ -57,8 +56,19 @@ def cautions(findings: Findings) -> list[str]:
     return [printable(line) for line in [*findings.warnings, *errors]]
 
 
+def _timing_lines(findings: Findings, timing: Timing) -> list[Text]:
+    table, lines = timing_table(findings, timing), []
+    if len(findings.verdicts) > 1:
+        rows = [table.header, *([cell.text for cell in cells] for _, cells in table.rows)]
+        lines = [*layout(table.numeric, rows), Text()]
+    said = filter(None, [*summary.accounts(findings), next_step(findings)])
+    return [*lines, Text(summary.answer(findings), "bold"), *map(Text, said)]
+
+
 def _lines(findings: Findings, width: float) -> list[Text]:
     """A choice leads. Otherwise the answer follows the table, as the last thing on the screen."""
+    if findings.timing:
+        return _timing_lines(findings, findings.timing)
     for narrow in (False, True):
         table = arms_table(findings, _MOST_ROWS, narrow)
         rows = [table.header, *([cell.line for cell in cells] for _, cells in table.rows)]

@@ -31,12 +31,13 @@ def refuse_clash(conditions: list[Condition], ranges: Ranges) -> None:
     within_limit("metrics", len(columns), "Each percentile and ratio counts as one.")
     percentiles = sorted(
         (key for key in columns if isinstance(key, Quantity) and key.percent),
-        key=lambda quantity: (quantity.weights, quantity.percent),
+        key=lambda quantity: (quantity.weights, quantity.denominator, quantity.percent),
     )
     for lower, higher in itertools.pairwise(percentiles):
-        if lower.weights == higher.weights:
+        if (lower.weights, lower.denominator) == (higher.weights, higher.denominator):
             add([(lower, 1), (higher, -1)], 0, f"the fact that {lower.label} <= {higher.label}")
-    ranged: list[str | Quantity] = [*(k for k in columns if isinstance(k, str)), *percentiles]
+    ranged: list[str | Quantity] = [key for key in columns if isinstance(key, str)]
+    ranged += [each for each in percentiles if not each.compared]
     for key in ranged:
         name = key if isinstance(key, str) else key.metrics[0]
         low, high = span(((name, 1.0),), ranges)

@@ -112,7 +112,7 @@ def _assemble(bare: Criteria, conditions: list[Condition], tolerance: float) -> 
         refuse_clash(group, bare.ranges)
     compared = tuple(dict.fromkeys(name for each in conditions for name in each.quantity.compared))
     columns = (*bare.metrics, *map(baseline_of, compared))
-    streams, indicators = {Stream(None, False): 0}, dict[tuple[int, float, float], int]()
+    streams, indicators = {Stream(None, False): 0}, dict[Form, int]()
 
     def form(condition: Condition, bound: float) -> Form:
         stream = Stream(condition.quantity.where, bool(condition.quantity.compared))
@@ -258,22 +258,20 @@ def _form(
     condition: Condition,
     bound: float,
     names: tuple[str, ...],
-    indicators: dict[tuple[int, float, float], int],
+    indicators: dict[Form, int],
 ) -> Form:
     """The condition's form at this bound. Registers any indicator that it needs."""
     quantity, sign = condition.quantity, condition.sign
-    if quantity.percent is not None:
-        # Under < and >, a value that equals the bound counts as past it.
-        threshold = math.nextafter(bound, -sign * math.inf) if condition.open else bound
-        key = (names.index(quantity.metrics[0]), sign, threshold)
-        column = indicators.setdefault(key, len(names) + len(indicators))
-        return Form(((column, 1.0),), quantity.share_past(sign))
     weights = dict(quantity.weights)
     for name, weight in quantity.denominator:
         weights[name] = weights.get(name, 0.0) - bound * weight
     terms = tuple((names.index(name), sign * weight) for name, weight in weights.items() if weight)
     if not terms:
         raise RequirementError(f"{quote(condition.text)} does not depend on any metric.")
+    form = Form(terms, sign * bound, open=condition.open)
     if quantity.denominator:
-        return Form(terms, 0.0, ratio=all(weights.values()), open=condition.open)
-    return Form(terms, sign * bound, open=condition.open)
+        form = Form(terms, 0.0, ratio=all(weights.values()), open=condition.open)
+    if quantity.percent is None:
+        return form
+    column = indicators.setdefault(form, len(names) + len(indicators))
+    return Form(((column, 1.0),), quantity.share_past(sign))

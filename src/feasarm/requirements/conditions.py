@@ -41,7 +41,10 @@ class Slice(NamedTuple):
 
 @dataclass(frozen=True)
 class Quantity:
-    """A number that an arm has: a weighted sum of means, a ratio of two, or a percentile."""
+    """A number that an arm has: a weighted sum of means, a ratio of two, or a percentile.
+
+    A percentile is of one metric, or of each pair's difference or ratio.
+    """
 
     weights: Weights
     denominator: Weights = ()
@@ -50,7 +53,7 @@ class Quantity:
 
     @property
     def kind(self) -> Literal["mean", "ratio", "percentile"]:
-        return "ratio" if self.denominator else "mean" if self.percent is None else "percentile"
+        return "percentile" if self.percent else "ratio" if self.denominator else "mean"
 
     @property
     def metrics(self) -> list[str]:
@@ -64,7 +67,7 @@ class Quantity:
     @property
     def compared(self) -> list[str]:
         """The metrics whose baseline it uses."""
-        return [name.metric for name, _ in self.weights if isinstance(name, Baseline)]
+        return [name.metric for name in self.columns if isinstance(name, Baseline)]
 
     def without_baseline(self) -> "Quantity":
         own = tuple(term for term in self.weights if not isinstance(term[0], Baseline))
@@ -79,7 +82,8 @@ class Quantity:
             return f"mean({_spell(self.weights)}) / mean({_spell(self.denominator)})"
         if self.kind == "percentile":
             function = "median" if self.percent == 50 else f"p{self.percent:.12g}"
-            return f"{function}({_spell(self.weights)})"
+            below = f" / {_spell(self.denominator)}" if self.denominator else ""
+            return f"{function}({_spell(self.weights)}{below})"
         (name, weight), *others = self.weights
         return name if weight == 1 and not others else _spell(self.weights)
 

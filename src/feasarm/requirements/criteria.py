@@ -40,7 +40,7 @@ class Stream(NamedTuple):
 class Criteria:
     """Everything that decides whether an arm is feasible, and which is best.
 
-    A row has `columns`, and then `indicators` as (source column, sign, threshold).
+    A row has `columns`, and then `indicators`, each of which marks the rows that break a form.
     `conditions` and `faces` run in step.
     `region` is over the row; it is None if the faces do not all read the same rows, or are none.
     """
@@ -49,7 +49,7 @@ class Criteria:
     compared: tuple[str, ...] = ()  # those of them whose baseline is used
     conditions: tuple[Condition, ...] = ()
     faces: tuple[Face, ...] = ()
-    indicators: tuple[tuple[int, float, float], ...] = ()
+    indicators: tuple[Form, ...] = ()
     region: Region | None = None
     tolerance: float = 0.0
     ranges: Ranges = field(default_factory=dict)
@@ -58,6 +58,8 @@ class Criteria:
     streams: tuple[Stream, ...] = (Stream(None, False),)  # the first is always this one
     members: dict[Slice, Integers] = field(default_factory=dict)  # each slice's items
     items: int = 0  # how many the slices select from
+    fewest: int = 0  # Nothing is settled on fewer observations.
+    cross_checks: tuple[int, ...] = ()  # faces that only hold back a pass, to two standard errors
 
     @property
     def curved(self) -> bool:
@@ -80,6 +82,12 @@ class Criteria:
     @property
     def width(self) -> int:
         return len(self.columns) + len(self.indicators)
+
+    @cached_property
+    def thresholds(self) -> dict[int, tuple[int, float, float]]:
+        """By their place in a row, the indicators that need no pair: see `Form.threshold`."""
+        placed = enumerate(self.indicators, len(self.columns))
+        return {at: form.threshold() for at, form in placed if len(form.terms) == 1}
 
     @cached_property
     def faces_of(self) -> dict[Quantity, list[int]]:
@@ -136,7 +144,8 @@ class Criteria:
     def allowed(self, cost: str | None) -> dict[str, tuple[float, float, str]]:
         """For each metric that a result is checked for: its limits, and why another is refused."""
         rules = dict.fromkeys(self.metrics, (-LARGEST, LARGEST, _TOO_LARGE))
-        positive = [name for each in self.conditions for name, _ in each.quantity.denominator]
+        below = [name for each in self.conditions for name, _ in each.quantity.denominator]
+        positive = [getattr(name, "metric", name) for name in below]
         for name in filter(None, [*positive, cost]):
             role = "the cost" if name == cost else "a denominator"
             rules[name] = (0.0, LARGEST, f"cannot be {role}, which must be from 0 to {LARGEST:g}.")

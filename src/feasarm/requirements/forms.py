@@ -30,7 +30,6 @@ _BITS = 52  # A float holds so many. Any later metric is never taken to be intac
 
 HEAD = struct(start="u4", stop="u4", offset="f8", length="f8", ratio="?", open="?", stream="u2")
 TERM = struct(column="u8", weight="f8")
-INDICATOR = struct(source="u8", sign="f8", threshold="f8")
 # One arm's estimates for one face.
 FACE = struct(
     count="f8",
@@ -58,6 +57,12 @@ class Form:
     def negated(self) -> "Form":
         terms = tuple((column, -weight) for column, weight in self.terms)
         return dataclasses.replace(self, terms=terms, offset=-self.offset)
+
+    def threshold(self) -> tuple[int, float, float]:
+        """For the indicator of one metric: its column, and the sign and value that it must pass."""
+        ((column, sign),) = self.terms
+        bound = sign * self.offset
+        return column, sign, math.nextafter(bound, -sign * math.inf) if self.open else bound
 
     def span(self, ranges: Floats) -> tuple[float, float]:
         """Its least and greatest value, given each column's."""
@@ -131,16 +136,17 @@ def magnitude(forms: Forms, index: int, row: Floats) -> float:
 
 
 @inline
-def derive(indicators: Records, row: Floats, only_blanks: bool) -> None:
-    """Fill in a row's indicators, which are 1 where a value is strictly past a threshold.
+def derive(indicators: Forms, row: Floats, only_blanks: bool) -> None:
+    """Fill in a row's indicators, each of which is 1 where the row breaks its form.
 
     A row that averages repeats comes with their share in place of a blank.
     """
-    for at in range(len(indicators)):
-        column, indicator = len(row) - FACTS - len(indicators) + at, indicators[at]
+    for at in range(len(indicators.heads)):
+        column = len(row) - FACTS - len(indicators.heads) + at
         if not only_blanks or math.isnan(row[column]):
-            past = indicator.sign * (row[indicator.source] - indicator.threshold)
-            row[column] = past if math.isnan(past) else past > 0
+            past = evaluate(indicators, at, row)
+            margin = ROUNDING * magnitude(indicators, at, row) if is_sum(indicators, at) else 0.0
+            row[column] = past if math.isnan(past) else breaks(indicators.heads[at], past, margin)
 
 
 @inline

@@ -33,8 +33,8 @@ from feasarm.text import quote, suggest
 
 _PERCENTILE = re.compile(r"p([0-9]+(?:\.[0-9]+)?)")
 _ONLY_MEANS = (
-    "Only means can be compared with the baseline, as in cost <= 1.1 * baseline(cost). For a "
-    "percentile, report a 0/1 metric such as slow, and require slow <= baseline(slow) + 1%."
+    "Compare means with the baseline, as in cost <= 1.1 * baseline(cost), or take a percentile of "
+    "pairs, as in median(ms / baseline(ms)) <= 1.1 or p90(ms - baseline(ms)) <= 5."
 )
 
 
@@ -56,6 +56,12 @@ class _Sum:
         """The terms, if the sum is metrics alone; otherwise none."""
         named = tuple((key, w) for key, w in self.terms.items() if isinstance(key, str) and w)
         return named if len(named) == len(self.terms) and not self.constant else ()
+
+
+def _is_pair(top: _Sum, bottom: _Sum) -> bool:
+    """Whether they are one metric, and the baseline's value of one."""
+    kinds = [[isinstance(name, Baseline) for name, _ in each.weights()] for each in (top, bottom)]
+    return kinds == [[False], [True]]
 
 
 def parse(source: str, known: Collection[str] | None = None) -> list[Condition]:
@@ -87,7 +93,7 @@ class _Parser:
     def __init__(self, source: str, known: Collection[str] | None) -> None:
         self.source, self.known = source, known
         self.tokens = list(tokenize(source))
-        self.at = self.depth = 0
+        self.at = self.depth = self.percentiles = 0  # The last two count the open brackets.
 
     def take(self, *kinds: str) -> Token | None:
         if (token := self.tokens[self.at]).kind not in kinds:
@@ -244,6 +250,9 @@ class _Parser:
             if not bottom.constant:
                 raise self.error("This divides by zero.", operator)
             return _Sum(top.times(1 / bottom.constant).terms, top.constant / bottom.constant)
+        if self.percentiles and _is_pair(top, bottom):
+            ((name, weight),), ((theirs, divisor),) = top.weights(), bottom.weights()
+            return _Sum({Quantity(((name, 1.0),), ((theirs, 1.0),)): weight / divisor})
         if any(isinstance(key, Baseline) for key in [*top.terms, *bottom.terms]):
             raise self.error(_ONLY_MEANS, operator)
         following = self.tokens[self.tokens.index(operator) + 1]
@@ -292,18 +301,33 @@ class _Parser:
                 "Put a name that has brackets in `backticks`."
             )
             raise self.error(message, token)
+        self.percentiles += bool(percentile)
         argument = self.bracket()
+        self.percentiles -= bool(percentile)
         compared = [key for key in argument.terms if isinstance(key, Baseline)]
         if name == "baseline" and not compared and argument.weights():
             return _Sum({baseline_of(key): weight for key, weight in argument.weights()})
-        if name == "baseline" or (compared and percentile):
+        if name == "baseline":
             raise self.error(_ONLY_MEANS, token)
+        if percentile:
+            return _Sum({self.percentile(argument, float(percentile[1]), token): 1.0})
         if not all(isinstance(key, str) for key in argument.terms):
             raise self.error("Percentiles and ratios cannot stand inside a function.", token)
-        if not percentile:
-            return argument
-        if not 0 < float(percentile[1]) < 100:
+        return argument
+
+    def percentile(self, argument: _Sum, percent: float, token: Token) -> Quantity:
+        if not 0 < percent < 100:
             raise self.error("A percentile lies between p0 and p100, as in p95 or p99.9.", token)
-        if [weight for _, weight in argument.weights()] != [1]:
+        for key in argument.terms:
+            if not isinstance(key, Quantity):
+                continue
+            if key.compared and not key.percent and argument == _Sum({key: 1.0}):
+                return dataclasses.replace(key, percent=percent)
+            raise self.error(f"This cannot stand inside a percentile. {_ONLY_MEANS}", token)
+        weights = tuple(sorted(argument.weights(), key=lambda term: isinstance(term[0], Baseline)))
+        kinds = [isinstance(name, Baseline) for name, _ in weights]
+        if True in kinds and kinds != [False, True]:
+            raise self.error(_ONLY_MEANS, token)
+        if True not in kinds and [weight for _, weight in weights] != [1]:
             raise self.error("A percentile takes one metric, as in p95(latency).", token)
-        return _Sum({Quantity(argument.weights(), percent=float(percentile[1])): 1.0})
+        return Quantity(weights, percent=percent)

@@ -60,7 +60,7 @@ def margins_in_percent(
     asked: list[Condition | Objective] = [*conditions, *[objective] * bool(objective)]  # type: ignore[list-item]
     found = {}
     for each in asked:
-        if each.quantity not in shares and (remedy := _respelt(each)):
+        if each.quantity not in shares and not _is_pair_ratio(each) and (remedy := _respelt(each)):
             for name in set(each.quantity.metrics) - exempt:
                 found[name] = (
                     f"In {quote(each.text)}, % means hundredths of one unit, and {quote(name)} is "
@@ -68,6 +68,11 @@ def margins_in_percent(
                     f"with --range {printable(name)}=0:1."
                 )
     return found
+
+
+def _is_pair_ratio(asked: Condition | Objective) -> bool:
+    """It has no unit, so a percent means what it seems to."""
+    return bool(asked.quantity.compared and asked.quantity.denominator)
 
 
 def _adds_percent(text: str) -> bool:

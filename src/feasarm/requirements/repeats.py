@@ -25,7 +25,7 @@ def averaged(criteria: Criteria, rows: Floats, starts: Integers) -> Floats:
     """
     size, counts = len(criteria.metrics), np.diff(starts, append=len(rows))
     values = rows[:, :-FACTS].copy()
-    for at, (source, sign, bound) in enumerate(criteria.indicators, len(criteria.columns)):
+    for at, (source, sign, bound) in criteria.thresholds.items():
         values[:, at] = _past(values[:, source], sign, bound)
     whole = ~np.isnan(values[:, :size]).any(axis=1)
     has_whole = np.logical_or.reduceat(whole, starts).repeat(counts)
@@ -51,7 +51,7 @@ def average_lists(criteria: Criteria, row: list[Any]) -> None:
     lists = {at: np.array(each, float) for at, each in enumerate(row) if type(each) is list}
     known = {at: each[~np.isnan(each)] for at, each in lists.items()}
     blanks = np.zeros(len(criteria.metrics))
-    for at, (source, sign, bound) in enumerate(criteria.indicators, len(criteria.columns)):
+    for at, (source, sign, bound) in criteria.thresholds.items():
         if source in known:
             row[at] = _mean(_past(known[source], sign, bound))
     for at, values in known.items():

@@ -13,6 +13,7 @@ from feasarm.executors import as_executor
 from feasarm.findings.result import Result
 from feasarm.goals.question import QuestionKeywords, spelling_out
 from feasarm.limits import within_limit
+from feasarm.records import INTERRUPTED
 from feasarm.report.progress import progress_bar
 from feasarm.requirements.compiling import Require
 from feasarm.running.attempts import Measure
@@ -26,7 +27,6 @@ from feasarm.study.lease import Lease
 from feasarm.study.study import Arms, PathLike, Study, specification_of
 from feasarm.text import listing, plural, quote
 
-INTERRUPTED = "Interrupted: this is the result so far."
 NOTHING_MEASURED = (
     "Nothing was measured: the stored study had already ended, so this is its earlier answer. What "
     "it measured may have changed since, so it passes no gate. Name a new file or, from the first "

@@ -51,8 +51,8 @@ def save_curves(path: Path, title: str, simulations: Sequence[Simulation], unit:
         ]
         write_table(path, ["strategy", "budget", "error_rate"], rows)
         return
+    from feasarm.report.canvas import render
     from feasarm.report.curves import error_curves
-    from feasarm.report.plots import render
 
     write_file(path, render(error_curves(title, curves, unit), path.suffix.lower()[1:]))
 

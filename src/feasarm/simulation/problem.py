@@ -253,7 +253,7 @@ class Problem:
         """Each arm's mean row, indicators included."""
         shares = [
             self._population.share_past(self._required[source], sign, threshold)
-            for source, sign, threshold in self._criteria.indicators
+            for source, sign, threshold in self._criteria.thresholds.values()
         ]
         return np.column_stack([self._population.means[:, self._required], *shares])
 

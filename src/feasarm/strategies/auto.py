@@ -48,6 +48,7 @@ class Auto(Strategy):
     warmup = 2
     reads_gap = False
     _skips_settled = True
+    _round_margin = math.inf  # Each open arm needs its pairs sooner or later.
     _constants: ClassVar[Constants] = Constants()
 
     def memory(self, setting: Setting) -> Floats:

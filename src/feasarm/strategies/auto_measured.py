@@ -21,6 +21,7 @@ class AutoMeasured(Auto):
     """
 
     _serves_duels = True
+    _round_margin = 0.5
 
     @staticmethod
     def priority(arm: Record, faces: Records, memory: Floats) -> float:

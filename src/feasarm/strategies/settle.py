@@ -28,6 +28,7 @@ class Settle(Strategy):
     warmup = 0
     reads_gap = False
     _skips_settled = _starts_lazily = _reads_fewest = True
+    _round_margin = 0.2
     _constants: ClassVar[Optimism] = Optimism(optimism=1.0, shrinking=3.0, exploration=0.5)
 
     def memory(self, setting: Setting) -> list[float]:

@@ -71,6 +71,7 @@ class Strategy:
     uses_budget: ClassVar[bool] = False  # whether a run to T is not the start of a run to 2T
     _skips_settled: ClassVar[bool] = False  # whether an arm that needs no more gets no more
     _serves_duels: ClassVar[bool] = False  # whether it goes on with the arms that a duel needs
+    _round_margin: ClassVar[float] = 0.0  # Arms so near the least priority share a round.
     _reads_fewest: ClassVar[bool] = False
     _starts_lazily: ClassVar[bool] = False  # whether it may leave an arm untried
 

@@ -109,6 +109,8 @@ class Driver:
 
     def _read_to(self, stop: int) -> None:
         ledger, engine, position = self._ledger, self._engine, self._position
+        if position.entries < ledger.changed_at < stop:
+            self._read_to(ledger.changed_at)
         make_row, has_items = ledger.spec.rules.row, bool(ledger.spec.items)
         for entry in ledger.order[position.entries : stop]:
             if entry is None:
@@ -134,6 +136,8 @@ class Driver:
                 self._check_types(row)
             engine.tell(ledger.arms[trial], ledger.items[trial], row, not is_imported)
         position.entries = stop
+        if stop == ledger.changed_at:  # No added arm may join a round that began before it came.
+            engine.end_round()
 
     def _check_types(self, row: list[float]) -> None:
         columns = self._position.booleans

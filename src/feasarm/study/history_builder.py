@@ -44,7 +44,7 @@ class HistoryBuilder:
                 self._others[name] = None
             else:
                 column.extend([x if type(x) in PLAIN else _mean(x or []) for x in values])
-        percentiles = [spec.criteria.metrics[at] for at, _, _ in spec.criteria.indicators]
+        percentiles = [spec.criteria.metrics[at] for at, _, _ in spec.criteria.thresholds.values()]
         self._has_lists |= any(type(x.get(name)) is list for name in percentiles for x in good)
         errors = [
             (t, each["error"]) for t, each in zip(trials, outcomes, strict=True) if "error" in each
@@ -85,7 +85,7 @@ class HistoryBuilder:
     def _repeats(self, arms: Integers, items: Integers, columns: dict[str, Floats]) -> History:
         """Every value in the lists that percentiles are taken of. Shorter lists end in blanks."""
         ledger, criteria = self._ledger, self._ledger.spec.criteria
-        names = list({criteria.metrics[at] for at, _, _ in criteria.indicators})
+        names = list({criteria.metrics[at] for at, _, _ in criteria.thresholds.values()})
         trials = (~entry for entry in ledger.order if entry is not None and entry < 0)
         rows, sizes = list[tuple[Any, ...]](), []
         for at, trial in enumerate(trials):

@@ -15,7 +15,7 @@ _KINDS = frozenset(["ask", "result", "import", "record", "release", "correct", "
 
 
 class Ledger:
-    """Lists are by trial id. An item is an index; with no test set, it counts the arm's trials."""
+    """Lists are by trial id. An item is an index; with no test set, see engine/orders.py."""
 
     def __init__(self, spec: Specification) -> None:
         self.spec = spec
@@ -26,6 +26,7 @@ class Ledger:
         self.recorded: set[int] = set()  # trials that came with their outcome, unasked
         self.replaced: dict[int, list[Outcome]] = {}  # what a correction or a retry took away
         self.order: list[int | None] = []  # an id for each first ask, and ~id for each outcome
+        self.changed_at = 0  # the length of `order` when the specification last changed
         self.rewritten: list[int] = []  # the places in `order` that were corrected or voided
         self.pending: dict[int, Event] = {}  # the ask of each trial that is out
         self.released: set[int] = set()  # trials that wait to be handed out again
@@ -38,6 +39,7 @@ class Ledger:
         self.outages: set[int] = set()  # trials that the user has put down to an outage
         self.in_outage: set[int] = set()  # failures in a row that stopped a run
         self.counts = Counter[int]()  # trials, by arm
+        self.ends = Counter[int]()  # by arm, its highest item plus 1
         self._arrivals: list[int] = []  # each outcome's place in `order`
         self._places: dict[tuple[int, int], int] = {}  # trials by arm and item, as far as needed
 
@@ -101,7 +103,8 @@ class Ledger:
 
     def _add(self, arm: int, item: int | None) -> None:
         self.arms.append(arm)
-        self.items.append(self.counts[arm] if item is None else item)
+        self.items.append(self.ends[arm] if item is None else item)
+        self.ends[arm] = max(self.ends[arm], self.items[-1] + 1)
         self.outcomes.append(None)
         self._arrivals.append(-1)
         self.counts[arm] += 1

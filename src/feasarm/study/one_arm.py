@@ -31,7 +31,7 @@ class OneArm:
     def _lacking(self, arm: int, engine: Engine) -> Iterator[int]:
         ledger, orders = self._ledger, self._ledger.spec.design.orders
         if orders.is_endless:
-            yield from itertools.count(ledger.counts[arm])
+            yield from itertools.count(ledger.ends[arm])
         order, slices, first = orders.of_arm(arm), engine.open_slices(arm), self._for_partners(arm)
         yield from first
         before, taken = self._taken.get(arm, (slices, 0))

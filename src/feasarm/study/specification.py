@@ -94,6 +94,7 @@ class Specification:
             cohorts=self.cohorts,
             reserve=self.reserve,
             strategy=self.strategy,
+            seed=self.seed,
             is_sample=self.question.is_sample(bool(size)),
             budget=self.budget or math.inf,
             priced=self.cost is not None,

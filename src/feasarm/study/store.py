@@ -151,7 +151,7 @@ class Store:
                 spec.question.find,
             )
             self.revised_after_results |= changed and any(self.ledger.outcomes)
-            self.ledger.spec = spec
+            self.ledger.spec, self.ledger.changed_at = spec, len(self.ledger.order)
         else:
             self.ledger = Ledger(spec)
         self.specifications.append(event.data)

@@ -18,7 +18,7 @@ from feasarm.findings.result import Result
 from feasarm.findings.small_slices import on_small_slices
 from feasarm.goals.question import Question, QuestionKeywords, spelling_out
 from feasarm.limits import within_limit
-from feasarm.records import Declarations, Trial
+from feasarm.records import Declarations, Findings, Trial
 from feasarm.regions.region import Region
 from feasarm.requirements.compiling import Require
 from feasarm.storage.log import MemoryLog
@@ -99,11 +99,7 @@ class Study:
         for note in on_small_slices(spec.design):
             warnings.warn(note, FeasarmWarning, stacklevel=2)
         if storage is None:
-            self._store = Store(MemoryLog(), None, None, None)
-            with self._store.writing():
-                self._store.record_specification(spec)
-                self._store.driver.follow()
-                resume(self._store, self._declared)
+            self._store = in_memory(spec, self._declared)
             return
         logged, path = spec.to_json(), _path(storage)
         Engine(spec.design)  # what the strategy refuses must leave no file behind
@@ -196,19 +192,7 @@ class Study:
 
     def result(self) -> Result:
         """The best answer so far. Looking costs the guarantee nothing."""
-        store = self._store
-        with store.reading():
-            store.driver.look_at_neighbours()
-            ledger, spec, history = store.ledger, store.ledger.spec, store.driver.history()
-            store.driver.refuse_other_scales()
-            notes = [changes.REVISED] if store.revised_after_results else []
-            notes += spec.rules.on_timeouts(ledger.outcomes[each] for each in ledger.failed)
-            done = trials.has_ended(store)
-            snapshot = store.driver.follow().snapshot(done)
-            findings = assess(snapshot, spec.arms, history, spec.cost, spec.seed, notes)
-            revision, kept = store.measured.get("revision"), tuple(store.kept)
-            declared = Declarations(revision, kept, len(ledger.outages), spec.question.independent)
-            return Result(dataclasses.replace(findings, declared=declared))
+        return Result(findings_of(self._store))
 
     def release(
         self,
@@ -318,6 +302,30 @@ class Study:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def in_memory(spec: Specification, declared: Declared) -> Store:
+    store = Store(MemoryLog(), None, None, None)
+    with store.writing():
+        store.record_specification(spec)
+        store.driver.follow()
+        resume(store, declared)
+    return store
+
+
+def findings_of(store: Store) -> Findings:
+    with store.reading():
+        store.driver.look_at_neighbours()
+        ledger, spec, history = store.ledger, store.ledger.spec, store.driver.history()
+        store.driver.refuse_other_scales()
+        notes = [changes.REVISED] if store.revised_after_results else []
+        notes += spec.rules.on_timeouts(ledger.outcomes[each] for each in ledger.failed)
+        done = trials.has_ended(store)
+        snapshot = store.driver.follow().snapshot(done)
+        findings = assess(snapshot, spec.arms, history, spec.cost, spec.seed, notes)
+        revision, kept = store.measured.get("revision"), tuple(store.kept)
+        declared = Declarations(revision, kept, len(ledger.outages), spec.question.independent)
+        return dataclasses.replace(findings, declared=declared)
 
 
 def specification_of(study: Study) -> Specification:

@@ -42,11 +42,19 @@ def ask(store: Store, count: int, owner: str | None, only: object = None) -> lis
         ids, entries = [*again, *range(len(ledger.arms), len(ledger.arms) + len(new))], []
         for trial, (arm, item) in zip(ids, asks, strict=True):
             data: dict[str, Any] = {"arm": arm, "owner": owner} if owner else {"arm": arm}
-            if spec.items:
+            if spec.items or spec.design.numbers_rounds:
                 data["item"] = item
             entries.append(("ask", trial, data))
         store.record(entries)
         return list(map(ledger.trial, ids))
+
+
+def ask_round(store: Store) -> list[Trial]:
+    """The next trial and the rest of its round, in their order."""
+    first = ask(store, 1, owner=None)
+    with store.reading():
+        rest = store.driver.follow().left_in_round() if first else 0
+    return first + ask(store, rest, owner=None)
 
 
 def is_done(store: Store) -> bool:

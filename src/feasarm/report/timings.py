@@ -1,0 +1,185 @@
+"""The answer of `compare` in words, as a percentage of the baseline."""
+
+import math
+from collections.abc import Iterator, Mapping
+
+from feasarm.records import Findings, Timing, Verdict
+from feasarm.text import listing, number, plural, printable, shorten
+
+NOUNS = {"wall": "time", "cpu": "CPU time", "memory": "peak memory"}
+_UNITS = {"memory": ((1e9, "GB"), (1e6, "MB"), (1e3, "kB"), (1.0, "B"))}
+_TIME_UNITS = ((1.0, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns"))
+_FEWEST_RUNS = 20  # of each command
+
+
+def unit_for(metric: str, value: float) -> tuple[float, str]:
+    units = _UNITS.get(metric, _TIME_UNITS)
+    return next((each for each in units if value >= each[0]), units[-1])
+
+
+def amount(metric: str, value: float | None) -> str:
+    """As in "12.3 ms" and "48 MB"."""
+    size, unit = unit_for(metric, value or 1.0)
+    return "–" if value is None else f"{number(value / size, 3)} {unit}"
+
+
+def _percent(share: float) -> str:
+    size = 100 * abs(share)
+    return f"{size:,.{2 if 0 < size < 0.095 else 1 if size < 99.95 else 0}f}%"
+
+
+def change(metric: str, ratio: float) -> str:
+    """As in "4.1% slower" and "2.0% less"."""
+    more, less = ("slower", "faster") if metric == "wall" else ("more", "less")
+    return f"{_percent(ratio - 1)} {more if ratio >= 1 else less}"
+
+
+def ratio_of(findings: Findings, arm: Verdict) -> tuple[float | None, float, float]:
+    """The median of its ratios to the baseline, and the ends of that one's interval."""
+    label = findings.bounds[0].quantity
+    return arm.means[label], *arm.intervals[label]
+
+
+def interval(findings: Findings, arm: Verdict) -> str:
+    """Empty while there are too few runs for one."""
+    assert findings.timing is not None
+    (_, low, high), metric = ratio_of(findings, arm), findings.timing.metric
+    if not 0 < low <= high < math.inf:
+        return ""
+    if low < 1 <= high:
+        return f"{change(metric, low)} to {change(metric, high)}"
+    return " to ".join(map(_percent, sorted([abs(low - 1), abs(high - 1)])))
+
+
+def _limit(timing: Timing) -> str:
+    size = f"{100 * abs(timing.within):.6g}%"
+    less = "faster" if timing.metric == "wall" else "less"
+    return f"the {size} allowed" if timing.within >= 0 else f"the {size} {less} that is required"
+
+
+def _total(findings: Findings, timing: Timing, arm: Verdict) -> float | None:
+    """Its total over the baseline's in the same rounds, if that alone is past the limit."""
+    assert findings.baseline is not None
+    usual, excess = ratio_of(findings, arm)[0], arm.means[findings.bounds[1].quantity]
+    own, factor = arm.means[timing.metric], 1 + timing.within
+    if usual is None or own is None or excess is None or usual > factor or not own > excess > 0:
+        return None
+    return own * factor / (own - excess)
+
+
+def outcome(arm: Verdict) -> str:
+    return "not sure yet" if not arm.settled else "passes" if arm.feasible else "fails"
+
+
+def answer(findings: Findings, timing: Timing) -> str:
+    assert findings.baseline is not None
+    arms, baseline = findings.verdicts, listing([findings.baseline.name])
+    if len(arms) == 1:
+        return _one(findings, timing, arms[0], baseline)
+    groups = {
+        word: [arm.name for arm in arms if outcome(arm) == word]
+        for word in ("passes", "fails", "not sure yet")
+    }
+    verbs = ("meets", "meet") if timing.within < 0 else ("is within", "are within")
+    if len(groups["passes"]) == len(arms):
+        return f"Compared with {baseline}, all {len(arms)} {verbs[1]} {_limit(timing)}."
+    passing = len(groups["passes"])
+    text = f"Compared with {baseline}, {passing or 'none'} of the {len(arms)} "
+    text += f"{verbs[passing > 1]} {_limit(timing)}."
+    if names := groups["fails"]:
+        text += f" {listing(names, 4)} {'fails' if len(names) == 1 else 'fail'}."
+    if names := groups["not sure yet"]:
+        text += f" For {listing(names, 4)} it is not sure yet."
+    return text
+
+
+def _one(findings: Findings, timing: Timing, arm: Verdict, baseline: str) -> str:
+    name, usual, noun = listing([arm.name]), ratio_of(findings, arm)[0], NOUNS[timing.metric]
+    if usual is None:
+        return f"There is nothing yet by which to compare {name} with {baseline}."
+    differs = change(timing.metric, usual)
+    text = f"{name} is {differs}" if timing.metric == "wall" else f"{name} uses {differs} {noun}"
+    text += f" than {baseline}" + (f" ({span})." if (span := interval(findings, arm)) else ".")
+    if total := _total(findings, timing, arm):
+        text += (
+            f" That is its usual run, but some runs are much worse, and in total it is "
+            f"{change(timing.metric, total)}."
+        )
+    meets, misses = ("is within", "is more than") if timing.within >= 0 else ("meets", "misses")
+    if not arm.settled:
+        return f"{text} It is not sure yet whether that {meets} {_limit(timing)}."
+    return f"{text} That {meets if arm.feasible else misses} {_limit(timing)}."
+
+
+def accounts(findings: Findings, timing: Timing) -> str:
+    seconds = f"{timing.seconds:.2g} s" if timing.seconds < 10 else f"{timing.seconds:,.0f} s"
+    level = f"{100 * (findings.confidence or 0):.10g}%"
+    return f"{plural(len(timing.runs), 'run')} in {seconds}, at {level} confidence."
+
+
+def advice(findings: Findings, timing: Timing) -> Iterator[str]:
+    """What stood in the way of an answer, and what to do about it."""
+    unsure = [arm for arm in findings.verdicts if not arm.settled]
+    for arm in findings.verdicts if len(findings.verdicts) > 1 else ():
+        if total := _total(findings, timing, arm):
+            yield (
+                f"Some runs of {listing([arm.name])} are much worse than its usual one: in total "
+                f"it is {change(timing.metric, total)}."
+            )
+    if not unsure or findings.stopped == "interrupted":
+        return
+    if timing.floor:
+        yield (
+            f"The baseline's {NOUNS[timing.metric]} is no more than "
+            f"{amount(timing.metric, timing.floor)}, which is too little to measure, so nothing "
+            "can pass. Give each run more work to do, such as a loop or a larger input."
+        )
+    elif min(arm.n for arm in unsure) < _FEWEST_RUNS:
+        yield f"An answer takes at least {_FEWEST_RUNS} runs of each. Give a larger --budget."
+    else:
+        yield _on_noise(findings, timing, unsure)
+
+
+def _on_noise(findings: Findings, timing: Timing, unsure: list[Verdict]) -> str:
+    spread = max(_resolution(findings, timing, arm) for arm in unsure)
+    text = "These runs vary too much to tell any difference."
+    if spread < math.inf:
+        text = (
+            f"These runs vary so much that they can only tell a difference of about "
+            f"{_percent(spread)} from the limit, and this one is closer."
+        )
+    if any(arm.block > 1 for arm in unsure):
+        text += " The difference also changes from one spell of runs to the next."
+    if timing.metric != "wall":
+        return f"{text} Give a larger --budget, or a wider --within."
+    return (
+        f"{text} Try --metric cpu, which other programs disturb less, or give a larger --budget or "
+        "a wider --within."
+    )
+
+
+def _resolution(findings: Findings, timing: Timing, arm: Verdict) -> float:
+    """How far from the limit its median and its total would have to be, to be told from it."""
+    assert findings.baseline is not None
+    _, low, high = ratio_of(findings, arm)
+    least, most = arm.intervals[findings.bounds[1].quantity]
+    of_total = (most - least) / 2 / (findings.baseline.means[timing.metric] or math.inf)
+    # The total needs two standard errors, and its interval reaches about three to each side.
+    return max((high - low) / 2, of_total * 2 / 3 if of_total < math.inf else 0.0)
+
+
+def so_far(metric: str, runs: int, ratios: Mapping[str, float]) -> str:
+    """For the live line."""
+    names = {name: f"{shorten(printable(name), 24)} " * (len(ratios) > 1) for name in ratios}
+    changes = ", ".join(names[name] + change(metric, ratio) for name, ratio in ratios.items())
+    return f"{plural(runs, 'run')}. So far: {changes}"
+
+
+def method(findings: Findings, timing: Timing) -> str:
+    error = 1 - (findings.confidence or 0)
+    return (
+        "The runs took turns in a random order, and each round was then run backwards, so that a "
+        "machine which changes speed affects all alike. The percentage is the median of the "
+        f"rounds' ratios of {NOUNS[timing.metric]}. To pass, the total must be within the limit "
+        f"too. The chance of any wrong verdict is at most {100 * error:.6g}%."
+    )

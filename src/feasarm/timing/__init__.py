@@ -1,0 +1,1 @@
+"""Whether a change has made a command or a function slower."""
