@@ -22,6 +22,7 @@ import simulator
 import studies
 import timings
 import traps
+import trends
 import tuning
 import validity
 
@@ -39,6 +40,7 @@ BENCHMARKS = {
     "traps": traps.measure,
     "gates": gates.measure,
     "growth": growth.measure,
+    "trends": trends.measure,
     "timings": timings.measure,
     "planning": planning.measure,
     "simulator": simulator.measure,

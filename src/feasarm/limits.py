@@ -14,6 +14,7 @@ LIMITS = {
     "arms × faces": 2_000_000,
     "arms × metrics": 5_000_000,
     "slices": 200,
+    "trends": 200,
     "find × arms, with a measured objective": 1_000_000,
     "items": 10_000_000,
     "values in a result's list": 10_000_000,

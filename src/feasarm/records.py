@@ -38,6 +38,7 @@ class Verdict:
         doubtful: its missing results, at their worst, stand in the way of its verdict. Such an arm
             is never settled as feasible, and a gate takes it as unsettled.
         block: how many neighbouring results count as one observation, since they are alike.
+        implied_by: under a trend, the arms whose results settle this one. It may then have none.
         reason: why a goal left this arm out; None if it is chosen, or there is no goal.
         spent: on this arm, in the budget's unit.
         means: by metric, and by each percentile, ratio or sum that is required; None without data.
@@ -68,6 +69,7 @@ class Verdict:
     doubtful: bool = False
     reason: str | None = None
     block: int = 1
+    implied_by: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,6 +153,18 @@ class Timing:
 
 
 @dataclass(frozen=True, slots=True)
+class Layout:
+    """The arms as trends order them.
+
+    Each of `lines` has the names of arms that differ in `axis` alone, in the order of its values.
+    """
+
+    axis: str
+    lines: tuple[tuple[str, ...], ...]
+    values: tuple[Any, ...]  # of the axis, in their order
+
+
+@dataclass(frozen=True, slots=True)
 class Findings:
     """Everything that a report shows.
 
@@ -203,3 +217,6 @@ class Findings:
     declared: Declarations = field(default_factory=Declarations)
     stale: bool = False
     timing: Timing | None = None
+    assume: tuple[str, ...] = ()  # the trends that were declared
+    contradicted: tuple[str, ...] = ()  # those of them that were dropped
+    layout: Layout | None = None

@@ -78,15 +78,16 @@ def add_arms(study: Path, names: tuple[str, ...], spec: Path | None) -> None:
 @options.study
 @options.criteria(required=False)
 @options.goal
-def revise(study: Path, require: tuple[str, ...], **keywords: Any) -> None:
+def revise(study: Path, require: tuple[str, ...], assume: Any, **keywords: Any) -> None:
     """Change the requirements or the goal, and judge all results again.
 
     Give every requirement, since they replace the old ones. Likewise give the whole goal; --find
-    all removes it. The stated confidence holds only if the change
-    was not chosen by looking at the results.
+    all removes it, and --assume nothing removes the trends. The stated confidence holds only if the
+    change was not chosen by looking at the results.
     """
     with fa.Study.open(study) as opened:
-        opened.revise(require or None, **keywords)
+        trends = [] if assume == ("nothing",) else assume
+        opened.revise(require or None, assume=trends, **keywords)
     say("Revised. See: feasarm status")
 
 

@@ -64,6 +64,7 @@ QUESTION = (
     "baseline",
     "scope",
     "independent",
+    "assume",
     "revision",
     "keep_results",
 )
@@ -83,6 +84,10 @@ goal = together(
         help='The best arm that will do: by a mean, as in "cost +- 0.01", or by "params.price".',
     ),
     click.option("--maximize", metavar="TEXT", help='Likewise, as in "accuracy +- 2%".'),
+    click.option(
+        "--assume", multiple=True, callback=lambda _context, _option, given: given or None,
+        metavar="TREND", help='Such as "latency rises with rate", to measure less. Repeat it.',
+    ),
 )  # fmt: skip
 comparison = together(
     click.option("--baseline", metavar="ARM", help="The arm that baseline(metric) stands for."),

@@ -125,13 +125,20 @@ def simulate(
         None,
         "all",
     )
-    papers = [] if has_goal else ["md-apt", *["md-sar"] * (not keywords["cost"])]
+    papers = (
+        [] if has_goal or keywords["assume"] else ["md-apt", *["md-sar"] * (not keywords["cost"])]
+    )
     strategies = strategies or ["auto", "uniform", *papers]
     simulations = comparison.compare(problem, strategies, budget, bool(output), **keywords)
     if as_json:
         print_json({"arms": problem.arms, "simulations": [each.to_dict() for each in simulations]})
     else:
-        _show(problem, simulations, has_goal or keywords["confidence"] is not None, has_goal)
+        _show(
+            problem,
+            simulations,
+            has_goal or bool(keywords["confidence"] or keywords["assume"]),
+            has_goal,
+        )
     if output:
         title = name or Path(sources[0]).stem
         comparison.save_curves(output, title, simulations, keywords["cost"] or "measurements")

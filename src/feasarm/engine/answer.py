@@ -3,21 +3,25 @@
 import math
 
 from feasarm.compiled import call, compilable, inline
-from feasarm.engine import guessing
+from feasarm.engine import edge, guessing
 from feasarm.engine.state import State
 from feasarm.evidence.layout import OVERTURNED
 from feasarm.evidence.mean_test import mean_at_worst
 from feasarm.goals import choice
-from feasarm.goals.goal import ACCEPTED
+from feasarm.goals.goal import ACCEPTED, BASELINE
 
 
 @compilable
 def answer(state: State) -> int:
     """Write the chosen arms to the start of `state.best`, and return their number."""
     evidence, links = state.evidence, state.links[0]
+    if links.survey.function:
+        call(links.survey, (state, 0))
     for arm in range(len(state.arms)):
         candidate = state.candidates[arm]
         assess(state, arm)
+        if links.survey.function and not candidate.proved and candidate.status != BASELINE:
+            _heed_trends(state, arm)
         candidate.eligible &= not state.arms[arm].doubtful
         if links.needed.function and candidate.eligible:
             # With no objective, the firmest arms come first, and then those nearest to settling.
@@ -39,6 +43,14 @@ def assess(state: State, arm: int) -> None:
     candidate.guess = guessing.guess(state, arm)
     has_merit = not math.isnan(candidate.merit)
     candidate.eligible = candidate.guess > 0 and has_merit and not is_overturned(state, arm)
+
+
+@inline
+def _heed_trends(state: State, arm: int) -> None:
+    """The guess about an arm that its own results have not settled goes by other arms' too."""
+    candidate = state.candidates[arm]
+    candidate.guess = min(max(candidate.implied, -1), 1) or edge.guess(state, arm)
+    candidate.eligible = candidate.guess > 0 and not math.isnan(candidate.merit)
 
 
 @inline

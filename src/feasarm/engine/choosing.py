@@ -5,8 +5,10 @@ import math
 from feasarm.compiled import call, compilable, inline
 from feasarm.engine import guessing, queue, spending
 from feasarm.engine.state import State
+from feasarm.engine.trend_state import ASIDE, CHECKING, ON_EDGE
 
 _EARLY, _LATE = -1e300, 1e290  # tiers around any priority that a strategy gives
+_SEARCHING = -1e282
 MOST = 1e280  # The priorities that a strategy gives are cut to this size.
 _REVIEW_GROWTH = 1.2
 
@@ -52,6 +54,16 @@ def _priority(state: State, arm: int) -> float:
     has_ended = view.pulls >= view.items and not pairing.compares
     if has_ended or arm == pairing.baseline or spending.is_held_back(state, arm):
         return math.inf
+    if view.role == ASIDE:
+        return math.inf
+    if view.role != ON_EDGE and view.pending <= 2 + view.pulls // 2:
+        return (
+            _EARLY / float(view.pulls + 1)
+            if view.role == CHECKING
+            else _SEARCHING * view.weight / (1 + view.pending)
+        )
+    if view.role != ON_EDGE:
+        return _LATE * float(view.pulls + 1)
     if view.pulls < schedule.warmup and view.open:
         return _EARLY / float(view.pulls + 1)
     if state.game[0].budget.priced:
@@ -85,6 +97,8 @@ def _review(state: State) -> None:
         schedule.next_review = min(schedule.next_review, 2 * schedule.clock + 2)
     schedule.average_pulls = (schedule.clock + budget.pending) / (2 * count)
     schedule.typical_cost = costs.price_total / costs.prices if costs.price_total else 1.0
+    if state.links[0].survey.function:
+        call(state.links[0].survey, (state, 1))
     if review.function:
         arguments = (state.arms, state.faces, state.memory, int(schedule.stalled))
         schedule.broken |= math.isnan(call(review, arguments))

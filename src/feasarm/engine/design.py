@@ -20,6 +20,7 @@ from feasarm.goals.question import Question
 from feasarm.limits import within_limit
 from feasarm.requirements.conditions import Slice
 from feasarm.requirements.criteria import Criteria
+from feasarm.requirements.ordering import Ordering, ordering_of
 from feasarm.strategies.lookup import BUILT_IN, serving
 from feasarm.strategies.strategy import Strategy
 from feasarm.text import plural
@@ -33,6 +34,7 @@ class Design:
     strategy: Strategy
     goal: Goal = field(default_factory=EveryArm)
     baseline: int | None = None
+    ordering: Ordering | None = None  # of the arms, if there are trends
     budget: float = math.inf
     priced: bool = False  # whether the budget is a cost, and not a count
     confidence: float | None = None
@@ -54,6 +56,7 @@ class Design:
         goal, names = question.goal(arms), list(arms)
         baseline = None if question.baseline is None else names.index(question.baseline)
         asked = {"goal": goal, "baseline": baseline, "confidence": question.confidence}
+        rules["ordering"] = ordering_of(criteria, arms)
         return cls(criteria=criteria, **{"cohorts": (len(arms),), **asked, **rules})
 
     def __post_init__(self) -> None:
@@ -63,6 +66,8 @@ class Design:
             raise InputError(
                 "find, minimize and maximize need a confidence, as in confidence=0.95."
             )
+        if self.confidence is None and criteria.trends:
+            raise InputError("assume needs a confidence, as in confidence=0.95.")
         if criteria.compared and self.baseline is None:
             raise InputError(
                 "A requirement uses baseline(...). Name that arm, as in baseline='prod'."
@@ -85,7 +90,7 @@ class Design:
     @cached_property
     def rule(self) -> Strategy:
         """What chooses the arms, under this goal."""
-        return serving(self.strategy, self.goal.name)
+        return serving(self.strategy, self.goal.name, bool(self.criteria.trends))
 
     @property
     def shares_rows(self) -> bool:
@@ -175,13 +180,16 @@ class Design:
         return np.column_stack([np.broadcast_to(each, self.arms) for each in sizes])
 
 
-def checked_budget(budget: object, cost: str | None, arms: int, goal: Goal) -> float:
+def checked_budget(
+    budget: object, cost: str | None, criteria: Criteria, goal: Goal, arms: int
+) -> float:
     """Any positive amount of a cost, or a count that lets each arm be tried if it must be."""
     if cost is not None:
         return checks.positive("budget", budget)
-    count = checks.whole("budget", budget, 0 if goal.tries_every_arm else 1)
+    tries_every_arm = goal.tries_every_arm and not criteria.trends
+    count = checks.whole("budget", budget, 0 if tries_every_arm else 1)
     within_limit("measurements in a budget", count)
-    if count < arms and goal.tries_every_arm:
+    if count < arms and tries_every_arm:
         raise InputError(
             f"A budget of {count:,} is too small to try each of the {plural(arms, 'arm')}. "
             f"Raise it to at least {arms:,}; 100 an arm is a usual start."

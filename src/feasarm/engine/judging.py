@@ -23,6 +23,9 @@ def judge(state: State, only: int) -> None:
             verdict = view.settled
         if account.unlike:  # It stays open, so that no choice passes over it either.
             account.doubt, verdict = OVERTURNED, min(verdict, 0)
+        if links.imply.function:
+            state.candidates[arm].proved = verdict
+            verdict = int(call(links.imply, (state, arm)))
         set_verdict(state, arm, verdict)
         if links.fewest.function and not view.settled:
             view.fewest = call(links.fewest, (evidence, arm, state.faces[arm]))
@@ -32,7 +35,8 @@ def judge(state: State, only: int) -> None:
 def set_verdict(state: State, arm: int, verdict: int) -> None:
     """Every verdict is set and withdrawn here, whatever it follows from."""
     view, game = state.arms[arm], state.game[0]
-    view.doubtful = state.evidence.accounts[arm].doubt > 0
+    is_implied = verdict != 0 and verdict == state.candidates[arm].implied
+    view.doubtful = state.evidence.accounts[arm].doubt > 0 and not is_implied
     if game.progress.settling:
         if verdict * view.settled <= 0:
             state.candidates[arm].settled_at = game.budget.costs.spent
@@ -47,11 +51,11 @@ def update_status(state: State, arm: int) -> None:
     """Bring the arm's status in line with its verdict and its duels, and tell the goal."""
     progress, view, candidate = state.game[0].progress, state.arms[arm], state.candidates[arm]
     account, status = state.evidence.accounts[arm], OPEN
-    if view.settled < 0 and not (account.doubt and progress.find):
+    if view.settled < 0 and not (view.doubtful and progress.find):
         status = REJECTED
     elif candidate.beaten and not account.unlike:
         status = BEATEN
-    elif account.doubt:  # It stays open for as long as its doubt may be bad luck.
+    elif view.doubtful:  # It stays open for as long as its doubt may be bad luck.
         status = DOUBTFUL if account.doubt == LASTING and account.holds_as_seen else OPEN
     elif view.settled > 0 and (view.leads or not len(state.leaders.arms)):
         status = ACCEPTED
@@ -61,8 +65,17 @@ def update_status(state: State, arm: int) -> None:
     _count(progress, status, 1)
     candidate.status = status
     view.open = status == OPEN and not candidate.unneeded
+    progress.reopened += status == OPEN
+    if not progress.is_deferred:
+        decide(state)
+
+
+@compilable
+def decide(state: State) -> None:
+    """Ask the goal whether it is decided, and which arms it still needs."""
+    progress = state.game[0].progress
     progress.decided = call(state.links[0].decide, (state.candidates, progress)) > 0
-    progress.reopened += status == OPEN or progress.needs_changed
+    progress.reopened += progress.needs_changed
     if progress.needs_changed:
         progress.needs_changed, state.game[0].schedule.next_review = False, 0
         for each in range(len(state.arms)):

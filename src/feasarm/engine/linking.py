@@ -1,7 +1,7 @@
 """Which functions a game calls through its links. Only those are ever compiled for it."""
 
 from feasarm.compiled import Callee
-from feasarm.engine import leaders, reading, rounds, routing
+from feasarm.engine import edge, implying, leaders, reading, rounds, routing
 from feasarm.engine.design import Design
 from feasarm.engine.state import State
 from feasarm.evidence import curved, forecast, polyhedral, weighing
@@ -37,6 +37,9 @@ def link(design: Design, geometry: Geometry | None, state: State, lean: bool) ->
     if design.shares_rows and not design.at_once:
         route = rounds.plan if design.has_rounds else routing.route
         callees.append(Callee(links.route, route, (state, 0)))
+    if design.ordering:
+        callees.append(Callee(links.imply, implying.imply, (state, 0)))
+        callees.append(Callee(links.survey, edge.survey, (state, 0)))
     if criteria.score:
         callees.append(Callee(links.follow, leaders.follow, (state, 0)))
     return callees

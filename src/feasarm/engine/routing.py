@@ -43,6 +43,10 @@ def _next_in(state: State, arm: int, stream: int) -> int:
 
 @inline
 def has_passed(state: State, arm: int, face: int) -> bool:
+    if len(state.trends.faces) and not state.game[0].progress.find:
+        claim = state.trends.claims[face, arm]
+        if claim.passed and claim.lead >= 0 and not state.arms[arm].doubtful:
+            return True
     is_proved = state.evidence.tallies[arm, 2 * face].proof > 0
     return is_proved and not state.faces[arm, face].violated and state.game[0].progress.settling
 

@@ -1,5 +1,6 @@
 """All that upper layers may know of the engine, at one moment."""
 
+import dataclasses
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ from feasarm.checks import Flags, Floats, Integers
 from feasarm.compiled import Records, kernel
 from feasarm.engine import spending
 from feasarm.engine.design import Design
+from feasarm.engine.implying import AGAINST
 from feasarm.engine.state import State
 from feasarm.evidence.forecast import more_needed
 from feasarm.evidence.layout import Evidence
@@ -48,6 +50,8 @@ class Snapshot:
     failing: Flags  # most of its results have been of no use
     out_of_free_trials: Flags
     proofs: Proofs
+    implied_by: dict[int, list[int]]  # for each arm that is settled by other arms' results
+    contradictions: Integers  # as in `Trends`
 
 
 def take_snapshot(design: Design, state: State, chosen: Integers, done: bool) -> Snapshot:
@@ -60,7 +64,13 @@ def take_snapshot(design: Design, state: State, chosen: Integers, done: bool) ->
     )
     proofs = read_proofs(evidence, design.criteria, state.faces["violated"], arms["settled"] != 0)
     _forecast(evidence, state.faces, needed, effort=2e-5 * state.faces.size)
-    grades = np.where(statuses == BEATEN, candidates["beaten"], np.abs(arms["settled"]))
+    limiting = _limiting(state, proofs)
+    if design.goal.find:  # No arm that may be chosen is settled by another's results.
+        candidates["implied"][chosen] = 0
+    settled = np.where(candidates["implied"], candidates["implied"], arms["settled"])
+    implied_by = _sources(state, candidates["implied"], proofs, limiting)
+    proofs = dataclasses.replace(proofs, doubtful=proofs.doubtful & (candidates["implied"] == 0))
+    grades = np.where(statuses == BEATEN, candidates["beaten"], np.abs(settled))
     places = state.leaders.arms >= 0
     return Snapshot(
         design=design,
@@ -69,7 +79,7 @@ def take_snapshot(design: Design, state: State, chosen: Integers, done: bool) ->
         stopped=_stopped(state, done),
         chosen=np.sort(chosen) if isinstance(design.goal, Enough) else chosen,
         guesses=candidates["guess"],
-        grades=np.abs(arms["settled"]),
+        grades=np.abs(settled),
         finished=finished,
         whole=finished - arms["wasted"],
         pending=arms["pending"],
@@ -84,11 +94,13 @@ def take_snapshot(design: Design, state: State, chosen: Integers, done: bool) ->
         spent=state.costs["spent"].copy(),
         settled_at=candidates["settled_at"],
         needed=needed,
-        limiting=_limiting(state, proofs),
+        limiting=limiting,
         exhausted=finished == arms["items"],
         failing=spending.mostly_wasted(arms["wasted"], finished),
         out_of_free_trials=state.costs["free"] >= spending.MOST_FREE,
         proofs=proofs,
+        implied_by=implied_by,
+        contradictions=state.trends.contradictions.copy(),
     )
 
 
@@ -118,6 +130,25 @@ def _objective_errors(design: Design, evidence: Evidence) -> Floats:
         return np.zeros(design.arms)
     tallies = evidence.tallies[:, evidence.rules[0].scores]
     return np.sqrt(tallies["squares"]) / tallies["count"].clip(1)
+
+
+def _sources(
+    state: State, implied: Integers, proofs: Proofs, limiting: Integers
+) -> dict[int, list[int]]:
+    """The arms behind each implied verdict. An implied failure's face is made its `limiting`."""
+    if not implied.any():
+        return {}
+    claims, failing, passing = state.trends.claims, np.flatnonzero(implied < 0), implied > 0
+    limiting[failing] = np.where(claims["lead"] < AGAINST, claims["broken"], 0).argmax(axis=0)[
+        failing
+    ]
+    broken_by = claims["broken_by"][limiting[failing], failing].tolist()
+    sources = {arm: [by] for arm, by in zip(failing.tolist(), broken_by, strict=True)}
+    is_own = proofs.passed & ~state.faces["violated"]
+    passed_by = np.where(is_own, -1, claims["passed_by"].T)[passing].tolist()
+    for arm, each in zip(np.flatnonzero(passing).tolist(), passed_by, strict=True):
+        sources[arm] = sorted(set(each) - {-1})
+    return {arm: each for arm, each in sources.items() if each != [arm]}
 
 
 def _limiting(state: State, proofs: Proofs) -> Integers:

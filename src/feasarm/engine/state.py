@@ -10,6 +10,7 @@ from feasarm.engine.design import Design
 from feasarm.engine.queue import new_queue
 from feasarm.engine.row_table import RowTable, new_table
 from feasarm.engine.streams import Streams, new_streams
+from feasarm.engine.trend_state import Trends, new_trends
 from feasarm.evidence.columns import widen
 from feasarm.evidence.duels import Duels, new_duels
 from feasarm.evidence.layout import Evidence, new_evidence
@@ -81,6 +82,8 @@ _LINKS = struct(  # A link that a game does not need leads nowhere.
     read=LINK,  # the engine's own
     route=LINK,
     follow=LINK,
+    imply=LINK,
+    survey=LINK,
 )
 _MEAN = struct(count="f8", origin="f8", total="f8", squares="f8")
 
@@ -115,6 +118,7 @@ class State(NamedTuple):
     table: RowTable
     streams: Streams
     leaders: Leaders
+    trends: Trends
     evidence: Evidence
 
 
@@ -177,6 +181,7 @@ def new_state(design: Design, geometry: Geometry | None, lean: bool) -> State:
             waiting=np.zeros((places, 1 + count), np.int64),
             duels=new_duels(places, count, design.goal.tolerance),
         ),
+        trends=new_trends(design, evidence.columns),
         evidence=evidence,
     )
 
@@ -209,6 +214,7 @@ def _new_game(design: Design, lean: bool) -> Records:
             "find": design.goal.find,
             "tolerance": design.goal.tolerance,
             "settling": settling,
+            "is_known": design.goal.merits() is not None,
             "open": design.arms - (design.baseline is not None),
         },
     }
@@ -219,11 +225,13 @@ def _new_game(design: Design, lean: bool) -> Records:
 
 def changing_bytes(state: State) -> tuple[Any, ...]:
     """Views of all that a game changes, but for its row table. A copy of them is a checkpoint."""
-    evidence, leaders = state.evidence, state.leaders
+    evidence, leaders, trends = state.evidence, state.leaders, state.trends
     arrays = (
         *(state.game, state.arms, state.candidates, state.costs, state.means, state.faces),
         *(state.queue, state.memory, state.members, state.streams.cursors),
         *(leaders.arms, leaders.waiting, leaders.duels.each),
+        *(trends.upkeep, trends.claims, trends.holds, trends.contradictions, trends.checks),
+        trends.looked_at,
         *(evidence.rules, evidence.tests, evidence.columns, evidence.runs, evidence.accounts),
         *(evidence.tallies, evidence.firsts, evidence.wealth),
     )

@@ -47,6 +47,7 @@ def advance(state: State, steps: Floats, chosen: Integers) -> int:
             transitions.start(state)
         elif kind == JUDGE:
             judging.judge(state, -1)
+            transitions.spread(state)
         elif kind == CONCLUDE:
             transitions.conclude(state)
         else:

@@ -84,6 +84,8 @@ def tell(state: State, arm: int, item: int, row: Floats, was_asked: bool) -> Non
     is_first = view.wasted + view.pending + 1 == view.pulls
     view.wasted += is_blank or (is_first and guessing.lacks_a_ratio(state, arm, row))
     choosing.touch(state, arm)
+    if links.imply.function and not state.streams.pairing[0].at_once:
+        call(links.imply, (state, -1))
     if links.follow.function and not state.streams.pairing[0].at_once:
         call(links.follow, (state, arm))
 
@@ -97,5 +99,14 @@ def conclude(state: State) -> None:
     else:
         for arm in range(len(state.arms)):
             judging.judge(state, arm)
+    spread(state)
     if links.follow.function:
         call(links.follow, (state, -1))
+
+
+@inline
+def spread(state: State) -> None:
+    """After every arm has been judged: work out again what trends imply."""
+    if state.links[0].imply.function:
+        state.trends.upkeep[0].is_stale = True
+        call(state.links[0].imply, (state, -1))

@@ -35,6 +35,7 @@ ACCOUNT = struct(
     holds_as_seen="?",  # Only its missing results stand between the arm and a verdict.
 )
 RULES = struct(
+    unexcused="i8",  # how far after a face's test is its twin that excuses no failure; or 0
     scores="i8",  # the first of a measured objective's two tests
     sums="i8",  # the first test of a sum of faces
     curved="?",
@@ -94,7 +95,9 @@ def new_evidence(
     Rows come `in_order` unless they are judged all at once.
     """
     columns = new_columns(criteria, booleans)
-    tests, forms, scores, sums = _tests(criteria, columns, in_order and not criteria.cross_checks)
+    tests, forms, scores, sums = _tests(
+        criteria, columns, in_order and not (criteria.cross_checks or criteria.trends)
+    )
     shape, has_sums = (len(accounts), len(tests)), any(len(form.terms) > 1 for form in forms)
     tallies = np.zeros(shape, TALLY)
     tallies["items"], tallies["guarded"] = items[:, [form.stream for form in forms]], -1
@@ -102,6 +105,7 @@ def new_evidence(
     # That many values miss the rare kind with half of the chance of error.
     fewest = math.log((1 - confidence) / 2) / math.log1p(-1 / _RAREST_COUNT)
     rules = {"scores": scores, "sums": sums, "curved": criteria.curved, "fewest": criteria.fewest}
+    rules["unexcused"] = 2 * len(criteria.faces) * bool(criteria.trends and criteria.excused)
     return Evidence(
         rules=records(RULES, [rules | {"fewest_binary": fewest * in_order}]),
         tests=tests,
@@ -135,12 +139,16 @@ def _tests(
     counts = Counter(face.nominal.stream for face in criteria.faces)
     summed = [stream for stream, count in counts.items() if count > 1 and with_sums]
     portion = 1 / max(len(criteria.faces) + _SUMS_PORTION * len(summed), 1)
+    passing = portion if criteria.trends else 1.0  # Under trends any one face may be passed on.
     for at, face in enumerate(criteria.faces):
         low, high = face.nominal.span(as_binary)
         plausible, ties_pass = low < 0 < high, not face.nominal.open
-        add(face.lenient, plausible=plausible, portion=1.0, takes_ties=ties_pass, passes=True)
+        add(face.lenient, plausible=plausible, portion=passing, takes_ties=ties_pass, passes=True)
         tests[-1]["is_cross_check"] = at in criteria.cross_checks
         add(face.strict.negated(), plausible=plausible, portion=portion, takes_ties=not ties_pass)
+    if criteria.trends and criteria.excused:
+        tests += [test | {"excused": False} for test in tests]
+        forms *= 2
     for column in range(criteria.width if criteria.curved else 0):
         for sign in (1.0, -1.0):
             form = Form(((column, sign),), 0.0)

@@ -109,6 +109,21 @@ def _proof(evidence: Evidence, arm: int, index: int) -> int:
     return APPROXIMATE if tally.guarded == test.tail else UNPROVEN
 
 
+@compilable
+def passed_on(evidence: Evidence, arm: int, index: int) -> int:
+    """The grade with which a test's win holds for other arms, under a trend.
+
+    It must also win with all missing results against it, excused or not: an overloaded server
+    answers its few survivors quickly.
+    """
+    grade, account = evidence.tallies[arm, index].proof, evidence.accounts[arm]
+    twin = index + evidence.rules[0].unexcused
+    tally, is_exact = evidence.tallies[arm, twin], evidence.tests[twin].support == EXACT
+    if not grade or account.unlike or (tally.unsure and not _wins_at_worst(evidence, arm, twin)):
+        return UNPROVEN
+    return min(grade, APPROXIMATE if account.rough or (tally.unsure and not is_exact) else EXACT)
+
+
 @inline
 def _wins_at_worst(evidence: Evidence, arm: int, index: int) -> bool:
     test, tally = evidence.tests[index], evidence.tallies[arm, index]

@@ -30,7 +30,7 @@ class Proofs:
 
 
 def read_proofs(evidence: Evidence, criteria: Criteria, violated: Flags, settled: Flags) -> Proofs:
-    own = slice(evidence.rules[0].scores)
+    own = slice(evidence.rules[0].scores - evidence.rules[0].unexcused)
     tests, columns, tallies = evidence.tests[own], evidence.columns, evidence.tallies[:, own]
     shares, won = evidence.accounts["share"].copy(), tallies["proof"] > 0
     failing, loose = tests["portion"][1::2][: violated.shape[1]], _unbounded(evidence)
@@ -44,8 +44,8 @@ def read_proofs(evidence: Evidence, criteria: Criteria, violated: Flags, settled
         doubtful=evidence.accounts["doubt"] > 0,
         overturned=evidence.accounts["doubt"] >= OVERTURNED,
         unsure=(unsure & (won | criteria.curved)).any(axis=1),
-        passing_levels=shares,
-        failing_levels=shares[:, None] * np.where(violated, failing, 1.0),
+        passing_levels=(passing := shares * (tests["portion"][0] if criteria.faces else 1.0)),
+        failing_levels=np.where(violated, shares[:, None] * failing, passing[:, None]),
         ranges=dict(zip(criteria.metrics, map(tuple, assumed_ranges(columns)), strict=False)),
         bets=(tests["support"] != UNPROVEN).reshape(-1, 2).any(axis=1),
         unbounded=[criteria.metrics[column] for column in loose],

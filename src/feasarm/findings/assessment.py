@@ -9,7 +9,7 @@ import numpy as np
 
 from feasarm.engine.snapshot import Snapshot
 from feasarm.evidence.tally import APPROXIMATE, EXACT
-from feasarm.findings import estimates, reasons
+from feasarm.findings import estimates, reasons, trends
 from feasarm.findings.baselines import leads, on_baseline
 from feasarm.findings.cautions import cautions
 from feasarm.findings.history import History
@@ -40,7 +40,11 @@ def assess(
     spent, settled_at = snapshot.spent.astype(amounts), snapshot.settled_at.astype(amounts)
     texts = [each.name for each in criteria.conditions] or [repr(criteria.region)] * criteria.curved
     limiting = [
-        texts[face] if texts and count and at != design.baseline else None
+        texts[face]
+        if texts
+        and (count or (at in snapshot.implied_by and guesses[at] < 0))
+        and at != design.baseline
+        else None
         for at, (face, count) in enumerate(zip(snapshot.limiting, finished, strict=True))
     ]
     names = list(arms)
@@ -73,6 +77,7 @@ def assess(
             released=history.released.get(at, 0),
             doubtful=snapshot.proofs.doubtful.item(at),
             block=blocks[at],
+            implied_by=tuple(names[each] for each in snapshot.implied_by.get(at, ())),
             reason=None if at == design.baseline else why[at],
         )
 
@@ -114,6 +119,7 @@ def assess(
         region=criteria.region if criteria.curved else None,
         warnings=(
             *notes,
+            *trends.on_trends(snapshot, names),
             *reasons.on_guards(snapshot, names),
             *reasons.on_ties(snapshot, names),
             *on_baseline(snapshot, names, means),
@@ -129,6 +135,9 @@ def assess(
         guarantee=_GUARANTEES[int(grade)] if snapshot.decided else None,
         baseline=baseline,
         baseline_leads=leads(snapshot, means),
+        assume=tuple(each.text for each in criteria.trends),
+        contradicted=tuple(each.text for each in trends.contradicted(snapshot)),
+        layout=trends.layout(snapshot, arms),
         scope="population" if design.is_sample else "items",
         items=int(sizes.pop()) if len(sizes) == 1 and not design.orders.is_endless else None,
     )

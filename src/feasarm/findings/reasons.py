@@ -8,9 +8,8 @@ from feasarm.engine.snapshot import Snapshot
 from feasarm.goals.every_arm import EveryArm
 from feasarm.goals.goal import BEATEN, DOUBTFUL, OPEN, REJECTED
 from feasarm.records import GoalSummary
+from feasarm.requirements.conditions import is_price
 from feasarm.text import listing, number, quote
-
-_PRICES = ("price", "cost", "usd", "eur", "dollar")
 
 
 def goal_summary(snapshot: Snapshot) -> GoalSummary | None:
@@ -64,8 +63,8 @@ def _phrases(snapshot: Snapshot, names: Sequence[str]) -> tuple[str, str]:
     winners = listing([names[at] for at in leaders], 3) if len(leaders) else ""
     margin = f"no more than {objective.tolerance:g}" if objective.tolerance else "no"
     label = objective.quantity.label
-    is_price = not objective.maximize and any(word in label.lower() for word in _PRICES)
-    worse = "dearer" if is_price else f"{'lower' if objective.maximize else 'higher'} {label}"
+    is_cheapest = not objective.maximize and is_price(label)
+    worse = "dearer" if is_cheapest else f"{'lower' if objective.maximize else 'higher'} {label}"
     choice = "choice" if snapshot.decided else "best guess"
     return f"{margin} better than {winners}", f"{worse} than the {choice}"
 

@@ -25,6 +25,8 @@ CANDIDATE = struct(
     guess="i8",  # 1 if its sample means meet every requirement, -1 if not, 0 for want of data
     eligible="?",  # It looks feasible, is not doubtful, and has a merit.
     unneeded="?",  # `decide` sets this if the answer is the same whatever becomes of the arm.
+    proved="i1",  # its verdict by its own results, as a grade that is below 0 for infeasible
+    implied="i1",  # the verdict that trends give it in place of that, or 0
     beaten="i8",  # the grade of the weakest of its lost duels, if it has lost them all
     settled_at="f8",  # the study's spending when the arm was settled
 )
@@ -32,6 +34,8 @@ PROGRESS = struct(
     find="i8",  # 0 if every arm is to be sorted
     tolerance="f8",
     settling="?",  # There is a confidence, so arms can be settled.
+    is_known="?",  # The objective is known without measuring, so the arms are `ranked`.
+    is_deferred="?",  # Many statuses are changing, and the goal is asked once they all have.
     decided="?",
     open="i8",  # These four count the arms of each status.
     accepted="i8",

@@ -13,6 +13,7 @@ from feasarm.goals.every_arm import EveryArm
 from feasarm.goals.goal import Goal
 from feasarm.limits import within_limit
 from feasarm.requirements.conditions import PARAMETER, Objective
+from feasarm.requirements.ordering import NOBODY, parameters_of, ranks_of
 from feasarm.requirements.percents import is_in_percent
 from feasarm.text import plural, quote, suggest
 
@@ -46,8 +47,9 @@ def goal_for(
     objective: Objective | None,
     arms: Mapping[str, Any],
     baseline: str | None = None,
+    axes: Collection[str] = (),
 ) -> Goal:
-    """`arms` maps name to parameters."""
+    """`arms` maps name to parameters. Trends have put the values of the `axes` in an order."""
     candidates = len(arms) - (baseline is not None)
     if count is not None and count > candidates:
         raise InputError(f"find={count} asks for more than the {plural(candidates, 'arm')}.")
@@ -62,7 +64,7 @@ def goal_for(
             f"share. Give the margin in the parameter's own unit, as in ± {objective.tolerance:g}."
         )
     values = []
-    for name, params in arms.items():
+    for name, params in _with_places(arms, objective, axes).items():
         try:
             values.append(_value(objective, name, params))
         except InputError:
@@ -70,6 +72,21 @@ def goal_for(
                 raise
             values.append(math.inf)
     return BestKnown(count or 1, objective.tolerance, tuple(values))
+
+
+def _with_places(
+    arms: Mapping[str, Any], objective: Objective, axes: Collection[str]
+) -> Mapping[str, Any]:
+    """A parameter such as a commit, which has an order but is no number, counts by its place."""
+    for axis in (axis for axis in axes if PARAMETER + axis in objective.quantity.columns):
+        values = [parameters_of(params).get(axis) for params in arms.values()]
+        if any(isinstance(value, str) for value in values):
+            places = zip(arms.items(), ranks_of(values).tolist(), strict=True)
+            arms = {
+                name: params if at == NOBODY else {**parameters_of(params), axis: at}
+                for (name, params), at in places
+            }
+    return arms
 
 
 def _value(objective: Objective, arm: str, params: Any) -> float:

@@ -12,10 +12,11 @@ from feasarm.errors import InputError
 from feasarm.goals.goal import Goal
 from feasarm.goals.lookup import checked_baseline, checked_find, goal_for
 from feasarm.regions.region import Region
-from feasarm.requirements.compiling import compile_criteria, requirement_texts
+from feasarm.requirements.compiling import compile_criteria, requirement_texts, with_trends
 from feasarm.requirements.conditions import Objective
 from feasarm.requirements.criteria import Criteria
 from feasarm.requirements.parser import parse_objective
+from feasarm.requirements.trends import parse_trend, trend_texts
 from feasarm.text import quote, suggest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -28,6 +29,7 @@ class GoalKeywords(TypedDict, total=False):
     find: int | str | None
     minimize: str | None
     maximize: str | None
+    assume: str | Sequence[str] | None
 
 
 class PlanKeywords(GoalKeywords, total=False):
@@ -57,6 +59,7 @@ class Question:
     baseline: str | None = None
     scope: str | None = None
     independent: bool = False
+    assume: tuple[str, ...] | None = None
 
     @classmethod
     def of(cls, require: Any, given: Mapping[str, Any], allowed: Any = QuestionKeywords) -> Self:
@@ -73,6 +76,7 @@ class Question:
         is_all = own.get("find") is not None and checked_find(own["find"]) is None
         if is_all and (own.get("minimize") or own.get("maximize")):
             raise InputError("find='all' sorts every arm, so it takes no objective. Give a number.")
+        own["assume"] = own.get("assume") or None
         own["find"] = checked_find(own.get("find"))
         return cls(require if isinstance(require, Region) else requirement_texts(require), **own)
 
@@ -83,22 +87,32 @@ class Question:
     def objective(self) -> Objective | None:
         return parse_objective(self.minimize, self.maximize)
 
+    @cached_property
+    def axes(self) -> tuple[str, ...]:
+        """The parameters that its trends name."""
+        return tuple(dict.fromkeys(parse_trend(text).param for text in self.assume or ()))
+
     def criteria(self, also_known: Sequence[str] = ()) -> Criteria:
         """`also_known` are metrics that text may name though `metrics` does not list them."""
         known = self.metrics
         if known and not isinstance(self.require, Region):
             known = tuple(dict.fromkeys([*known, *also_known]))
-        return compile_criteria(self.require, known, self.tolerance, self.ranges, self.objective)
+        made = compile_criteria(self.require, known, self.tolerance, self.ranges, self.objective)
+        return with_trends(made, self.assume or ())
 
     def goal(self, arms: Mapping[str, Any]) -> Goal:
         """`arms` maps name to parameters."""
-        return goal_for(self.find, self.objective, arms, checked_baseline(self.baseline, arms))
+        baseline = checked_baseline(self.baseline, arms)
+        return goal_for(self.find, self.objective, arms, baseline, self.axes)
 
     def is_sample(self, has_items: bool) -> bool:
-        """Whether verdicts are about a population. By default they are about the items, if any."""
+        """Whether verdicts are about a population. By default they are about the items, if any.
+
+        A trend is about a population, so with one that is the default.
+        """
         if self.scope == "items" and not has_items:
             raise InputError("scope='items' is about one pass over a test set. Give items too.")
-        return self.scope == "population" or not has_items
+        return self.scope == "population" or not has_items or bool(self.assume and not self.scope)
 
 
 DEFAULTS = {field.name: field.default for field in dataclasses.fields(Question)[1:]}
@@ -108,6 +122,7 @@ _CHECKS: dict[str, Callable[[str, Any], Any]] = {
     "metrics": checks.names,
     "baseline": lambda _, value: str(value),
     "independent": checks.flag,
+    "assume": trend_texts,
 }
 
 

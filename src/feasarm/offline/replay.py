@@ -57,7 +57,8 @@ def replay(
     read = read_table(table, question, read_options(keywords, DEFAULTS), arm, item, params, cost)
     limit = math.inf
     if budget is not None:
-        limit = checked_budget(budget, cost, len(read.params), read.question.goal(read.params))
+        goal = read.question.goal(read.params)
+        limit = checked_budget(budget, cost, read.criteria, goal, len(read.params))
     orders = read.orders(seed)
     design = read.design(
         read.question,
@@ -84,7 +85,8 @@ def replay(
 def full_answer(table: Table, findings: Findings) -> tuple[str, ...]:
     """What all rows say. Where they allow several answers, the findings' own if it is one."""
     question = dataclasses.replace(table.question, confidence=0.95, scope="items")
-    full = collect_at_once(dataclasses.replace(table, blocks=None), question)[0]
+    criteria = dataclasses.replace(table.criteria, trends=())
+    full = collect_at_once(dataclasses.replace(table, blocks=None, criteria=criteria), question)[0]
     names, goal = list(table.params), full.design.goal
     own = [names.index(name) for name in findings.chosen]
     feasible = full.guesses > 0

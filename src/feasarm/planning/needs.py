@@ -42,7 +42,7 @@ class Needs:
 
     def for_error(self, strategy: Strategy, error: float, runs: int) -> float:
         """The budget from which on the error stays at or under the target."""
-        confidence = self.confidence if self.world._has_goal else None
+        confidence = self.confidence if self._is_narrow else None
         allowed = math.floor(error * runs + 1e-9)
         for size, world in self._ever_larger_pulls(self._first_step(strategy, error)):
             budget = self._budget(_SEARCHING)
@@ -60,7 +60,7 @@ class Needs:
 
     def _first_step(self, strategy: Strategy, error: float) -> int:
         """Past the sizes that are surely too small: the closest call alone needs (z / effect)²."""
-        if self.world._has_goal or self.finite:
+        if self._is_narrow or self.finite:
             return 0
         effects = worlds.effects(self.world, self._spread).clip(1e-6)
         pulls = (NormalDist().inv_cdf(min(error, 0.4)) / effects) ** 2
@@ -75,7 +75,7 @@ class Needs:
     def budgets(self) -> Floats:
         """Those of an outlook, for a world like this one."""
         most = min(self._budget(_MOST_SETTLING), self.most * self._prices.sum())
-        least = min(self._prices.sum() * (2 if self.world._has_goal else 10), most)
+        least = min(self._prices.sum() * (2 if self._is_narrow else 10), most)
         budgets = round_budgets(least, most if self.cost else math.ceil(most))
         return budgets if self.finite or self.most < math.inf else budgets[:-1]
 
@@ -92,9 +92,9 @@ class Needs:
                 game = self._game(world, Auto(), budget, self.confidence, ())
                 totals = game.play(self.seed, runs, self.stop)
             pulls = size * totals.pulls / runs
-            if totals.sums[3] == runs or (self.finite and world._has_goal):
+            if totals.sums[3] == runs or (self.finite and self._is_narrow):
                 break
-            if not world._has_goal:
+            if not self._is_narrow:
                 pulls = np.maximum(pulls, self._by_formula())
                 break
         else:
@@ -132,6 +132,11 @@ class Needs:
         return new_game(
             world, strategy, budget, confidence, self.cost, list(marks), self.finite, most
         )
+
+    @property
+    def _is_narrow(self) -> bool:
+        """Whether the answer can do without measuring some of the arms."""
+        return self.world._has_goal or self.world._ordering is not None
 
     @cached_property
     def _prices(self) -> Floats:

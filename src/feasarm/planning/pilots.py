@@ -30,8 +30,9 @@ def pilot_of(
     unknown, lent = np.flatnonzero(counts < 2), whole & (read.arm_index == counts.argmax())
     notes = []
     if len(unknown):
+        like = "the nearest arm" if criteria.trends else "some other arm"
         names = listing(read.arms[at] for at in unknown)
-        notes.append(f"With under two whole results, taken to be like some other arm: {names}.")
+        notes.append(f"With under two whole results, taken to be like {like}: {names}.")
         rows = np.tile(np.where(needed, read.values[lent], np.nan), (len(unknown), 1))
         read = dataclasses.replace(
             read,

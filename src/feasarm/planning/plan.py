@@ -90,7 +90,11 @@ def plan(
         read, spec, result = results_of(source), specification_of(source), source.result()
         spent, settled = float(result.spent), len(result) - len(result.unsettled)
         goal: dict[str, Any] = {key: keywords.get(key) for key in ("find", "minimize", "maximize")}
-        is_same = not any(goal.values()) and confidence in (None, spec.question.confidence)
+        trends: dict[str, Any] = {"assume": question.assume} if question.assume else {}
+        is_same = not (any(goal.values()) or trends) and confidence in (
+            None,
+            spec.question.confidence,
+        )
         so_far = Prospect(spent, *(settled * is_same,) * 3, result.decided * is_same)
         confidence, cost = confidence or spec.question.confidence, cost or spec.cost
         items = items or len(spec.items or ()) or None
@@ -98,8 +102,8 @@ def plan(
             most, items = float(items), None
         if spec.question.baseline is not None:
             raise InputError(NO_STREAMS)
-        if any(goal.values()):
-            spec = specify(**spec.keywords() | goal)
+        if any(goal.values()) or trends:
+            spec = specify(**spec.keywords() | trends | (goal if any(goal.values()) else {}))
         pilot, unknown = pilot_of(read, spec.criteria, cost, spec.question.goal(spec.arms))
     else:
         source, question = with_column_names(source, arm, options, question)

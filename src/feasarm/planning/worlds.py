@@ -28,7 +28,7 @@ def redraw(
     """
     seen, known = _arms(pilot), np.setdiff1d(np.arange(len(pilot.arms)), unknown)
     for at in unknown:
-        seen[at] = seen[rng.choice(known)]
+        seen[at] = seen[rng.choice(_nearest(pilot, at, known))]
     draw = _bootstrap(np.vstack(seen), items, rng)
     arms = list(map(draw, seen))
     world = _world(pilot, arms)
@@ -52,8 +52,32 @@ def _arms(world: Problem) -> list[Floats]:
 
 
 def _world(pilot: Problem, arms: list[Floats]) -> Problem:
-    rows = Resampled(np.vstack(arms), np.cumsum([0, *map(len, arms)]))
-    return pilot._like(rows)
+    arms = _in_trend(pilot, arms) if pilot._ordering else arms
+    return pilot._like(Resampled(np.vstack(arms), np.cumsum([0, *map(len, arms)])))
+
+
+def _nearest(pilot: Problem, arm: int, known: Integers) -> Integers:
+    """Those of the `known` arms that this one may be like. Without trends, that is any."""
+    if (ordering := pilot._ordering) is None:
+        return known
+    steps = np.abs(ordering.ranks[known] - ordering.ranks[arm]).sum(axis=1)
+    steps += len(ordering.ranks) * (ordering.groups[known] != ordering.groups[arm])
+    return np.asarray(known[steps == steps.min()])
+
+
+def _in_trend(pilot: Problem, arms: list[Floats]) -> list[Floats]:
+    """A world in which the trends hold: along each line, every quantile is put in its order."""
+    assert pilot._ordering is not None
+    size = int(np.median(list(map(len, arms))))
+    values = np.stack([own[np.arange(size) * len(own) // size] for own in arms])
+    for trend in pilot._criteria.trends:
+        column = values[..., pilot._columns.index(trend.metric)]
+        places = column.argsort(axis=1, kind="stable")
+        quantiles = np.take_along_axis(column, places, axis=1)
+        for line in pilot._ordering.lines(pilot._ordering.axes.index(trend.param)):
+            quantiles[line] = np.sort(quantiles[line], axis=0)[:: trend.sign]
+        np.put_along_axis(column, places, quantiles, axis=1)
+    return list(values)
 
 
 def _bootstrap(
@@ -104,7 +128,7 @@ def covariances(world: Problem) -> Floats:
         values = table.values[table.starts[:-1, None] + steps.astype(int)][..., world._required]
     else:
         trace = np.zeros((size * count, 1 + len(criteria.metrics)))
-        aimless = dataclasses.replace(criteria, objective=None, score=None)
+        aimless = dataclasses.replace(criteria, objective=None, score=None, trends=())
         sorting = Problem(world._population, world.arms, world._columns, aimless)
         new_game(sorting, Uniform(), len(trace)).play((0,), 1, np.zeros(1, np.int64), trace)
         values = trace[:, 1:].reshape(size, count, -1).swapaxes(0, 1)

@@ -8,6 +8,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+GREEN, RED = "#0a7040", "#b5421a"
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}  # $x$ in a name is not maths
 
 

@@ -1,6 +1,7 @@
 """Findings as plain data, for programs."""
 
 import dataclasses
+import json
 import math
 from collections.abc import Mapping
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from feasarm.records import Findings, Timing, Verdict
 from feasarm.report.summary import status
 from feasarm.report.timings import ratio_of
+from feasarm.requirements.ordering import parameters_of
 
 _FIELDS = [field.name for field in dataclasses.fields(Verdict)]
 _COLUMNS = ["feasible", "settled", "guarantee", "n", "failures", "pending", "spent"]
@@ -37,6 +39,8 @@ def as_dict(findings: Findings) -> dict[str, Any]:
         "minimize": None if maximize else objective,
         "maximize": objective if maximize else None,
         "scope": findings.scope,
+        "assume": list(findings.assume),
+        "contradicted": list(findings.contradicted),
         "confidence": findings.confidence,
         "tolerance": findings.tolerance,
         "strategy": findings.strategy,
@@ -90,14 +94,21 @@ def strict(value: Any) -> Any:
     return strict(value.tolist()) if hasattr(value, "tolist") else str(value)
 
 
+def _cell(value: Any) -> Any:
+    return json.dumps(plain) if isinstance(plain := strict(value), list | dict) else plain
+
+
 def as_rows(findings: Findings) -> tuple[list[str], list[list[Any]]]:
     """A row for each arm. A quantity has its estimate and, if required, its interval's two ends."""
     means, intervals = list(findings.verdicts[0].means), list(findings.verdicts[0].intervals)
     header = ["name", "verdict", *_COLUMNS, "blanks"]
-    own = [*header, *_LAST_COLUMNS]
+    own = [*header, *_LAST_COLUMNS, "implied_by"]
     header += [f"mean({label})" if label in own else label for label in means]
     header += [f"{label} {end}" for label in intervals for end in ("low", "high")]
-    header += _LAST_COLUMNS
+    header += [*_LAST_COLUMNS, "implied_by"]
+    params = [parameters_of(arm.params) for arm in findings.verdicts]
+    keys = list(dict.fromkeys(key for each in params for key in each))
+    header += [f"params.{key}" if key in header else str(key) for key in keys]
     rows = [
         [
             arm.name,
@@ -107,7 +118,9 @@ def as_rows(findings: Findings) -> tuple[list[str], list[list[Any]]]:
             *(arm.means[label] for label in means),
             *(strict(end) for label in intervals for end in arm.intervals[label]),
             *(getattr(arm, name) for name in _LAST_COLUMNS),
+            "; ".join(arm.implied_by) or None,
+            *(_cell(each.get(key)) for key in keys),
         ]
-        for arm in findings.verdicts
+        for arm, each in zip(findings.verdicts, params, strict=True)
     ]
     return header, rows

@@ -12,8 +12,8 @@ from matplotlib.ticker import PercentFormatter
 
 from feasarm.checks import Floats
 from feasarm.records import Findings, Verdict
-from feasarm.report import naming, scales
-from feasarm.report.canvas import LITERAL, new_figure, tidy
+from feasarm.report import edge_map, naming, scales
+from feasarm.report.canvas import GREEN, LITERAL, RED, new_figure, tidy
 from feasarm.report.cells import status_on
 from feasarm.report.summary import Status, in_report_order, status
 from feasarm.report.table import quantities
@@ -21,12 +21,12 @@ from feasarm.report.timing_plots import draw_runs
 from feasarm.text import printable, shorten
 
 MOST_NAMED = 40  # arms; past that, names would not be read
-_GREEN, _RED, _SHADE = "#0a7040", "#b5421a", "#dcefe3"
+_SHADE = "#dcefe3"
 _MARKS: dict[Status, dict[str, Any]] = {
-    Status.INFEASIBLE: {"marker": "v", "color": _RED},
-    Status.LEANS_INFEASIBLE: {"marker": "v", "color": _RED, "markerfacecolor": "white"},
-    Status.LEANS_FEASIBLE: {"marker": "o", "color": _GREEN, "markerfacecolor": "white"},
-    Status.FEASIBLE: {"marker": "o", "color": _GREEN},
+    Status.INFEASIBLE: {"marker": "v", "color": RED},
+    Status.LEANS_INFEASIBLE: {"marker": "v", "color": RED, "markerfacecolor": "white"},
+    Status.LEANS_FEASIBLE: {"marker": "o", "color": GREEN, "markerfacecolor": "white"},
+    Status.FEASIBLE: {"marker": "o", "color": GREEN},
     Status.NO_DATA: {"marker": "x", "color": "grey"},
 }
 _WORDS = {  # these fit one requirement, and all of them
@@ -44,6 +44,9 @@ def figure(findings: Findings) -> Figure:
     """
     if findings.timing:
         draw_runs((drawn := new_figure(7, 4)).subplots(), findings)
+        return drawn
+    if findings.layout and findings.layout.lines:
+        edge_map.draw_map((drawn := new_figure(7, edge_map.height(findings))).subplots(), findings)
         return drawn
     labels, arms = quantities(findings)[:5], in_report_order(findings)
     if findings.goal and findings.goal.quantity and len(scales.plane_axes(findings)) == 2:

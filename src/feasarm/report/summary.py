@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import Enum
 
 from feasarm.records import Declarations, Findings, GoalSummary, Verdict
-from feasarm.report import timings
+from feasarm.report import edges, timings
 from feasarm.report.gates import is_firm
 from feasarm.text import listing, number, plural, printable
 
@@ -104,7 +104,9 @@ def _sorting(findings: Findings) -> str:
     if counts[Status.NO_DATA] == len(arms):
         return f"There is no usable data yet for the {plural(len(arms), 'arm')}."
     appear = f"{'appears' if len(guessed) <= 1 else 'appear'} to"
-    if firm:
+    if first := edges.headline(findings):
+        pass
+    elif firm:
         verb = "meets" if len(firm) == 1 else "meet"
         first = f"{len(firm):,} {of_all} {verb} every requirement: {listing(firm, 7)}."
         first += f" {len(guessed):,} more {appear}: {listing(guessed, 5)}." * bool(guessed)
@@ -129,6 +131,8 @@ def _sorting(findings: Findings) -> str:
 def scope(findings: Findings) -> str:
     """What the verdicts cover, what they compare with, and what the user has declared."""
     against = f" The baseline is {listing([findings.baseline.name])}." if findings.baseline else ""
+    trends = [each for each in findings.assume if each not in findings.contradicted]
+    against += f" It is assumed that {listing(trends, 4)}." * bool(trends)
     return " ".join([_covered(findings) + against, *_declared(findings.declared)])
 
 

@@ -34,7 +34,8 @@ def arms_table(findings: Findings, most: int, narrow: bool = False) -> Table:
 
     If `narrow`, brackets around an estimate stand for the column of limiting requirements.
     """
-    arms, labels = in_report_order(findings)[:most], quantities(findings)
+    arms, labels = in_report_order(findings), quantities(findings)
+    arms = [arm for arm in arms if not findings.assume or _was_measured(arm)][:most]
     in_grid = {bound.quantity for bound in findings.bounds if bound.slice}
     compared = [metric for bound in findings.bounds for metric in bound.compared]
     labels = [label for label in dict.fromkeys([*compared, *labels]) if label not in in_grid]
@@ -150,6 +151,10 @@ def slices_table(findings: Findings, most: int) -> Table | None:
     note = "✗ marks a slice whose sample breaks its bound, whether or not that is settled."
     corner = "arm" if several else printable(bounds[0].whole)
     return Table([corner, *titles], [False, *[True] * len(titles)], rows, [note])
+
+
+def _was_measured(arm: Verdict) -> bool:
+    return bool(arm.n or arm.failures or arm.pending) and not arm.implied_by
 
 
 def _only_looks_clear(arm: Verdict, bounds: Sequence[Bound]) -> bool:

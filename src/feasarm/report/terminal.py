@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.text import Text
 
 from feasarm.records import Findings, Timing
-from feasarm.report import summary
+from feasarm.report import edges, summary
 from feasarm.report.next_step import next_step
 from feasarm.report.table import arms_table, slices_table, timing_table
 from feasarm.text import printable, shorten
@@ -84,6 +84,7 @@ def _lines(findings: Findings, width: float) -> list[Text]:
         marked = (["✗ " * bool(cell.flaw) + cell.line for cell in cells] for _, cells in grid.rows)
         rows = [grid.header, *marked]
         notes += [Text(), *layout(grid.numeric, rows), *(Text(note, "dim") for note in grid.notes)]
+    notes += map(Text, edges.sentences(findings, 8))
     answer = Text(summary.answer(findings), "bold")
     said = filter(None, [*summary.accounts(findings), next_step(findings)])
     closing = [*map(Text, said), Text(summary.scope(findings), "dim")]

@@ -18,6 +18,7 @@ from feasarm.requirements.conditions import Condition, Objective, Quantity, base
 from feasarm.requirements.criteria import Criteria, Face, Ranges, Stream
 from feasarm.requirements.forms import Form, dense
 from feasarm.requirements.parser import parse
+from feasarm.requirements.trends import parse_trend, refuse_unknown
 from feasarm.text import quote, suggest
 
 Require = str | Iterable[str] | Region
@@ -90,6 +91,16 @@ def with_objective(criteria: Criteria, objective: Objective | None) -> Criteria:
     bare = dataclasses.replace(criteria, metrics=metrics, objective=objective)
     made = _assemble(bare, list(criteria.conditions), 0.0)  # any tolerance is in them already
     return dataclasses.replace(made, tolerance=criteria.tolerance)
+
+
+def with_trends(criteria: Criteria, texts: Sequence[str]) -> Criteria:
+    if not texts:
+        return criteria
+    if criteria.curved or not criteria.faces:
+        raise InputError("assume needs requirements with bounds, such as 'latency <= 200'.")
+    for trend in (trends := tuple(map(parse_trend, texts))):
+        refuse_unknown(trend, trend.metric, "no requirement uses", criteria.metrics)
+    return dataclasses.replace(criteria, trends=trends)
 
 
 def relaxed(criteria: Criteria, amounts: Sequence[float]) -> Criteria:

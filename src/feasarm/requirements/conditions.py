@@ -13,6 +13,10 @@ Weights = tuple[tuple[str, float], ...]
 PARAMETER = "params."  # in an objective, the start of a name that is known without measuring
 
 
+def is_price(name: str) -> bool:
+    return bool(re.search(r"price|cost|dollar|(?<![a-z])(usd|euro?s?)(?![a-z])", name.lower()))
+
+
 class Baseline(str):
     """The name of the column that holds the baseline's value of a metric."""
 

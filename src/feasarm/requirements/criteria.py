@@ -15,6 +15,7 @@ from feasarm.regions.region import Region
 from feasarm.requirements.conditions import Condition, Objective, Quantity, Slice, baseline_of
 from feasarm.requirements.forms import Form
 from feasarm.requirements.percents import is_percent_bound, margins_in_percent
+from feasarm.requirements.trends import Trend
 
 Ranges = dict[str, tuple[float, float]]
 LARGEST = 1e100  # whose cube is still a float
@@ -58,6 +59,7 @@ class Criteria:
     streams: tuple[Stream, ...] = (Stream(None, False),)  # the first is always this one
     members: dict[Slice, Integers] = field(default_factory=dict)  # each slice's items
     items: int = 0  # how many the slices select from
+    trends: tuple[Trend, ...] = ()
     fewest: int = 0  # Nothing is settled on fewer observations.
     cross_checks: tuple[int, ...] = ()  # faces that only hold back a pass, to two standard errors
 

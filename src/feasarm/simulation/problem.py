@@ -1,8 +1,9 @@
 """A problem whose answer is known: arms with their distributions, and requirements."""
 
 import dataclasses
+import itertools
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -17,10 +18,11 @@ from feasarm.goals.goal import Goal
 from feasarm.goals.lookup import goal_for
 from feasarm.goals.question import Question
 from feasarm.regions.region import ROUNDING
-from feasarm.requirements.compiling import Require, compile_criteria, with_objective
+from feasarm.requirements.compiling import Require, compile_criteria, with_objective, with_trends
 from feasarm.requirements.conditions import PARAMETER
 from feasarm.requirements.criteria import Criteria
 from feasarm.requirements.forms import dense
+from feasarm.requirements.ordering import Ordering, ordering_of
 from feasarm.simulation.populations import Bernoulli, Gaussian, Population, Resampled
 from feasarm.tables.hyphens import with_column_names
 from feasarm.tables.measurements import (
@@ -59,6 +61,8 @@ class Problem:
             raise InputError(NO_STREAMS)
         criteria.refuse_too_many(len(arms))
         self._goal = goal or EveryArm()
+        self._params: tuple[Mapping[str, Any], ...] = ()  # of each arm, if they are from a table
+        self._ordering: Ordering | None = None
         self._population, self._columns, self._criteria = population, columns, criteria
         self.arms, self.metrics = arms, metrics or columns
         self.means = population.means[:, : len(self.metrics)]
@@ -164,7 +168,10 @@ class Problem:
         starts = np.append(0, counts[counts > 0].cumsum())
         population = Resampled(rows, starts, shared=read.item_index is not None)
         arms = tuple(name for name, count in zip(read.arms, counts, strict=True) if count)
-        return cls(population, arms, read.columns, criteria, criteria.metrics, goal)
+        made = cls(population, arms, read.columns, criteria, criteria.metrics, goal)
+        made._params = tuple(itertools.compress(read.params, counts))
+        made._ordering = ordering_of(criteria, dict(zip(arms, made._params, strict=True)))
+        return made
 
     @classmethod
     def _synthetic(
@@ -195,19 +202,34 @@ class Problem:
         find, objective, criteria = question.find, question.objective, self._criteria
         if objective is None and not (criteria.faces or criteria.curved):
             raise RequirementError("require may be empty only with minimize or maximize.")
-        if objective is None and find is None:
+        if objective is None and find is None and not question.assume:
             return self
-        params: list[dict[str, float]] = [{} for _ in self.arms]
+        params = [dict(own) for own in self._params or self._settings(question)]
         for name in objective.quantity.columns if objective else ():
-            key = name.removeprefix(PARAMETER)  # a problem has no parameters but its true means
+            key = name.removeprefix(PARAMETER)
+            if objective and not objective.is_measured and key in params[0]:
+                continue
             column = self._column(name if name in self._columns else key, "in the objective")
             if np.isnan(means := self._population.means[:, column]).any():
                 raise InputError(f"{quote(name)} has blanks, so it cannot be the objective here.")
             for own, value in zip(params, means.tolist(), strict=True):
-                own[key] = value
-        goal = goal_for(find, objective, dict(zip(self.arms, params, strict=True)))
-        criteria = with_objective(criteria, objective)
-        return Problem(self._population, self.arms, self._columns, criteria, self.metrics, goal)
+                own |= {key: value} if name.startswith(PARAMETER) else {}
+        arms, goal = dict(zip(self.arms, params, strict=True)), self._goal
+        if objective or find:
+            goal = goal_for(find, objective, arms, axes=question.axes)
+            criteria = with_objective(criteria, objective)
+        criteria = with_trends(criteria, question.assume or ())
+        made = Problem(self._population, self.arms, self._columns, criteria, self.metrics, goal)
+        made._params, made._ordering = self._params, ordering_of(criteria, arms)
+        return made
+
+    def _settings(self, question: Question) -> list[dict[str, float]]:
+        """For trends, arms with no parameters have the true means that nothing else uses."""
+        objective = question.objective
+        used = [*self._criteria.metrics, *(objective.quantity.columns if objective else ())]
+        names = [name for name in self._columns if question.assume and name not in used]
+        columns = self._population.means[:, list(map(self._columns.index, names))]
+        return [dict(zip(names, row, strict=True)) for row in columns.tolist()]
 
     def _like(
         self,
@@ -217,7 +239,9 @@ class Problem:
     ) -> "Problem":
         """The same arms and goal, in another world."""
         criteria = criteria or self._criteria
-        return Problem(population, self.arms, columns or self._columns, criteria, goal=self._goal)
+        made = Problem(population, self.arms, columns or self._columns, criteria, goal=self._goal)
+        made._ordering = self._ordering
+        return made
 
     @property
     def _has_goal(self) -> bool:

@@ -101,7 +101,7 @@ def simulate(
     within_limit("runs", runs)
     question = Question.of((), {"confidence": None, **asked}, GoalKeywords)
     problem, confidence = problem._asking(question), question.confidence
-    if confidence is None and (problem._has_goal or rule._reads_fewest):
+    if confidence is None and (problem._has_goal or problem._ordering or rule._reads_fewest):
         confidence = 0.95
     game = new_game(problem, rule, budget, confidence, cost, checkpoints)
     marks = game.checkpoints[:-1]
@@ -174,7 +174,8 @@ def new_game(
         cohorts=(len(problem.arms),),
         strategy=strategy,
         goal=problem._goal,
-        budget=checked_budget(budget, cost, len(problem.arms), problem._goal),
+        ordering=problem._ordering,
+        budget=checked_budget(budget, cost, problem._criteria, problem._goal, len(problem.arms)),
         priced=cost is not None,
         confidence=None if confidence is None else checks.probability("confidence", confidence),
         orders=Orders.counting(np.diff(sampler.starts) if finite else np.array([most])),

@@ -6,6 +6,7 @@ from typing import Any
 
 from feasarm.errors import InputError
 from feasarm.strategies.auto import Auto
+from feasarm.strategies.auto_edge import AutoEdge
 from feasarm.strategies.auto_enough import AutoEnough
 from feasarm.strategies.auto_known import AutoKnown
 from feasarm.strategies.auto_measured import AutoMeasured
@@ -24,9 +25,15 @@ BUILT_IN: dict[str, Any] = {
 _AUTO_BY_GOAL = {"enough": AutoEnough, "best known": AutoKnown, "best measured": AutoMeasured}
 
 
-def serving(strategy: Strategy, goal: str) -> Strategy:
+def serving(strategy: Strategy, goal: str, has_trends: bool) -> Strategy:
     """The rule that stands for a strategy under the goal of that name."""
-    return _AUTO_BY_GOAL.get(goal, Auto)() if type(strategy) is Auto else strategy
+    if type(strategy) is not Auto:
+        return strategy
+    return (
+        AutoEdge()
+        if has_trends and goal in ("all", "best known")
+        else _AUTO_BY_GOAL.get(goal, Auto)()
+    )
 
 
 class Absent(Uniform):

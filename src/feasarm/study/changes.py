@@ -67,18 +67,17 @@ def add_arms(store: Store, arms: dict[str, Any], untuned: bool = False) -> None:
         store.record_specification(_changed(store, **changes))
 
 
-def revise(store: Store, require: Any, tolerance: Any, ranges: Any, goal: dict[str, Any]) -> None:
+def revise(store: Store, given: dict[str, Any], goal: dict[str, Any]) -> None:
     """`goal` has the keywords find, minimize and maximize, which are replaced together."""
     with store.writing():
         ledger = store.ledger
-        if isinstance(ranges, Mapping):
-            ranges = {**ledger.spec.criteria.ranges, **ranges}
-        given = {"require": require, "tolerance": tolerance, "ranges": ranges}
+        if isinstance(given["ranges"], Mapping):
+            given = given | {"ranges": {**ledger.spec.criteria.ranges, **given["ranges"]}}
         given = {key: value for key, value in given.items() if value is not None}
         if any(value is not None for value in goal.values()):
             given |= goal
         if not given:
-            raise InputError("Nothing to revise. Give requirements, a goal, a tolerance or ranges.")
+            raise InputError("Nothing to revise. Give requirements, a goal, trends or ranges.")
         spec, reported = _changed(store, **given), dict[str, Any]()
         rules = spec.rules
         for trial, outcome in enumerate(ledger.outcomes):

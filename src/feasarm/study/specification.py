@@ -146,7 +146,8 @@ def specify(
     items, criteria = None if items is None else _items(items), question.criteria(BUILT_IN_METRICS)
     selecting = (attributes or {}).items() if criteria.attributes else ()
     criteria = with_slices(criteria, {name: attribute(values) for name, values in selecting})
-    goal, is_default = question.goal(parameters), question.is_sample(bool(items)) != bool(items)
+    goal, by_default = question.goal(parameters), replace(question, scope=None)
+    is_default = question.is_sample(bool(items)) == by_default.is_sample(bool(items))
     criteria.refuse_too_many(len(parameters))
     if budget is None and items is None:
         raise InputError("Give a budget, such as budget=1000, or a finite set of items.")
@@ -154,7 +155,9 @@ def specify(
     return Specification(
         arms=parameters,
         question=replace(question, scope=scope, ranges=criteria.ranges),
-        budget=None if budget is None else checked_budget(budget, cost, len(parameters), goal),
+        budget=None
+        if budget is None
+        else checked_budget(budget, cost, criteria, goal, len(parameters)),
         cost=cost,
         strategy=resolve(strategy),
         items=items,

@@ -144,7 +144,7 @@ class Store:
         if self.specifications:
             before, after = self.ledger.spec.criteria, spec.criteria
             changed = (before.conditions, before.ranges) != (after.conditions, after.ranges)
-            changed |= before.tolerance != after.tolerance
+            changed |= (before.tolerance, before.trends) != (after.tolerance, after.trends)
             changed |= before.curved and _region(before) != _region(after)
             changed |= (before.objective, self.ledger.spec.question.find) != (
                 after.objective,

@@ -68,6 +68,8 @@ class Study:
             "population" if they are a sample of the tasks that matter.
         independent: declares that every result stands alone, so none is checked for following the
             one before it.
+        assume: one trend or several, as in "latency rises with rate". Only the arms on the edge
+            between passing and failing are then measured, and the others follow from them.
         revision: any text that names what is being measured, such as a commit. A stored study
             is not resumed under another.
         keep_results: go on although what is being measured has changed.
@@ -240,14 +242,17 @@ class Study:
         find: int | str | None = None,
         minimize: str | None = None,
         maximize: str | None = None,
+        assume: str | Sequence[str] | None = None,
     ) -> None:
         """Replace the requirements, the tolerance or the goal, or update ranges, and judge again.
 
         Any of `find`, `minimize` and `maximize` replaces the whole goal; `find="all"` removes it.
+        `assume` replaces the trends, and `assume=[]` removes them.
         The guarantee holds only if the change was not chosen by looking at these results.
         """
         goal = {"find": find, "minimize": minimize, "maximize": maximize}
-        changes.revise(self._store, require, tolerance, ranges, goal)
+        given = {"require": require, "tolerance": tolerance, "ranges": ranges, "assume": assume}
+        changes.revise(self._store, given, goal)
 
     def correct(
         self,
@@ -344,6 +349,7 @@ def results_of(study: Study) -> Measurements:
         columns=tuple(history.columns),
         values=values,
         failed=np.zeros(len(values), bool),
+        params=tuple(specification_of(study).arms.values()),
     )
 
 

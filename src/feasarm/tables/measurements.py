@@ -106,7 +106,8 @@ def read_measurements(
     objective = criteria.objective if whole_question else None
     known = objective.quantity.columns if objective and not objective.is_measured else []
     spellings = [each for name in known for each in (name, name.removeprefix(PARAMETER))]
-    spellings = [name for name in spellings if name not in criteria.metrics]
+    is_ordered = {each.param for each in criteria.trends}.intersection(keys)  # It may be text.
+    spellings = [name for name in spellings if name not in {*criteria.metrics, *is_ordered}]
     selecting = criteria.attributes if whole_question else []
     # Columns that show repeats where no item is named, or different items under one name.
     suspects = (*TASK_COLUMNS, *(() if items else LIKELY_ITEMS)) if finds_items else ()
@@ -190,7 +191,7 @@ def read_measurements(
         booleans=table.booleans,
         warnings=notes,
         texts={name: table.texts[name] for name in selecting},
-        params=parameters(table, known, params),
+        params=parameters(table, known, params, bool(criteria.trends) or every_number),
         timed_out=failed & timed_out_rows(marking),
         aborted=aborted_rows(table.texts),
         times=times({name: table.texts[name] for name in clocks if name in table.texts}),

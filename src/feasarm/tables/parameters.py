@@ -1,5 +1,6 @@
-"""The numbers that a known objective uses, for each arm of a table."""
+"""The parameters of each arm of a table."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -7,13 +8,22 @@ import numpy as np
 
 from feasarm.errors import InputError, TableError
 from feasarm.requirements.conditions import PARAMETER
+from feasarm.tables.numbers import read_cell
 from feasarm.tables.results import Results
 from feasarm.text import quote, suggest
 
 
-def parameters(table: Results, names: Sequence[str], given: Any) -> tuple[dict[str, Any], ...]:
-    """Those `given` by the arm's name, or else from the column params.price, or else price."""
+def parameters(
+    table: Results, names: Sequence[str], given: Any, has_trends: bool
+) -> tuple[dict[str, Any], ...]:
+    """Those `given` by the arm's name, and the columns that name the arm if there are several.
+
+    The `names` of a known objective may also be in a column params.price, or else price.
+    """
     params = _of_each_arm(table.arms, {} if given is None else given)
+    for key, cells in table.cells.items() if len(table.cells) > 1 or has_trends else ():
+        for own, value in zip(params, _as_numbers(cells), strict=False):
+            own.setdefault(key, value)
     for name in names:
         key = name.removeprefix(PARAMETER)
         if (column := name if name in table.numbers else key) in table.numbers:
@@ -27,6 +37,15 @@ def parameters(table: Results, names: Sequence[str], given: Any) -> tuple[dict[s
                 f"arm's value, as in --param {quote(table.arms[0])} {quote(f'{key}=2.5')}."
             )
     return params
+
+
+def _as_numbers(cells: list[str]) -> list[Any]:
+    """Text, unless every cell reads as a number."""
+    readings = list(map(read_cell, cells))
+    for values in ([each.point for each in readings], [each.comma for each in readings]):
+        if all(map(math.isfinite, values)):
+            return [int(value) if value.is_integer() else value for value in values]
+    return cells
 
 
 def _of_each_arm(arms: Sequence[str], given: Any) -> tuple[dict[str, Any], ...]:

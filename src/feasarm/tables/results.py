@@ -31,6 +31,7 @@ class Results:
     texts: dict[str, Texts]
     warnings: tuple[str, ...]
     place: Place
+    cells: dict[str, list[str]]  # for each column that names the arm, every arm's text
     empty_arms: tuple[str, ...]  # those of an empty file, and those whose rows were all left out
 
 
@@ -92,6 +93,9 @@ def read_results(
             cells[0] if len(keys) == 1 else ", ".join(map("=".join, zip(keys, cells, strict=True)))
         )
 
+    emptied = [cells for cells in table.emptied if named(cells) not in known]
+    firsts = np.zeros(len(arms.values), np.int64)
+    firsts[arms.codes] = np.arange(len(rows))
     return Results(
         arms=arms.values,
         arm_index=arms.codes,
@@ -102,7 +106,12 @@ def read_results(
         texts={name: columns[name] for name in texts if name in columns},
         warnings=tuple(table.warnings),
         place=place,
-        empty_arms=tuple(name for name in map(named, table.emptied) if name not in known),
+        cells={
+            key: [columns[key].values[code] for code in columns[key].codes[firsts].tolist()]
+            + [cells[at] for cells in emptied]
+            for at, key in enumerate(keys)
+        },
+        empty_arms=tuple(map(named, emptied)),
     )
 
 

@@ -1,0 +1,255 @@
+"""Under trends, which arms are worth measuring: those on the edge between passing and failing.
+
+Each arm leans one way by its own results and by those of harder and easier arms. While some lean
+neither way, the one in their middle is measured, as in a binary search. Then it is the hardest
+arms that look feasible and the easiest that look infeasible, whose verdicts imply the rest. No
+choice made here can break the guarantee.
+"""
+
+import math
+
+from feasarm.compiled import Record, compilable, inline
+from feasarm.compiled.arithmetic import sqrt, square
+from feasarm.engine import spending
+from feasarm.engine.state import State
+from feasarm.engine.trend_state import ASIDE, CHECKING, ON_EDGE, SPLITTING, easier_than
+from feasarm.evidence import leaning
+from feasarm.requirements.ordering import NOBODY
+
+_LEANS = 0.7  # A score is about a log of odds, and a smaller one leans neither way.
+_LONGEST_PROBE = 16  # results, after which an arm leans by its sample mean alone
+_FEWEST_STUCK, _BACKUP = 100, 3.0  # The neighbours of a stuck arm get a third as much.
+_FEWEST_CHECKED, _CHECKING_SHARE = 3, 0.25  # results of an arm, and the most of the budget
+
+# These are the columns of the scratch array, and the sides that an arm can be on.
+_SIDE, _COVER, _BELOW, _ABOVE = range(4)
+_NOT_WANTED, _UNKNOWN, _FEASIBLE = -3, -2, -1  # Otherwise the side is its first broken face.
+
+
+def survey(state: State, sets_roles: int) -> float:
+    """Work out every arm's scores and, if asked to, its role."""
+    for face in range(len(state.trends.faces)):
+        _score(state, face)
+    if sets_roles:
+        if state.trends.upkeep[0].sets_aside:
+            _find_edge(state)
+        _check_directions(state)
+    return 0.0
+
+
+@inline
+def _score(state: State, face: int) -> None:
+    """If an arm is broken, so are all harder ones: their evidence counts, along the best chain."""
+    trends, work = state.trends, state.trends.work
+    claims, order = trends.claims[face], trends.order[trends.faces[face].kind]
+    for arm in order:
+        claims[arm].score, work[arm, _BELOW], work[arm, _ABOVE] = _own_score(state, face, arm), 0, 0
+        for axis in range(trends.holds.shape[1]):
+            other = easier_than(trends, face, arm, axis)
+            if other != NOBODY:
+                work[arm, _BELOW] = max(
+                    work[arm, _BELOW], work[other, _BELOW] - claims[other].score
+                )
+    for arm in order[::-1]:
+        for axis in range(trends.holds.shape[1]):
+            other = easier_than(trends, face, arm, axis)
+            if other != NOBODY:
+                work[other, _ABOVE] = max(
+                    work[other, _ABOVE], work[arm, _ABOVE] + claims[arm].score
+                )
+        claims[arm].score += work[arm, _ABOVE] - work[arm, _BELOW]
+
+
+@inline
+def _own_score(state: State, face: int, arm: int) -> float:
+    view, lead = state.arms[arm], float(state.trends.claims[face, arm].lead)
+    if not view.pulls:
+        return 0.0
+    if spending.is_failing(state, arm):  # It may be overloaded, and would pass nothing on.
+        return -_LEANS
+    least = _LEANS if state.faces[arm, face].count >= _LONGEST_PROBE else 0.0
+    return math.copysign(max(square(lead) / 2, 1.01 * least), lead) if lead else 0.0
+
+
+@inline
+def guess(state: State, arm: int) -> int:
+    """As `guessing.guess`, from the scores."""
+    found = 1
+    for face in range(len(state.trends.faces)):
+        score = state.trends.claims[face, arm].score
+        found = min(found, 1 if score > 0 else -1 if score < 0 else 0)
+    return found
+
+
+@inline
+def _find_edge(state: State) -> None:
+    work, progress, found, last = state.trends.work, state.game[0].progress, 0, math.inf
+    is_ranked = progress.find > 0 and not len(state.leaders.arms)
+    for place in range(len(state.arms)):
+        arm = state.candidates[place].ranked if progress.is_known else place
+        view, side, merit = state.arms[arm], _side(state, arm), state.candidates[arm].merit
+        is_worse = progress.is_known and found >= progress.find
+        if (
+            is_ranked
+            and side == _FEASIBLE
+            and not is_worse
+            and (view.settled > 0 or _can_settle(state, arm))
+        ):
+            found, last = found + 1, merit
+        work[arm, _SIDE] = side if view.open and not is_worse else _NOT_WANTED
+        view.role, view.weight = ASIDE, 1.0
+    for arm in range(len(state.arms) if is_ranked and found >= progress.find else 0):
+        is_as_good = (
+            progress.tolerance > 0 and state.candidates[arm].merit >= last - progress.tolerance
+        )
+        if work[arm, _SIDE] != _FEASIBLE and (is_as_good or not progress.is_known):
+            work[arm, _SIDE] = _NOT_WANTED
+    for face in range(len(state.trends.faces)):
+        _mark_uncovered(state, face, _FEASIBLE)
+        _mark_uncovered(state, face, face)
+        _mark_middles(state, face)
+
+
+@inline
+def _side(state: State, arm: int) -> int:
+    """One that has had its turn, or can have none, is not left unknown."""
+    view, side = state.arms[arm], _FEASIBLE
+    leans = (
+        0.0 if view.pulls - view.pending >= _LONGEST_PROBE or not _has_room(state, arm) else _LEANS
+    )
+    for face in range(len(state.trends.faces)):
+        score = state.trends.claims[face, arm].score
+        if score < -leans:
+            return face
+        if score < leans and _is_directed(state, face):
+            side = _UNKNOWN
+    return side
+
+
+@inline
+def _is_directed(state: State, face: int) -> bool:
+    is_directed = False
+    for holds in state.trends.holds[face, :-1]:
+        is_directed |= holds
+    return is_directed
+
+
+@inline
+def _has_room(state: State, arm: int) -> bool:
+    view = state.arms[arm]
+    return view.pulls - view.pending < view.items and not spending.is_held_back(state, arm)
+
+
+@compilable
+def _can_settle(state: State, arm: int) -> bool:
+    return state.arms[arm].open and _has_room(state, arm) and not _is_stuck(state, arm)
+
+
+@inline
+def _is_stuck(state: State, arm: int) -> bool:
+    """Whether it sits so near a bound that other arms should not wait for it."""
+    view, to_pass, to_fail = state.arms[arm], math.inf, 0.0
+    if view.pulls - view.pending < _FEWEST_STUCK:
+        return False
+    for face in range(len(state.trends.faces)):
+        own, limits = state.faces[arm, face], state.trends.faces[face]
+        variance = leaning.variance_at_bound(own, limits.high, limits.low) + 1e-300
+        errors = (abs(own.excess) + own.tolerance) * sqrt(own.count / variance)
+        to_pass, to_fail = min(to_pass, errors), max(to_fail, errors if own.violated else 0.0)
+    return (to_fail or to_pass) < 1 or view.doubtful
+
+
+@compilable
+def _mark_uncovered(state: State, face: int, side: int) -> None:
+    """Put the arms of this side on the edge, but for those whose face another of them will imply.
+
+    An arm's cover is 0 for none, 1 if all that cover it are stuck, and otherwise 2.
+    """
+    trends, work, passes = state.trends, state.trends.work, side == _FEASIBLE
+    order, needs_own = trends.order[trends.faces[face].kind], state.game[0].progress.find > 0
+    for arm in order:
+        work[arm, _COVER] = 0
+    for at in range(len(order)):
+        arm = order[len(order) - 1 - at if passes else at]
+        view, claim = state.arms[arm], trends.claims[face, arm]
+        for axis in range(0 if passes else trends.holds.shape[1]):
+            other = easier_than(trends, face, arm, axis)
+            if other != NOBODY:
+                work[arm, _COVER] = max(work[arm, _COVER], work[other, _COVER])
+        is_proved = passes and claim.passed and not needs_own and claim.lead >= 0
+        if work[arm, _SIDE] == side and work[arm, _COVER] < 2 and not is_proved:
+            weight = _BACKUP if work[arm, _COVER] else 1.0
+            view.role, view.weight = (
+                ON_EDGE,
+                min(weight, view.weight if view.role == ON_EDGE else weight),
+            )
+            is_implying = not (passes and needs_own) and not view.settled
+            cover = (
+                0
+                if not (is_implying and _has_room(state, arm))
+                else 2
+                if _can_settle(state, arm)
+                else 1
+            )
+            work[arm, _COVER] = max(work[arm, _COVER], cover)
+        for axis in range(trends.holds.shape[1] if passes else 0):
+            other = easier_than(trends, face, arm, axis)
+            if other != NOBODY:
+                work[other, _COVER] = max(work[other, _COVER], work[arm, _COVER])
+
+
+@inline
+def _mark_middles(state: State, face: int) -> None:
+    """Mark each arm that is in the middle of its longest chain of arms which lean neither way."""
+    trends, work = state.trends, state.trends.work
+    claims, order = trends.claims[face], trends.order[trends.faces[face].kind]
+    for arm in order:
+        work[arm, _COVER] = work[arm, _SIDE] == _UNKNOWN and abs(claims[arm].score) <= _LEANS
+        work[arm, _BELOW] = work[arm, _ABOVE] = 0
+        for axis in range(trends.holds.shape[1]):
+            other = easier_than(trends, face, arm, axis)
+            if other != NOBODY:
+                work[arm, _BELOW] = max(
+                    work[arm, _BELOW], work[other, _BELOW] + work[other, _COVER]
+                )
+    for arm in order[::-1] if _is_directed(state, face) else order[:0]:
+        view, below, above = state.arms[arm], work[arm, _BELOW], work[arm, _ABOVE]
+        for axis in range(trends.holds.shape[1]):
+            other = easier_than(trends, face, arm, axis)
+            if other != NOBODY:
+                work[other, _ABOVE] = max(work[other, _ABOVE], above + work[arm, _COVER])
+        # One that is being probed keeps its place while it is anywhere near the middle.
+        if work[arm, _COVER] and abs(below - above) <= 1 + (view.pulls > 0) * (below + above) / 3:
+            weight = (1 + below + above) * (2 if view.pulls else 1)
+            view.role, view.weight = SPLITTING, max(weight, view.weight)
+
+
+@inline
+def _check_directions(state: State) -> None:
+    """Measure a line's two ends until they show the trend's direction, or plainly show none."""
+    trends, budget = state.trends, state.game[0].budget
+    for check in trends.checks:
+        for arm in (check.easy, check.middle, check.hard):
+            if state.arms[arm].role == CHECKING:
+                state.arms[arm].role = ON_EDGE
+    for check in trends.checks:
+        check.is_done |= not trends.holds[check.face, check.axis] or _has_shown(state, check)
+        check.is_done |= budget.costs.spent >= _CHECKING_SHARE * budget.limit
+        if not check.is_done:
+            state.arms[check.easy].role = state.arms[check.hard].role = CHECKING
+            if state.arms[check.middle].pulls < _FEWEST_CHECKED:
+                state.arms[check.middle].role = CHECKING
+
+
+@inline
+def _has_shown(state: State, check: Record) -> bool:
+    """The harder end must lead by less as results grow, so that a flat trend ends this too."""
+    limits, count, variance = state.trends.faces[check.face], math.inf, 1e-300
+    for arm in (check.easy, check.hard):
+        view, own = state.arms[arm], state.faces[arm, check.face]
+        if not _has_room(state, arm) or view.pulls - view.pending > 4 * own.count + 4:
+            return True
+        least, most = leaning.mean_range(own, limits.high, limits.low, 1.0)
+        count, variance = min(count, own.count), variance + square((most - least) / 2)
+    gap = state.faces[check.hard, check.face].excess - state.faces[check.easy, check.face].excess
+    return count >= _FEWEST_CHECKED and gap / sqrt(variance) >= 2.6 - 0.4 * sqrt(count)

@@ -1,0 +1,66 @@
+"""What became of the declared trends, and how they lay the arms out."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from feasarm.engine.snapshot import Snapshot
+from feasarm.records import Layout
+from feasarm.requirements.ordering import NOBODY, parameters_of
+from feasarm.requirements.trends import Trend
+from feasarm.text import listing, quote
+
+
+def layout(snapshot: Snapshot, arms: Mapping[str, Any]) -> Layout | None:
+    """Along the parameter of the first trend."""
+    if (ordering := snapshot.design.ordering) is None:
+        return None
+    names, axis = list(arms), ordering.axes[0]
+    lines = (line[line != snapshot.design.baseline].tolist() for line in ordering.lines(0))
+    ranks, firsts = np.unique(ordering.ranks[:, 0], return_index=True)
+    return Layout(
+        axis,
+        tuple(tuple(names[at] for at in line) for line in lines if line),
+        tuple(parameters_of(arms[names[at]])[axis] for at in firsts[ranks != NOBODY]),
+    )
+
+
+def contradicted(snapshot: Snapshot) -> dict[Trend, tuple[int, int]]:
+    """Each trend that was dropped, with the easier and the harder arm that showed it false."""
+    ordering, criteria = snapshot.design.ordering, snapshot.design.criteria
+    return {
+        trend: (int(pair[0]), int(pair[1]))
+        for face, axis in np.argwhere(snapshot.contradictions[..., 0] != NOBODY).tolist()
+        for pair in [snapshot.contradictions[face, axis]]
+        for trend in criteria.trends
+        if ordering and trend.param == ordering.axes[axis]
+        if trend.metric in criteria.conditions[face].quantity.metrics
+    }
+
+
+def on_trends(snapshot: Snapshot, names: Sequence[str]) -> Iterator[str]:
+    ordering, criteria = snapshot.design.ordering, snapshot.design.criteria
+    for trend, (easier, harder) in contradicted(snapshot).items():
+        yield (
+            f"The results contradict {quote(trend.text)}: {listing([names[easier]])} does plainly "
+            f"worse than {listing([names[harder]])}. So that trend was dropped, with every verdict "
+            "that rested on it. Check whether it is declared the right way round."
+        )
+    for trend in criteria.trends if ordering else ():
+        assert ordering is not None
+        axis = ordering.axes.index(trend.param)
+        uses = [trend.metric in each.quantity.metrics for each in criteria.conditions]
+        kinds = np.unique(ordering.kinds[uses & (ordering.directions[:, axis] != 0)])
+        if not len(kinds):
+            yield (
+                f"The trend {quote(trend.text)} saves nothing. It serves a requirement only if "
+                "every metric in that has a trend that points the same way, and never serves a "
+                "percentile of pairs."
+            )
+        elif (ordering.easier[kinds][..., [axis, -1]] == NOBODY).all():
+            yield (
+                f"The trend {quote(trend.text)} saves nothing, since no two candidates differ in "
+                f"{quote(trend.param)} alone. Declare a trend for each parameter that changes "
+                "with it too, or leave those out."
+            )
