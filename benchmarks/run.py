@@ -15,6 +15,7 @@ import goals
 import growth
 import loops
 import paper
+import picks
 import planning
 import savings
 import settling
@@ -40,6 +41,7 @@ BENCHMARKS = {
     "traps": traps.measure,
     "gates": gates.measure,
     "growth": growth.measure,
+    "picks": picks.measure,
     "trends": trends.measure,
     "timings": timings.measure,
     "planning": planning.measure,

@@ -128,6 +128,18 @@ class Declarations:
     independent: bool = False
 
 
+class Range(NamedTuple):
+    """A budget: its median, between ends that hold it nine times in ten. Any may be infinite."""
+
+    low: float
+    typical: float
+    high: float
+
+    def __getitem__(self, key: Any) -> Any:
+        """By its name too, as in the JSON."""
+        return getattr(self, key) if isinstance(key, str) else tuple.__getitem__(self, key)
+
+
 class TimedRun(NamedTuple):
     """Times are in seconds, and `at` is when it ended. `memory` is its peak, in bytes."""
 
@@ -220,3 +232,7 @@ class Findings:
     assume: tuple[str, ...] = ()  # the trends that were declared
     contradicted: tuple[str, ...] = ()  # those of them that were dropped
     layout: Layout | None = None
+    units: Mapping[str, str] = field(default_factory=dict)  # of the metrics whose file says
+    shortlist: tuple[str, ...] = ()
+    needed: Range | None = None  # to decide the question
+    suggestion: tuple[float, Range] | None = None  # a ± for the objective, and the need with it

@@ -18,7 +18,6 @@ from feasarm.limits import LIMITS
 INPUTS = ROOT / "tests" / "inputs"
 HEIGHTS = {"Amber": (4, 54.8), "Birch": (4, 42.4)}
 H = "--arm variety --require 'height >= 50'"
-TOOLS = (ROOT / "docs/tables.md").read_text().partition("after `feasarm check`")[2].split("\n\n")[0]
 
 
 def arguments(folder, command):
@@ -28,17 +27,6 @@ def arguments(folder, command):
 
 def figures(result):
     return {arm.name: (arm.n, round(next(iter(arm.means.values())), 2)) for arm in result}
-
-
-@pytest.mark.parametrize("command", re.findall(r"\| `([^`]*)` \|$", TOOLS, re.MULTILINE))
-def test_each_tools_command_tells_the_good_arm_from_the_bad(command, cli):
-    answer = json.loads(cli(*arguments(INPUTS / "tools", command), "--json").stdout)
-    (good,), (bad,) = answer["feasible"], answer["infeasible"]
-    assert re.search("good|GaussianNB", good)
-    assert re.search("bad|Dummy", bad)
-    assert [arm["n"] + arm["failures"] for arm in answer["arms"]] == [6, 6]
-    failing = command.startswith(("k6", "locust", "promptfoo", "optuna", "mlflow"))
-    assert sum(arm["failures"] for arm in answer["arms"]) == failing
 
 
 @pytest.mark.parametrize(
@@ -79,8 +67,6 @@ def test_shapes(command, expected, cli):
         (f"shapes/units_row.csv {H} --only variety=Ambre", "no row with 'Ambre'.*'Amber'"),
         ("tools/promptfoo.json --arm model --require 'success >= 0.5'", "It has.*'provider.id'"),
         ("tools/hyperfine.json --arm command --require 'times <= 1' --require 'user <= 1'", "6 under 'times' and 1 under 'user'"),
-        ("tools/lm-eval/*/*.jsonl --arm folder --require 'exact_match >= 0.5'", "--only 'filter="),
-        ("tools/lm-eval/*/*.jsonl --arm file --only filter=strict-match --require 'exact_match >= 0.5'", "--arm folder"),
     ],
 )  # fmt: skip
 def test_refusals(command, message, cli):

@@ -8,7 +8,7 @@ import click
 
 import feasarm as fa
 from feasarm.cli import options
-from feasarm.cli.output import BROKE, INTERRUPTED, check_outputs, deliver, say
+from feasarm.cli.output import BROKE, INTERRUPTED, check_outputs, deliver, print_json, say, warn
 
 
 @click.command()
@@ -46,10 +46,25 @@ def check(
     """Give verdicts from the rows already collected.
 
     A TABLE has a row for each measurement: CSV, TSV, JSON, JSON Lines, xlsx or Parquet, perhaps
-    compressed, or - for standard input.
+    compressed, or - for standard input. It may also be the file of a tool such as hyperfine, JMH,
+    k6 or promptfoo. With no --require, this lists the candidates and metrics that it has.
     """
+    if not any([gate, outputs, *map(keywords.get, ("require", "minimize", "maximize"))]):
+        _list(tables, as_json, keywords)
+        return
     check_outputs(outputs, *tables)
     deliver(fa.check(tables, **keywords), as_json, outputs, gate)
+
+
+def _list(tables: tuple[str, ...], as_json: bool, keywords: dict[str, Any]) -> None:
+    from feasarm.offline.inventory import inventory
+    from feasarm.tables.source import ReadOptions
+
+    reading = ReadOptions(**{key: keywords[key] for key in vars(ReadOptions())})
+    found = inventory(tables, keywords["arm"], reading, tables)
+    print_json(vars(found)) if as_json else click.echo(found)
+    for note in found.warnings:
+        warn(note)
 
 
 @click.command()

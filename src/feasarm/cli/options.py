@@ -19,6 +19,10 @@ def together(*decorators: Decorator) -> Decorator:
     return apply
 
 
+def _if_any(_context: object, _option: object, given: tuple[str, ...]) -> Any:
+    return given or None
+
+
 def _ranges(_context: object, _option: object, given: tuple[str, ...]) -> Any:
     ranges = {}
     for text in given:
@@ -36,7 +40,7 @@ def _ranges(_context: object, _option: object, given: tuple[str, ...]) -> Any:
 
 
 def arm(**settings: Any) -> Decorator:
-    text = "The column that names the arm. Repeat it if several do. Or: file, folder."
+    text = "The column that names the candidate, or file or folder. Repeat it if several do."
     return click.option("--arm", multiple=True, metavar="COLUMN", help=text, **settings)
 
 
@@ -85,7 +89,7 @@ goal = together(
     ),
     click.option("--maximize", metavar="TEXT", help='Likewise, as in "accuracy +- 2%".'),
     click.option(
-        "--assume", multiple=True, callback=lambda _context, _option, given: given or None,
+        "--assume", multiple=True, callback=_if_any,
         metavar="TREND", help='Such as "latency rises with rate", to measure less. Repeat it.',
     ),
 )  # fmt: skip
@@ -166,6 +170,10 @@ shaping = together(
         help="Keep these rows. Repeat it.",
     ),
     click.option("--wide", metavar="METRIC", help="Each arm has a column, which holds this."),
+    click.option(
+        "--pool", multiple=True, metavar="NAME", callback=_if_any,
+        help="Merge a tool's candidates that differ only in this.",
+    ),
     click.option("--exact-names", is_flag=True, help="Take no arm for a total or a misspelling."),
     reading,
 )  # fmt: skip

@@ -31,8 +31,8 @@ def _table_keywords(keywords: dict[str, Any]) -> dict[str, Any]:
 
     keys = ("arm", "require", "ranges", "tolerance", *vars(ReadOptions()))
     given = {key: value for key in keys if (value := keywords.pop(key))}
-    if "wide" in given:
-        given["arm"] = None
+    if "wide" in given or "require" in given:  # A known tool's file needs no column either.
+        given.setdefault("arm", None)
     if "arm" in given and (keywords["minimize"] or keywords["maximize"]):
         given.setdefault("require", ())
     if given and not {"arm", "require"} <= given.keys():
@@ -61,6 +61,8 @@ def _problem(sources: Sequence[str], name: str | None) -> tuple["Problem", float
 @click.option("--error", type=float, default=0.05, help="The chance of any wrong arm to aim for.")
 @options.confidence(None)
 @options.cost
+@click.option("--baseline", metavar="ARM", help="The candidate that baseline(metric) stands for.")
+@options.item
 @click.option("--items", type=int, help="The size of a finite test set.")
 @options.together(options.seed, options.shaping, options.as_json)
 def plan(sources: tuple[str, ...], name: str | None, as_json: bool, **keywords: Any) -> None:

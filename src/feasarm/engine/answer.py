@@ -3,6 +3,7 @@
 import math
 
 from feasarm.compiled import call, compilable, inline
+from feasarm.compiled.arithmetic import sqrt, square
 from feasarm.engine import edge, guessing
 from feasarm.engine.state import State
 from feasarm.evidence.layout import OVERTURNED
@@ -10,16 +11,20 @@ from feasarm.evidence.mean_test import mean_at_worst
 from feasarm.goals import choice
 from feasarm.goals.goal import ACCEPTED, BASELINE
 
+_CAUTION = 0.5  # standard errors
+_RISK = 2.0  # An infeasible pick is as bad as one that is so many of the arms' spreads worse.
+
 
 @compilable
 def answer(state: State) -> int:
     """Write the chosen arms to the start of `state.best`, and return their number."""
     evidence, links = state.evidence, state.links[0]
+    spread = call(links.rank, (state,)) if links.rank.function else 0.0
     if links.survey.function:
         call(links.survey, (state, 0))
     for arm in range(len(state.arms)):
         candidate = state.candidates[arm]
-        assess(state, arm)
+        assess(state, arm, spread)
         if links.survey.function and not candidate.proved and candidate.status != BASELINE:
             _heed_trends(state, arm)
         candidate.eligible &= not state.arms[arm].doubtful
@@ -31,18 +36,36 @@ def answer(state: State) -> int:
 
 
 @inline
-def assess(state: State, arm: int) -> None:
-    """Note the arm's guess, its merit if that is measured, and whether it may lead."""
+def assess(state: State, arm: int, spread: float) -> None:
+    """Note the arm's guess, its merit if that is measured, and whether it may lead.
+
+    The ranking must be fresh. It gives the `spread` of the arms' true means.
+    """
     candidate = state.candidates[arm]
     if len(state.leaders.arms):
-        scores = state.evidence.rules[0].scores
-        test, tally = state.evidence.tests[scores], state.evidence.tallies[arm, scores]
-        candidate.merit = candidate.score_total / candidate.scores
-        if tally.unsure and tally.count and tally.seen == tally.items:  # It can claim no more.
-            candidate.merit = mean_at_worst(test, tally)
+        candidate.merit = _merit(state, arm, spread) if candidate.scores else math.nan
     candidate.guess = guessing.guess(state, arm)
     has_merit = not math.isnan(candidate.merit)
     candidate.eligible = candidate.guess > 0 and has_merit and not is_overturned(state, arm)
+
+
+@inline
+def _merit(state: State, arm: int, spread: float) -> float:
+    """Its likely mean, made worse for what is unsure of that and of its being feasible."""
+    candidate, view, scores = state.candidates[arm], state.arms[arm], state.evidence.rules[0].scores
+    test, tally = state.evidence.tests[scores], state.evidence.tallies[arm, scores]
+    if tally.unsure and tally.count and tally.seen == tally.items:  # It can claim no more.
+        return mean_at_worst(test, tally)
+    if view.pulls - view.pending == view.items:
+        return candidate.estimate
+    risk = 0.0
+    for face in state.faces[arm, : 0 if view.settled else state.faces.shape[1]]:
+        variance = face.squares + face.count * square(face.excess)
+        errors = (
+            (face.tolerance - face.excess) * face.count / sqrt(variance) if variance > 0 else 0.0
+        )
+        risk += 1 / (2 + 3 * errors * max(errors, 1.0)) if errors > 0 else 0.5
+    return candidate.estimate + _CAUTION * candidate.error + _RISK * spread * min(risk, 1.0)
 
 
 @inline

@@ -121,6 +121,14 @@ class Design:
             for where, paired in self.criteria.streams
         ]
 
+    @property
+    def ranked_items(self) -> int:
+        """How many items a measured objective's best guess allows for the difficulty of."""
+        score, orders = self.criteria.score, self.orders
+        if not score or orders.is_endless or not orders.common or self.steered[score.stream]:
+            return 0
+        return int(orders.items.max() + 1 if len(orders.items) else orders.sizes.max())
+
     @cached_property
     def slice_orders(self) -> dict[Slice | None, Orders]:
         members = self.criteria.members

@@ -30,8 +30,12 @@ def take_in(state: State, arm: int, row: Floats, stream: int) -> None:
 def _update_score(state: State, arm: int, row: Floats, stream: int) -> None:
     forms, index = state.evidence.forms, state.evidence.rules[0].scores
     if forms.heads[index].stream == stream and not math.isnan(evaluate(forms, index, row)):
-        state.candidates[arm].scores += 1
-        state.candidates[arm].score_total += evaluate(forms, index, row)
+        own, score = state.candidates[arm], evaluate(forms, index, row)
+        if own.scores:
+            own.score_squares += (
+                square(score - own.score_total / own.scores) * own.scores / (own.scores + 1)
+            )
+        own.scores, own.score_total = own.scores + 1, own.score_total + score
 
 
 @inline

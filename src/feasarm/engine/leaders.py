@@ -6,21 +6,17 @@ Leaders are chosen again whenever the trials have grown by a twentieth, which ad
 
 import math
 
-import numpy as np
-
-from feasarm.compiled import Record, compilable, inline
-from feasarm.compiled.arithmetic import sqrt
+from feasarm.compiled import Record, call, compilable, inline
+from feasarm.compiled.arithmetic import sqrt, square
 from feasarm.engine import answer, choosing, judging, row_table
 from feasarm.engine.state import State
 from feasarm.engine.streams import Streams, partners_item, sat_out
 from feasarm.evidence import duels
-from feasarm.evidence.tally import EXACT, UNPROVEN, average, restart, unseen
+from feasarm.evidence.tally import EXACT, UNPROVEN, restart
 from feasarm.goals.choice import best_eligible
 from feasarm.goals.goal import BASELINE, REJECTED
 
 _GROWTH = 1.05
-_CAUTION = 1.0  # standard errors against a mean, so that a few lucky results make no leader
-_POOLED = 3.0  # how many results the variance of all arms counts for in one arm's
 
 
 def follow(state: State, arm: int) -> float:
@@ -38,10 +34,14 @@ def follow(state: State, arm: int) -> float:
     if arm < 0 or schedule.clock >= schedule.next_nomination or progress.open == 0:
         clock = schedule.clock
         schedule.next_nomination = max(clock * _GROWTH, clock + len(state.arms) / 2)
+        spread = call(state.links[0].rank, (state,))
+        for each in range(len(state.arms)):
+            view, ranked = state.arms[each], state.candidates[each]
+            view.estimate, view.error = ranked.estimate, ranked.error
         for turn in range(2):  # The leaders stay if they have decided the question.
             for each in range(len(state.arms)):
                 _update(state, each)
-            if turn or progress.decided or not _nominate(state):
+            if turn or progress.decided or not _nominate(state, spread):
                 break
     return 0.0
 
@@ -69,6 +69,7 @@ def duel_item(streams: Streams, stream: int, arm: int, other: int, slot: int) ->
 @compilable
 def _update(state: State, rival: int) -> None:
     view, leaders, beaten, worse = state.arms[rival], state.leaders, EXACT, math.inf
+    view.behind = math.inf
     duelling = not view.leads and state.candidates[rival].status not in (REJECTED, BASELINE)
     for place in range(len(leaders.arms)):
         leader, duel = leaders.arms[place], leaders.duels.each[place, rival]
@@ -79,6 +80,12 @@ def _update(state: State, rival: int) -> None:
         grade = duels.grade(state.evidence, leaders.duels, duel, leader, rival)
         beaten, duel.is_lost = min(beaten, grade), grade > 0
         if not grade:
+            ahead, error = (
+                state.arms[leader],
+                sqrt(square(state.arms[leader].error) + square(view.error)),
+            )
+            gap = max(view.estimate - ahead.estimate + leaders.duels.test[0].offset, 0.0)
+            view.behind = min(view.behind, min(gap / error, 1e3) if error > 0 else 0.0)
             worse = min(worse, max(duels.lead(state.evidence, duel, leader, rival), -0.5))
             if (waits or duel.leader_needs > 0) and not duel.waits:
                 leaders.waiting[place, 0] += 1
@@ -121,16 +128,13 @@ def _catch_up(state: State, duel: Record, leader: int, rival: int) -> bool:
 
 
 @inline
-def _nominate(state: State) -> bool:
-    """Make the arms with the best cautious means the leaders, and say whether they changed."""
+def _nominate(state: State, spread: float) -> bool:
+    """Make the arms with the best merits the leaders, and say whether they changed."""
     tallies, places = state.evidence.tallies[:, state.evidence.rules[0].scores], state.leaders.arms
-    squares, count, changed, free = 0.0, 1.0, False, 0
-    for tally in tallies:
-        squares, count = squares + tally.squares, count + max(tally.count - 1, 0)
+    changed, free = False, 0
     for arm in range(len(state.arms)):
-        answer.assess(state, arm)
+        answer.assess(state, arm, spread)
         state.candidates[arm].eligible &= tallies[arm].count + tallies[arm].known > 0
-        state.candidates[arm].merit = _cautious_mean(tallies[arm], squares / count)
     best = state.best[: best_eligible(state.candidates, state.best[: len(places)])]
     for place in range(len(places)):
         if places[place] >= 0 and places[place] not in best:
@@ -142,16 +146,6 @@ def _nominate(state: State) -> bool:
             _install(state, free, arm)
             changed = True
     return changed
-
-
-@inline
-def _cautious_mean(tally: Record, pooled: float) -> float:
-    """It is rounded, so that arms which tie on all items go by their order."""
-    variance = (tally.squares + _POOLED * pooled) / (max(tally.count - 1, 0) + _POOLED)
-    share_left = unseen(tally) if tally.count else 1.0
-    error = sqrt(variance * share_left / max(tally.count + tally.known, 1))
-    merit, grain = average(tally) + _CAUTION * error, 1e-10 * sqrt(pooled)
-    return np.rint(merit / grain) * grain if grain > 0 else merit
 
 
 @inline

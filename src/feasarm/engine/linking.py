@@ -1,7 +1,7 @@
 """Which functions a game calls through its links. Only those are ever compiled for it."""
 
 from feasarm.compiled import Callee
-from feasarm.engine import edge, implying, leaders, reading, rounds, routing
+from feasarm.engine import edge, implying, leaders, ranking, reading, rounds, routing
 from feasarm.engine.design import Design
 from feasarm.engine.state import State
 from feasarm.evidence import curved, forecast, polyhedral, weighing
@@ -42,4 +42,5 @@ def link(design: Design, geometry: Geometry | None, state: State, lean: bool) ->
         callees.append(Callee(links.survey, edge.survey, (state, 0)))
     if criteria.score:
         callees.append(Callee(links.follow, leaders.follow, (state, 0)))
+        callees.append(Callee(links.rank, ranking.fit, (state,)))
     return callees

@@ -11,6 +11,7 @@ from feasarm.engine import spending
 from feasarm.engine.design import Design
 from feasarm.engine.implying import AGAINST
 from feasarm.engine.state import State
+from feasarm.engine.trend_state import ASIDE
 from feasarm.evidence.forecast import more_needed
 from feasarm.evidence.layout import Evidence
 from feasarm.evidence.proofs import Proofs, read_proofs
@@ -37,7 +38,11 @@ class Snapshot:
     weighed: Integers  # (arms, streams): the slots before this one are in the evidence
     statuses: Integers
     merits: Floats  # by the objective, where less is better; NaN if there is none
-    objective_errors: Floats  # the standard error of a measured one, were its items a sample
+    candidates: Records  # with what ranking.py makes of a measured objective
+    faces: Records  # (arms, faces): the estimates
+    tests: Records
+    scores_test: int  # the first of a measured objective's two
+    is_aside: Flags  # Trends are expected to settle it.
     rests_on: Flags  # a decided answer depends on its status
     status_grades: Integers  # of the proof behind that, which may be its duels
     leaders: Integers
@@ -86,7 +91,11 @@ def take_snapshot(design: Design, state: State, chosen: Integers, done: bool) ->
         weighed=state.streams.cursors["read"].copy(),
         statuses=statuses,
         merits=candidates["merit"] if design.criteria.objective else np.full(len(arms), np.nan),
-        objective_errors=_objective_errors(design, evidence),
+        candidates=candidates,
+        faces=state.faces.copy(),
+        tests=evidence.tests.copy(),
+        scores_test=int(evidence.rules[0].scores),
+        is_aside=arms["role"] == ASIDE,
         rests_on=design.goal.rests_on(statuses, chosen),
         status_grades=np.where(statuses == DOUBTFUL, APPROXIMATE, grades),
         leaders=state.leaders.arms[places],
@@ -125,13 +134,6 @@ def _stopped(state: State, done: bool) -> Stop | None:
     return "items" if is_finite and spending.room(budget) > 0 and not is_held_back else "budget"
 
 
-def _objective_errors(design: Design, evidence: Evidence) -> Floats:
-    if not design.criteria.score:
-        return np.zeros(design.arms)
-    tallies = evidence.tallies[:, evidence.rules[0].scores]
-    return np.sqrt(tallies["squares"]) / tallies["count"].clip(1)
-
-
 def _sources(
     state: State, implied: Integers, proofs: Proofs, limiting: Integers
 ) -> dict[int, list[int]]:
@@ -160,8 +162,8 @@ def _limiting(state: State, proofs: Proofs) -> Integers:
         # One observation's worth of the spread over all arms stands in where an arm has none.
         spread = (squares + excess**2).sum(axis=0) / count.sum(axis=0)
         score = np.arctan(np.nan_to_num(excess * count / np.sqrt(squares + spread)))
-    # Before that: a face that is proved to fail, one that looks so, then one with no data.
+    # Before that: a face that is proved to fail, one that looks so, then one not proved to pass.
     violated = state.faces["violated"]
     proved = proofs.failed[:, : score.shape[1]] & violated
-    score += 4 * (count == 0) + 8 * violated + 16 * proved
+    score += 4 * ~proofs.passed[:, : score.shape[1]] + 8 * violated + 16 * proved
     return score.argmax(axis=1)

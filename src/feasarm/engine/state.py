@@ -82,6 +82,7 @@ _LINKS = struct(  # A link that a game does not need leads nowhere.
     read=LINK,  # the engine's own
     route=LINK,
     follow=LINK,
+    rank=LINK,
     imply=LINK,
     survey=LINK,
 )
@@ -96,6 +97,13 @@ class Leaders(NamedTuple):
         Integers  # (places, 1 + arms): a count, then the rivals whose duels wait for the leader
     )
     duels: Duels
+
+
+class Ranking(NamedTuple):
+    """Scratch for ranking.py. It has no items unless all arms meet the same ones at random."""
+
+    arms: Floats
+    items: Floats
 
 
 class State(NamedTuple):
@@ -118,6 +126,7 @@ class State(NamedTuple):
     table: RowTable
     streams: Streams
     leaders: Leaders
+    ranking: Ranking
     trends: Trends
     evidence: Evidence
 
@@ -181,6 +190,7 @@ def new_state(design: Design, geometry: Geometry | None, lean: bool) -> State:
             waiting=np.zeros((places, 1 + count), np.int64),
             duels=new_duels(places, count, design.goal.tolerance),
         ),
+        ranking=Ranking(np.zeros((count * bool(places), 3)), np.zeros((design.ranked_items, 2))),
         trends=new_trends(design, evidence.columns),
         evidence=evidence,
     )

@@ -1,9 +1,11 @@
 """About how many more measurements would settle an arm, if its means stay where they are."""
 
 import math
+from typing import Any
 
 import numpy as np
 
+from feasarm.checks import Floats
 from feasarm.compiled import Record, Records, compilable, inline
 from feasarm.compiled.arithmetic import log, sqrt, square
 from feasarm.evidence import betting, mean_test, polyhedral, student, tails
@@ -121,6 +123,19 @@ def _student_count(room: float, variance: float, level: float) -> float:
 @inline
 def _from_pool(tally: Record, count: float) -> float:
     return 1 / (1 / count + 1 / pool(tally))
+
+
+def usual_counts(
+    room: Floats, variance: Floats, high: Any, support: Any, level: Floats, items: Floats
+) -> Floats:
+    """The values that tests usually take in all, for whole arrays of means at once."""
+    with np.errstate(all="ignore"):
+        mean_square = variance + room**2
+        bet = room / np.maximum(mean_square, room * high)
+        by_bets = (_BETTING_PRICE - np.log(level)) / (bet * room - bet**2 * mean_square / 2)
+        testing = 2 * (_STUDENT_PRICE - np.log(level)) * (variance / room**2 + 0.5)
+        counts = np.where(support != UNPROVEN, by_bets, np.maximum(testing, student.MINIMUM))
+        return np.asarray(1 / (1 / np.nan_to_num(counts, nan=np.inf) + 1 / items))
 
 
 def fewest_ever(low: float, high: float, level: float) -> float:

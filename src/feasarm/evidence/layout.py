@@ -44,6 +44,8 @@ RULES = struct(
     has_unknown="?",  # Some value has been unknown, so each test's `worst` is kept up.
 )
 _SUMS_PORTION = 0.5  # of the share for failing, where a face has 1
+_BOLDER = 60.0  # Pairs are compared to find large effects, and this moves the bets toward those.
+_CROSS_CHECK_PORTION = 0.1  # of the share for failing, where another face has 1
 _RAREST_COUNT = 50  # A count that is above 1 once in this many is not to be taken for 0 or 1.
 
 
@@ -131,21 +133,32 @@ def _tests(
         binary = form.span(as_binary)[1] < form.span(declared)[1] == math.inf
         low, high = form.span(as_binary if binary else declared)
         stream = criteria.streams[form.stream]
-        plan = plan_for_pairs() if stream.paired and len(form.terms) > 1 else plan_for(low, high)
+        plan = plan_for(low, high)
+        if stream.paired:  # An indicator is always at one of its limits, and a difference seldom.
+            plan = plan_for_pairs() if len(form.terms) > 1 else plan_for(low, _BOLDER * high)
         limits = {"plan": plan, "offset": form.offset, "high": high, "binary": binary}
         tests.append(limits | {"excused": stream.where in criteria.excused} | fields)
         forms.append(form)
 
     counts = Counter(face.nominal.stream for face in criteria.faces)
     summed = [stream for stream, count in counts.items() if count > 1 and with_sums]
-    portion = 1 / max(len(criteria.faces) + _SUMS_PORTION * len(summed), 1)
+    parts = [
+        _CROSS_CHECK_PORTION if at in criteria.cross_checks else 1
+        for at in range(len(criteria.faces))
+    ]
+    portion = 1 / max(sum(parts) + _SUMS_PORTION * len(summed), 1)
     passing = portion if criteria.trends else 1.0  # Under trends any one face may be passed on.
     for at, face in enumerate(criteria.faces):
         low, high = face.nominal.span(as_binary)
         plausible, ties_pass = low < 0 < high, not face.nominal.open
         add(face.lenient, plausible=plausible, portion=passing, takes_ties=ties_pass, passes=True)
         tests[-1]["is_cross_check"] = at in criteria.cross_checks
-        add(face.strict.negated(), plausible=plausible, portion=portion, takes_ties=not ties_pass)
+        add(
+            face.strict.negated(),
+            plausible=plausible,
+            portion=portion * parts[at],
+            takes_ties=not ties_pass,
+        )
     if criteria.trends and criteria.excused:
         tests += [test | {"excused": False} for test in tests]
         forms *= 2

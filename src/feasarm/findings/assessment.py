@@ -7,14 +7,18 @@ from typing import Any
 
 import numpy as np
 
+from feasarm.checks import Integers
 from feasarm.engine.snapshot import Snapshot
 from feasarm.evidence.tally import APPROXIMATE, EXACT
 from feasarm.findings import estimates, reasons, trends
 from feasarm.findings.baselines import leads, on_baseline
 from feasarm.findings.cautions import cautions
 from feasarm.findings.history import History
+from feasarm.findings.needs import Needs
+from feasarm.findings.possibilities import possibilities
+from feasarm.findings.shortlist import shortlist
 from feasarm.findings.streams import estimated_by, read_by
-from feasarm.records import Bound, Findings, Verdict
+from feasarm.records import Bound, Findings, Range, Verdict
 from feasarm.requirements.conditions import Quantity
 from feasarm.requirements.criteria import Stream
 from feasarm.requirements.percents import is_in_percent
@@ -104,6 +108,7 @@ def assess(
     baseline = None if design.baseline is None else verdicts.pop(design.baseline)
     grade = snapshot.status_grades[snapshot.rests_on].min(initial=EXACT)
     sizes = set(design.orders.sizes.tolist())
+    listed, to_decide, suggestion = _prospects(snapshot)
     return Findings(
         verdicts=tuple(verdicts),
         requirements=tuple(dict.fromkeys(each.text for each in criteria.conditions) or texts),
@@ -121,7 +126,7 @@ def assess(
             *notes,
             *trends.on_trends(snapshot, names),
             *reasons.on_guards(snapshot, names),
-            *reasons.on_ties(snapshot, names),
+            *reasons.on_leaders(snapshot, names),
             *on_baseline(snapshot, names, means),
             *cautions(snapshot, names, good, failures),
         ),
@@ -137,10 +142,25 @@ def assess(
         baseline_leads=leads(snapshot, means),
         assume=tuple(each.text for each in criteria.trends),
         contradicted=tuple(each.text for each in trends.contradicted(snapshot)),
+        shortlist=tuple(names[at] for at in listed),
+        needed=to_decide,
+        suggestion=suggestion,
         layout=trends.layout(snapshot, arms),
         scope="population" if design.is_sample else "items",
         items=int(sizes.pop()) if len(sizes) == 1 and not design.orders.is_endless else None,
     )
+
+
+def _prospects(snapshot: Snapshot) -> tuple[Integers, Range | None, tuple[float, Range] | None]:
+    """The shortlist, what it would take to decide, and a ± that would make that less."""
+    if snapshot.decided:
+        return snapshot.chosen, None, None
+    listed = shortlist(snapshot, possible := possibilities(snapshot))
+    if snapshot.design.confidence is None or not snapshot.whole.any():
+        return listed, None, None
+    needs, is_measured = Needs(snapshot, possible), snapshot.design.criteria.score is not None
+    suggestion = needs.suggested_tolerance() if is_measured else None
+    return listed, needs.to_decide(snapshot.design.goal.tolerance), suggestion
 
 
 def _approximate_for(snapshot: Snapshot) -> tuple[str, ...]:

@@ -31,8 +31,11 @@ def leads(snapshot: Snapshot, means: Mapping[str, Sequence[float]]) -> bool:
     baseline, objective = snapshot.design.baseline, snapshot.design.criteria.objective
     if baseline is None or objective is None or not len(snapshot.chosen):
         return False
-    own = objective.sign * means[objective.quantity.label][baseline]
-    return bool(own < snapshot.merits[snapshot.chosen[0]] - objective.tolerance)
+    own, best = (
+        objective.sign * means[objective.quantity.label][at]
+        for at in (baseline, snapshot.chosen[0])
+    )
+    return bool(own < best - objective.tolerance)
 
 
 def _on_factors(condition: Condition, own: Mapping[str, float]) -> Iterator[str]:

@@ -9,7 +9,7 @@ from feasarm.goals.every_arm import EveryArm
 from feasarm.goals.goal import BEATEN, DOUBTFUL, OPEN, REJECTED
 from feasarm.records import GoalSummary
 from feasarm.requirements.conditions import is_price
-from feasarm.text import listing, number, quote
+from feasarm.text import listing, quote
 
 
 def goal_summary(snapshot: Snapshot) -> GoalSummary | None:
@@ -81,38 +81,20 @@ def on_guards(snapshot: Snapshot, names: Sequence[str]) -> Iterator[str]:
             )
 
 
-def on_ties(snapshot: Snapshot, names: Sequence[str]) -> Iterator[str]:
-    """Suggest a ±, when arms that are close in the objective have used up the budget or items."""
+def on_leaders(snapshot: Snapshot, names: Sequence[str]) -> Iterator[str]:
+    """What a reader should know of a leader that ties, or that its missing results hold back."""
     objective, leaders = snapshot.design.criteria.objective, snapshot.leaders
     if objective is None or not objective.is_measured or not len(leaders) or not snapshot.stopped:
         return
-    gaps = np.abs(snapshot.merits - snapshot.merits[leaders].max())
-    rivals = (snapshot.guesses > 0) & ~np.isin(np.arange(len(names)), leaders)
-    spent = (
-        (snapshot.statuses == BEATEN)
-        & snapshot.exhausted
-        & (gaps <= 1e-13 * np.abs(snapshot.merits))
-    )
-    close = rivals & ((snapshot.statuses == OPEN) | spent) & ~np.isnan(gaps)
-    if not close.any() or (snapshot.decided and objective.tolerance):
-        return
-    if (gappy := leaders[snapshot.whole[leaders] < snapshot.finished[leaders]]).size:
+    gappy = leaders[snapshot.whole[leaders] < snapshot.finished[leaders]]
+    if len(gappy) and not snapshot.decided:
         yield (
             f"{listing(names[at] for at in gappy)} leads, but has failed or blank trials. It is "
             "not chosen for good while those, at their worst, would put it behind another arm."
         )
-    enough = float(
-        f"{max(snapshot.objective_errors[close].max() * 5, 2 * objective.tolerance):.1g}"
-    )
-    keyword, text = "maximize" if objective.maximize else "minimize", objective.quantity.label
-    if objective.quantity.where:
-        text = text.removesuffix(f" {objective.quantity.where}")
-    example = f"{text} ± {number(enough or 0.01)} {objective.quantity.where or ''}".strip()
-    arms = listing((names[at] for at in [*leaders, *np.flatnonzero(close)]), 4)
-    outcome = (
-        "tie on all items, so the first is chosen" if snapshot.decided else "are not told apart"
-    )
-    yield (
-        f"{arms} {outcome}. If a small difference does not matter, a ± decides it sooner, as in "
-        f"{keyword}={quote(example)}."
-    )
+    gaps = np.abs(snapshot.merits - snapshot.merits[leaders].max())
+    ties = (snapshot.statuses == BEATEN) & snapshot.exhausted & (snapshot.guesses > 0)
+    ties &= gaps <= 1e-13 * np.abs(snapshot.merits)
+    if snapshot.decided and ties.any() and not objective.tolerance:
+        arms = listing((names[at] for at in [*leaders, *np.flatnonzero(ties)]), 4)
+        yield f"{arms} tie on all items, so the first is chosen."

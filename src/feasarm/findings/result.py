@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from feasarm.errors import InputError, UnknownArmError, missing_extra
-from feasarm.records import Findings, Stop, Verdict
+from feasarm.records import Findings, Range, Stop, Verdict
 from feasarm.report.gates import gate_outcome
 from feasarm.text import for_stdout, quote, suggest
 
@@ -40,6 +40,19 @@ class Result:
     def chosen(self) -> list[str]:
         """The goal's answer, best first; a best guess until `decided`. With no goal, `feasible`."""
         return list(self._findings.chosen)
+
+    @property
+    def shortlist(self) -> list[str]:
+        """The arms that may still be the answer, most promising first; `chosen` once decided."""
+        return list(self._findings.shortlist)
+
+    @property
+    def needed(self) -> Range | None:
+        """The further spending that would decide the question, as `low`, `typical` and `high`.
+
+        It is None once that is decided, and before there is any result.
+        """
+        return self._findings.needed
 
     @property
     def decided(self) -> bool:

@@ -12,8 +12,10 @@ from feasarm.checks import Floats, Integers
 from feasarm.engine.engine import Engine
 from feasarm.engine.orders import Orders, twins
 from feasarm.engine.snapshot import Snapshot
+from feasarm.errors import RequirementError
 from feasarm.findings.result import Result
 from feasarm.goals.question import DEFAULTS, Question, spelling_out
+from feasarm.offline.inventory import inventory
 from feasarm.offline.reading import read_table
 from feasarm.offline.table import Table, TableKeywords
 from feasarm.randomness import scramble
@@ -28,7 +30,7 @@ def check(
     table: Any,
     *,
     arm: str | Sequence[str] | None = None,
-    require: Require,
+    require: Require = (),
     item: str | Sequence[str] | None = None,
     params: Mapping[str, Mapping[str, Any]] | None = None,
     **keywords: Unpack[TableKeywords],
@@ -38,15 +40,19 @@ def check(
     Args:
         table: a path, "-" for standard input, a frame, a list of dicts or a dict of columns; or a
             list of those.
-        arm: the column, or columns, that name the arm; or "file" or "folder".
+        arm: the column, or columns, that name the arm; or "file" or "folder". For a file that a
+            known tool wrote, it and `item` are by default the tool's own.
         item: the column, or columns, that name the test item. Arms are paired by it, and the rows
             of one arm and item are one observation.
         params: parameters by the arm's name, such as a price that the table lacks.
-        only, wide, exact_names, encoding, sheet, decimal: how to read the table.
+        only, wide, pool, exact_names, encoding, sheet, decimal: how to read the table.
 
     The other arguments are as for `Study`. Checking again as rows are added is safe.
     """
     question = Question.of(require, keywords, TableKeywords)
+    if not (question.require or question.objective):
+        found = inventory(table, arm, read_options(keywords, DEFAULTS), ["FILE"])
+        raise RequirementError(f"Nothing is required. {found}")
     checks.probability("confidence", question.confidence)
     question = dataclasses.replace(question, scope=question.scope or "population")
     read = read_table(table, question, read_options(keywords, DEFAULTS), arm, item, params)

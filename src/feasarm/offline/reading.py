@@ -65,6 +65,7 @@ def read_table(
         columns={key: xs for key, xs in others if key == cost or key in criteria.ranges},
         booleans=binary_columns(read.columns, read.values) & complete | read.booleans,
         notes=read.warnings,
+        units=read.units,
     )
     if table.has_items:
         table = combined(table, read)

@@ -1,6 +1,7 @@
 """A table and a question about it, as the engine takes them."""
 
 import dataclasses
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -39,6 +40,7 @@ class Table:
     columns: dict[str, Floats]  # the cost, and whatever else was read beside the metrics
     booleans: frozenset[str]
     notes: tuple[str, ...]
+    units: Mapping[str, str]
     repeats: History | None = None
     unlike: Flags | None = None  # see evidence/samples.py
     blocks: Integers | None = None  # if some arm's rows follow each other
@@ -77,6 +79,7 @@ class Table:
         return dataclasses.replace(
             findings,
             items=findings.items if self.has_items else None,
+            units=self.units,
             declared=Declarations(independent=self.question.independent),
         )
 

@@ -2,35 +2,34 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
+from feasarm.records import Range
 from feasarm.report.data import strict
 from feasarm.text import for_stdout, listing, number, printable
 
 COVERAGE = 0.9
 
 
-class Range(NamedTuple):
-    """A budget: its median, between ends that hold it nine times in ten. Any may be infinite."""
-
-    low: float
-    typical: float
-    high: float
-
-
 @dataclass(frozen=True)
 class Prospect:
-    """How many arms a budget would settle, and the chance that it decides the question."""
+    """How many arms a budget would settle, and the chance that it decides the question.
+
+    `right` is the chance that the answer is right, decided or not. With an objective, `shortfall`
+    is how much worse than the best the pick is on average, in the objective's own units.
+    """
 
     budget: float
     low: int
     typical: int
     high: int
     decided: float
+    right: float = 0.0
+    shortfall: float | None = None
 
-    def __getitem__(self, name: str) -> float:
+    def __getitem__(self, name: str) -> Any:
         """As in the JSON."""
-        return float(vars(self)[name])
+        return vars(self)[name]
 
 
 @dataclass(frozen=True)

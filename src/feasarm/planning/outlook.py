@@ -18,7 +18,9 @@ def round_budgets(least: float, most: float) -> Floats:
     return np.append(budgets[(budgets >= least) & (budgets < most)], most)
 
 
-def outlook(budgets: Floats, games: Sequence[Totals], so_far: Prospect) -> list[Prospect]:
+def outlook(
+    budgets: Floats, games: Sequence[Totals], so_far: Prospect, has_objective: bool
+) -> list[Prospect]:
     """Up to the first budget that decided every game. Games start afresh, but a study keeps
     what it has reached `so_far`.
     """
@@ -26,10 +28,19 @@ def outlook(budgets: Floats, games: Sequence[Totals], so_far: Prospect) -> list[
     counts = np.sort([game.settled[:-1] for game in games], axis=0).clip(so_far.low)
     ends = np.array([game.sums[0] if game.sums[3] else np.inf for game in games])
     ends = np.zeros(1) if so_far.decided else ends
+    wrong, short = np.mean([(game.errors, game.shortfalls) for game in games], axis=0)
     rows = [
-        Prospect(budget, int(low), int(typical), int(high), float(np.mean(ends <= budget)))
-        for budget, low, typical, high in zip(
-            budgets.tolist(), *counts[[tail - 1, len(games) // 2, -tail]], strict=True
+        Prospect(
+            budget,
+            int(low),
+            int(typical),
+            int(high),
+            float(np.mean(ends <= budget)),
+            1 - float(wrong[at]),
+            float(short[at]) if has_objective else None,
+        )
+        for at, (budget, low, typical, high) in enumerate(
+            zip(budgets.tolist(), *counts[[tail - 1, len(games) // 2, -tail]], strict=True)
         )
     ]
     rows = [row for row in rows if row.budget > so_far.budget] or rows[-1:]

@@ -12,22 +12,28 @@ import numpy as np
 from feasarm import checks
 from feasarm.checks import Floats
 from feasarm.errors import InputError
+from feasarm.findings.history import History
 from feasarm.goals.question import DEFAULTS, GoalKeywords, PlanKeywords, Question, spelling_out
+from feasarm.offline.reading import read_table
+from feasarm.offline.table import Table
 from feasarm.planning import worlds
-from feasarm.planning.budgets import COVERAGE, Plan, Prospect, Range
+from feasarm.planning.budgets import COVERAGE, Plan, Prospect
+from feasarm.planning.item_worlds import ItemPilot
 from feasarm.planning.needs import Needs
 from feasarm.planning.outlook import outlook
 from feasarm.planning.pilots import pilot_of
 from feasarm.planning.tolerances import suggest_tolerances
+from feasarm.records import Range
 from feasarm.report.progress import progress_bar
 from feasarm.requirements.compiling import Require
+from feasarm.requirements.criteria import Criteria
 from feasarm.simulation.games import Totals
-from feasarm.simulation.problem import NO_STREAMS, Problem
+from feasarm.simulation.problem import Problem
 from feasarm.simulation.simulate import new_game
 from feasarm.strategies.auto import Auto
 from feasarm.strategies.uniform import Uniform
 from feasarm.study.specification import specify
-from feasarm.study.study import Study, results_of, specification_of
+from feasarm.study.study import Study, history_of, results_of, specification_of
 from feasarm.tables.hyphens import with_column_names
 from feasarm.tables.measurements import read_measurements, read_options
 from feasarm.tables.source import ReadKeywords, ReadOptions
@@ -37,8 +43,8 @@ from feasarm.text import plural
 _WORLDS, _GAMES = 19, 39
 
 
-class _Keywords(PlanKeywords, ReadKeywords):
-    pass
+class _Keywords(PlanKeywords, ReadKeywords, total=False):
+    baseline: str | None
 
 
 @spelling_out(_Keywords, **vars(ReadOptions()), confidence=None)
@@ -46,6 +52,7 @@ def plan(
     source: Any,
     *,
     arm: str | Sequence[str] | None = None,
+    item: str | Sequence[str] | None = None,
     require: Require | None = None,
     error: float = 0.05,
     cost: str | None = None,
@@ -59,6 +66,7 @@ def plan(
     Args:
         source: a pilot table (with `arm` and `require`), a `Study` under way, or guessed means
             as a `Problem`, which are taken as true.
+        item: the pilot's column that names the test item, by which a baseline is paired.
         error: the chance of any wrong arm that you can accept.
         items: the size of a finite test set, which caps what an arm can take.
 
@@ -70,17 +78,18 @@ def plan(
     question = Question.of(require or (), {"confidence": None, **keywords}, _Keywords)
     options, confidence = read_options(keywords, DEFAULTS), question.confidence
     objective, unknown = question.objective, np.zeros(0, np.int64)
-    so_far, most = Prospect(0, 0, 0, 0, 0), math.inf
+    so_far, most, of_items = Prospect(0, 0, 0, 0, 0), math.inf, None
     if isinstance(source, Problem | Study):
         if any(
             [
                 arm,
                 require,
+                item,
                 *(x for k, x in keywords.items() if k not in GoalKeywords.__annotations__),
             ]
         ):
             raise InputError("A study or a problem has its own arms and requirements: give none.")
-    elif not (arm or options.wide) or (require is None and objective is None):
+    elif require is None and objective is None:
         raise InputError("To plan from a pilot table, give arm and require too.")
     if isinstance(source, Problem):
         if items is not None:
@@ -100,22 +109,31 @@ def plan(
         items = items or len(spec.items or ()) or None
         if spec.design.is_sample and items:
             most, items = float(items), None
-        if spec.question.baseline is not None:
-            raise InputError(NO_STREAMS)
         if any(goal.values()) or trends:
             spec = specify(**spec.keywords() | trends | (goal if any(goal.values()) else {}))
-        pilot, unknown = pilot_of(read, spec.criteria, cost, spec.question.goal(spec.arms))
+        if _has_streams(spec.question, spec.criteria):
+            of_items = ItemPilot.of(
+                spec.question, spec.criteria, spec.arms, history_of(source), cost
+            )
+        else:
+            pilot, unknown = pilot_of(read, spec.criteria, cost, spec.question.goal(spec.arms))
     else:
         source, question = with_column_names(source, arm, options, question)
-        criteria = question.criteria()
-        read = read_measurements(
-            source, arm, criteria, cost=cost, every_number=bool(objective), options=options
-        )
-        pilot, unknown = pilot_of(read, criteria, cost)
-        pilot = pilot._asking(question)
+        if _has_streams(question, criteria := question.criteria()):
+            question = dataclasses.replace(question, scope="population", independent=True)
+            table = read_table(source, question, options, arm, item, None, cost)
+            of_items = ItemPilot.of(question, table.criteria, table.params, _by_item(table), cost)
+        else:
+            read = read_measurements(
+                source, arm, criteria, cost=cost, every_number=bool(objective), options=options
+            )
+            pilot, unknown = pilot_of(read, criteria, cost)
+            pilot = pilot._asking(question)
     confidence = 0.95 if confidence is None else confidence
     if items is not None and (items := checks.whole("items", items, 1)) > worlds.MOST_ITEMS:
         items = None
+    if of_items:
+        pilot = of_items.world(items, np.random.default_rng(seed))
     if not worlds.prices(pilot, cost).sum() > 0:
         raise InputError(f"Every measurement has a {cost} of 0, so plan without a cost.")
 
@@ -127,7 +145,13 @@ def plan(
 
     def needs_in(index: int) -> Needs:
         rng = np.random.default_rng([seed, index])
-        world = worlds.redraw(pilot, unknown, items, rng) if count > 1 else pilot
+        world = pilot
+        if count > 1:
+            world = (
+                of_items.world(items, rng)
+                if of_items
+                else worlds.redraw(pilot, unknown, items, rng)
+            )
         return Needs(world, confidence, cost, items is not None, (seed, index), stop, most)
 
     marks, repeats = needs_in(0).budgets(), runs // 20 if count == 1 else 1
@@ -140,9 +164,7 @@ def plan(
         each = needs.to_settle(game if repeats == 1 else needs.settling(marks, repeats), repeats)
         found = [*(needs.for_error(rule, error, runs) for rule in (Auto(), Uniform())), each.sum()]
         if relaxed:
-            needs = dataclasses.replace(
-                needs, world=needs.world._like(needs.world._population, relaxed)
-            )
+            needs = dataclasses.replace(needs, world=needs.world._with_criteria(relaxed))
             tolerant = needs.to_settle(needs.settling(marks, repeats), repeats)
             found += [needs.for_error(Auto(), error, runs), tolerant.sum()]
         return game, found, np.minimum(each, 1e200) / np.minimum(each, 1e200).sum()
@@ -176,7 +198,19 @@ def plan(
         tolerant_budget=tolerant[0] if tolerant else None,
         tolerant_settle_budget=tolerant[1] if tolerant else None,
         spent=spent,
-        outlook=outlook(marks, games, so_far),
-        _arms=len(pilot.arms),
+        outlook=outlook(marks, games, so_far, pilot._criteria.objective is not None),
+        _arms=len(pilot.arms) - bool(of_items and of_items.question.baseline),
         _has_goal=pilot._has_goal,
     )
+
+
+def _has_streams(question: Question, criteria: Criteria) -> bool:
+    return question.baseline is not None or len(criteria.streams) > 1
+
+
+def _by_item(table: Table) -> History:
+    """With no items and no slices, the arms' rows are paired by their place."""
+    rows = table.history(table.arms.argsort(kind="stable"))
+    if table.has_items or table.criteria.members:
+        return rows
+    return dataclasses.replace(rows, items=np.arange(len(rows.arms)) - rows.starts[rows.arms])

@@ -23,6 +23,9 @@ def suggest_tolerances(pilot: Problem) -> tuple[dict[str, float], Criteria | Non
     means = dict(zip(criteria.metrics, pilot._points.T, strict=False))
     for condition, row in zip(criteria.conditions, rows, strict=True):
         quantity = condition.quantity
+        if quantity.percent and quantity.compared:
+            amounts.append(condition.tolerance)
+            continue
         if quantity.percent:  # in the metric's units, not the indicator's
             row = np.eye(criteria.width)[criteria.metrics.index(quantity.metrics[0])]
         below = sum(weight * means[name].mean() for name, weight in quantity.denominator) or 1

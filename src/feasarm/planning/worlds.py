@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from feasarm.checks import Floats, Integers
+from feasarm.planning.item_worlds import ItemWorld
 from feasarm.requirements.criteria import Criteria
 from feasarm.requirements.forms import dense
 from feasarm.simulation.populations import Gaussian, Resampled
@@ -112,6 +113,14 @@ def effects(world: Problem, spread: Floats) -> Floats:
         return world._gaps / np.sqrt(spread.trace(axis1=1, axis2=2) + 1e-300)
     if not criteria.faces:
         return np.full(len(world.arms), np.inf)
+    if isinstance(world, ItemWorld):
+        lenient, strict = (
+            (x / np.sqrt(v + 1e-300)).max(axis=1) for x, v in map(world.moments, (1, 2))
+        )
+        found = np.maximum(-lenient, strict).clip(0, 1e6)
+        return np.where(
+            np.arange(len(found)) == world._baseline, found[found > 0].min(initial=1e6), found
+        )
     sides = []
     for forms in zip(*((face.lenient, face.strict) for face in criteria.faces), strict=True):
         rows, bounds = dense(forms, criteria.width)
@@ -123,6 +132,9 @@ def effects(world: Problem, spread: Floats) -> Floats:
 def covariances(world: Problem) -> Floats:
     """For each arm, of its metrics and indicators, from a sample."""
     criteria, count, size = world._criteria, len(world.arms), 400
+    if isinstance(world, ItemWorld):
+        rows = world._rows[..., : criteria.width] - world._points[:, None]
+        return np.asarray(rows.mT @ rows / rows.shape[1])
     if isinstance(table := world._population, Resampled):
         steps = (np.arange(size) + 0.5) / size * np.diff(table.starts)[:, None]
         values = table.values[table.starts[:-1, None] + steps.astype(int)][..., world._required]
@@ -134,9 +146,9 @@ def covariances(world: Problem) -> Floats:
         values = trace[:, 1:].reshape(size, count, -1).swapaxes(0, 1)
     thresholds = criteria.thresholds.values()
     past = [sign * (values[..., [at]] - bound) > 0 for at, sign, bound in thresholds]
-    rows: Floats = np.concatenate([values, *past], axis=2)
+    rows = np.concatenate([values, *past], axis=2)
     rows -= rows.mean(axis=1, keepdims=True)
-    return rows.mT @ rows / (size - 1)
+    return np.asarray(rows.mT @ rows / (size - 1))
 
 
 def in_batches(world: Problem, spread: Floats, size: int, cost: str | None) -> Problem:
@@ -144,6 +156,8 @@ def in_batches(world: Problem, spread: Floats, size: int, cost: str | None) -> P
 
     A close call that takes millions of measurements can then be played in thousands of pulls.
     """
+    if isinstance(world, ItemWorld):
+        return world.in_batches(size)
     width = world._criteria.width
     names = tuple(f"mean {at}" for at in range(width))
     criteria: Criteria = dataclasses.replace(

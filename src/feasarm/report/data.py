@@ -25,6 +25,8 @@ def as_dict(findings: Findings) -> dict[str, Any]:
     return {
         "chosen": list(findings.chosen),
         "decided": findings.decided,
+        "shortlist": list(findings.shortlist),
+        "needed": findings.needed and strict(findings.needed._asdict()),
         "guarantee": findings.guarantee,
         "feasible": feasible,
         "infeasible": [arm.name for arm in arms if arm.feasible is False],
@@ -34,6 +36,7 @@ def as_dict(findings: Findings) -> dict[str, Any]:
         "measured": findings.measured,
         "budget": findings.budget,
         "cost": findings.unit,
+        "units": dict(findings.units),
         "require": list(findings.requirements),
         "find": goal and goal.find,
         "minimize": None if maximize else objective,

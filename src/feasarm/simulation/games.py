@@ -14,8 +14,8 @@ from feasarm.engine.engine import Engine
 from feasarm.engine.state import State, changing_bytes
 from feasarm.engine.streams import NO_TRIAL
 from feasarm.requirements.forms import COST, FACTS, derive
-from feasarm.simulation.populations import SHARED_ROWS, UNUSED_ROWS, Sampler, draw
-from feasarm.simulation.scoring import Truth, is_wrong
+from feasarm.simulation.populations import PLACED_ROWS, UNUSED_ROWS, Sampler, begin, draw
+from feasarm.simulation.scoring import Truth, is_wrong, shortfall
 from feasarm.trial_keys import arm_and_item
 
 Start = tuple[tuple[Any, ...], tuple[Any, ...]]  # a state's changing bytes, and their first values
@@ -26,6 +26,7 @@ class Totals(NamedTuple):
 
     errors: Floats  # games with a wrong answer, at each checkpoint; the last is the end
     settled: Floats  # arms, at each checkpoint
+    shortfalls: Floats  # of the choice, by the objective, at each checkpoint
     pulls: Floats  # for each arm
     chosen: Floats
     arm_errors: Floats
@@ -66,7 +67,9 @@ class Game:
             if sampler.kind == UNUSED_ROWS or not sampler.values.flags.writeable:
                 sampler = sampler._replace(values=sampler.values.copy())
             arms, marks = design.arms, len(self.checkpoints)
-            totals = Totals(*(np.zeros(size) for size in (marks, marks, arms, arms, arms, 4)))
+            totals = Totals(
+                *(np.zeros(size) for size in (marks, marks, marks, arms, arms, arms, 4))
+            )
             truth = self.truth._replace(chosen=self.truth.chosen.copy())
             finished = _play(
                 engine.state,
@@ -127,8 +130,7 @@ def _play(
     budget, progress = state.game[0].budget, state.game[0].progress
     for _ in range(runs):
         restart(state, start)
-        if sampler.kind == SHARED_ROWS:
-            sampler.shared[-1] = 0
+        begin(sampler, generator)
         reached = 0
         while not stop[0]:
             trial = transitions.next_trial(state)
@@ -143,12 +145,13 @@ def _play(
                 for column in range(trace.shape[1] - 1):
                     trace[budget.asked, column + 1] = row[column]
             row[COST] = max(row[cost_column], 0.0) if budget.priced else 1.0
-            derive(state.indicators, row, False)
+            derive(state.indicators, row, sampler.kind == PLACED_ROWS)
             transitions.ask(state, arm, item)
             transitions.tell(state, arm, item, row, True)
             while budget.costs.spent >= checkpoints[reached]:
                 totals.errors[reached] += is_wrong(state, truth, totals.arm_errors, 0.0)
                 totals.settled[reached] += _settled(state.arms)
+                totals.shortfalls[reached] += shortfall(truth)
                 reached += 1
         if progress.settling and not progress.decided:
             transitions.conclude(state)
@@ -156,6 +159,7 @@ def _play(
         misjudged = wrong and progress.decided and progress.find > 0
         for later in range(reached, len(checkpoints)):
             totals.errors[later] += wrong
+            totals.shortfalls[later] += shortfall(truth)
             totals.settled[later] += _settled(state.arms)
         for arm in range(len(state.arms)):
             totals.pulls[arm] += state.arms[arm].pulls

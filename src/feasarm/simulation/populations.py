@@ -10,7 +10,7 @@ import numpy as np
 from feasarm.checks import Floats, Integers
 from feasarm.compiled import inline
 
-_INDEPENDENT, _CORRELATED, _BERNOULLI, _ROWS, UNUSED_ROWS, SHARED_ROWS = range(6)
+_INDEPENDENT, _CORRELATED, _BERNOULLI, _ROWS, UNUSED_ROWS, SHARED_ROWS, PLACED_ROWS = range(7)
 
 
 class Sampler(NamedTuple):
@@ -21,6 +21,20 @@ class Sampler(NamedTuple):
     spread: Floats = np.zeros((0, 0, 0))  # (arms, 1, columns) of sds, or covariance factors
     starts: Integers = np.zeros(0, np.int64)  # each arm's first row, then the end
     shared: Integers = np.zeros(0, np.int64)  # an order of the items, then how many are shuffled
+    blocks: Integers = np.zeros(0, np.int64)  # for each item, the first that is in the same slices
+
+
+@inline
+def begin(sampler: Sampler, generator: np.random.Generator) -> None:
+    """Before each game. Placed items are shuffled, but each stays within its slices."""
+    order = sampler.shared
+    if sampler.kind == SHARED_ROWS:
+        order[-1] = 0
+    for item in range(len(sampler.blocks)):
+        other = sampler.blocks[item] + np.int64(
+            generator.random() * (item + 1 - sampler.blocks[item])
+        )
+        order[item], order[other] = order[other], order[item]
 
 
 @inline
@@ -48,9 +62,9 @@ def draw(
         for j in range(columns):
             row[j] = sampler.values[chosen, j]
             sampler.values[chosen, j], sampler.values[start, j] = sampler.values[start, j], row[j]
-    elif sampler.kind == SHARED_ROWS:  # the first arm to reach a slot draws its item for all
-        order = sampler.shared
-        if item == order[-1]:
+    elif sampler.kind >= SHARED_ROWS:
+        order = sampler.shared  # Unless they are placed, the first arm at a slot draws its item.
+        if sampler.kind == SHARED_ROWS and item == order[-1]:
             chosen = item + np.int64(generator.random() * (len(order) - 1 - item))
             order[item], order[chosen], order[-1] = order[chosen], order[item], item + 1
         for j in range(columns):
@@ -122,6 +136,7 @@ class Resampled:
     values: Floats
     starts: Integers
     shared: bool = False
+    blocks: Integers | None = None  # If given, the items are placed in slices: see `Sampler`.
 
     @property
     def means(self) -> Floats:
@@ -130,6 +145,14 @@ class Resampled:
 
     def sampler(self, columns: Sequence[int]) -> Sampler:
         values = np.ascontiguousarray(self.values[:, columns])
+        if self.blocks is not None:
+            return Sampler(
+                PLACED_ROWS,
+                values,
+                starts=self.starts,
+                shared=np.arange(self.starts[1]),
+                blocks=self.blocks,
+            )
         if not self.shared:
             return Sampler(_ROWS, values, starts=self.starts)
         return Sampler(

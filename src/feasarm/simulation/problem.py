@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from feasarm import checks
 from feasarm.checks import Floats, Integers
+from feasarm.engine.orders import Orders
 from feasarm.errors import FeasarmWarning, InputError, RequirementError
 from feasarm.goals.every_arm import EveryArm
 from feasarm.goals.goal import Goal
@@ -33,9 +34,9 @@ from feasarm.tables.measurements import (
 )
 from feasarm.text import listing, plural, quote, suggest
 
-NO_STREAMS = (
-    "A plan or a simulation cannot have slices or a baseline. For those, a report says what each "
-    "arm still needs, and replay shows what a full table would have cost."
+_NO_STREAMS = (
+    "A simulation cannot have slices or a baseline. Use plan with a pilot table, or replay to see "
+    "what a full table would have cost."
 )
 
 
@@ -48,6 +49,8 @@ class Problem:
             the tolerance of the boundary is in neither.
     """
 
+    _has_streams = False  # whether it can have slices and a baseline
+
     def __init__(
         self,
         population: Population,
@@ -57,8 +60,8 @@ class Problem:
         metrics: tuple[str, ...] | None = None,
         goal: Goal | None = None,
     ) -> None:
-        if criteria.attributes or criteria.compared:
-            raise InputError(NO_STREAMS)
+        if (criteria.attributes or criteria.compared) and not self._has_streams:
+            raise InputError(_NO_STREAMS)
         criteria.refuse_too_many(len(arms))
         self._goal = goal or EveryArm()
         self._params: tuple[Mapping[str, Any], ...] = ()  # of each arm, if they are from a table
@@ -242,6 +245,19 @@ class Problem:
         made = Problem(population, self.arms, columns or self._columns, criteria, goal=self._goal)
         made._ordering = self._ordering
         return made
+
+    def _with_criteria(self, criteria: Criteria) -> "Problem":
+        return self._like(self._population, criteria)
+
+    def _item_rules(self, finite: bool, most: float) -> dict[str, Any]:
+        """For a `Design`. If `finite`, each row serves once; else an arm has at `most` so many."""
+        sizes = np.diff(self._population.sampler([0]).starts) if finite else np.array([most])
+        return {"orders": Orders.counting(sizes), "is_sample": most < np.inf}
+
+    @property
+    def _drawn(self) -> list[int]:
+        """The population's columns that a game draws, with which the engine's row starts."""
+        return self._required
 
     @property
     def _has_goal(self) -> bool:

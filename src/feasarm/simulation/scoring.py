@@ -12,7 +12,18 @@ from feasarm.engine.state import State
 class Truth(NamedTuple):
     sides: Integers  # 1 where an arm must be accepted, -1 where it must be rejected
     merits: Floats  # by the objective, where less is better; all 0 if there is none
+    best: float  # the mean merit of the right answer
     chosen: Flags  # scratch, for the arms in a game's answer
+
+
+@compilable
+def shortfall(truth: Truth) -> float:
+    """After `is_wrong`: how much worse the feasible arms that it chose are than the best ones."""
+    total, count = 0.0, 0
+    for arm in range(len(truth.sides)):
+        if truth.chosen[arm] and truth.sides[arm] >= 0:
+            total, count = total + truth.merits[arm], count + 1
+    return max(total / count - truth.best, 0.0) if count else 0.0
 
 
 @compilable

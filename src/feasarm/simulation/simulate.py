@@ -16,14 +16,13 @@ from feasarm import checks
 from feasarm.checks import Floats
 from feasarm.engine.design import Design, checked_budget
 from feasarm.engine.engine import Engine
-from feasarm.engine.orders import Orders
 from feasarm.errors import InputError
 from feasarm.executors import as_executor
 from feasarm.goals.question import GoalKeywords, Question, spelling_out
 from feasarm.limits import within_limit
 from feasarm.report.progress import progress_bar
 from feasarm.simulation.games import Game, Totals
-from feasarm.simulation.populations import SHARED_ROWS, UNUSED_ROWS
+from feasarm.simulation.populations import PLACED_ROWS, SHARED_ROWS, UNUSED_ROWS
 from feasarm.simulation.problem import Problem
 from feasarm.simulation.scoring import Truth
 from feasarm.strategies.lookup import label, resolve
@@ -106,7 +105,7 @@ def simulate(
     game = new_game(problem, rule, budget, confidence, cost, checkpoints)
     marks = game.checkpoints[:-1]
     games = [game]
-    if own_runs and rule.uses_budget:
+    if own_runs and game.design.rule.uses_budget:
         games += [new_game(problem, rule, mark, confidence, cost) for mark in marks]
     for each in games:
         Engine(each.design, lean=True)  # a strategy's refusal belongs here, not in a worker
@@ -131,7 +130,7 @@ def simulate(
                 update(played := played + count, f"{label(rule)}: {played:,} runs")
             results.append(Totals(*(total / runs for total in sums)))
 
-    (errors, _, pulls, _, arm_errors, (spent, squared, misjudged, settled)), *others = results
+    (errors, _, _, pulls, _, arm_errors, (spent, squared, misjudged, settled)), *others = results
     return Simulation(
         strategy=label(rule),
         budget=game.design.budget,
@@ -146,7 +145,7 @@ def simulate(
         settled_rate=float(settled),
         checkpoints=marks,
         checkpoint_error_rates=np.array([o.errors[-1] for o in others]) if others else errors[:-1],
-        own_runs=own_runs or not rule.uses_budget,
+        own_runs=own_runs or not game.design.rule.uses_budget,
     )
 
 
@@ -164,7 +163,7 @@ def new_game(
 
     If `finite`, a table's rows serve once each. If not, an arm has at `most` so many draws.
     """
-    columns = list(problem._required)
+    columns = list(problem._drawn)
     if cost is not None:
         columns = list(dict.fromkeys([*columns, problem._column(cost)]))
     sampler = problem._population.sampler(columns)
@@ -178,8 +177,7 @@ def new_game(
         budget=checked_budget(budget, cost, problem._criteria, problem._goal, len(problem.arms)),
         priced=cost is not None,
         confidence=None if confidence is None else checks.probability("confidence", confidence),
-        orders=Orders.counting(np.diff(sampler.starts) if finite else np.array([most])),
-        is_sample=most < math.inf,
+        **problem._item_rules(finite, most),
         booleans=problem._booleans,
         gaps=problem._gaps if problem._criteria.region else None,
     )
@@ -189,12 +187,18 @@ def new_game(
     return Game(
         design=design,
         sampler=sampler._replace(kind=UNUSED_ROWS)
-        if finite and sampler.kind != SHARED_ROWS
+        if finite and sampler.kind not in (SHARED_ROWS, PLACED_ROWS)
         else sampler,
-        truth=Truth(problem._truth, problem._merits, np.zeros(len(problem.arms), bool)),
+        truth=truth_of(problem),
         checkpoints=np.append(marks, math.inf),
         cost_column=0 if cost is None else columns.index(problem._column(cost)),
     )
+
+
+def truth_of(problem: Problem) -> Truth:
+    best = np.sort(problem._merits[problem._truth >= 0])[: problem._goal.find]
+    usual = float(best.mean()) if len(best) else math.inf
+    return Truth(problem._truth, problem._merits, usual, np.zeros(len(problem.arms), bool))
 
 
 def _blocks(

@@ -80,14 +80,20 @@ class Auto(Strategy):
 
     @staticmethod
     def review(arms: Records, faces: Records, memory: Floats, stalled: int) -> float:
-        for index in range(faces.shape[1]):
-            variance, spread = _pool(faces, index, memory[_NEARNESS])
-            weight = memory[_LEAST_WEIGHT] + 1 / (1 / memory[_MOST_WEIGHT] + spread / 2)
-            memory[_POOLS + 2 * index] = weight * variance
-            memory[_POOLS + 2 * index + 1] = weight
+        review_pools(faces, memory)
         if memory[_SETTLING_Z]:
             memory[_ALLOWANCE] = _allowance(arms, faces, memory)
         return 0.0
+
+
+@compilable
+def review_pools(faces: Records, memory: Floats) -> None:
+    """Work out each face's prior variance and its weight, which `distance` reads."""
+    for index in range(faces.shape[1]):
+        variance, spread = _pool(faces, index, memory[_NEARNESS])
+        weight = memory[_LEAST_WEIGHT] + 1 / (1 / memory[_MOST_WEIGHT] + spread / 2)
+        memory[_POOLS + 2 * index] = weight * variance
+        memory[_POOLS + 2 * index + 1] = weight
 
 
 @inline

@@ -34,6 +34,9 @@ ARM = struct(
     duels="?",  # set by `priority`: its next trial should serve its duel, and not its verdict
     rank="i4",  # by a known objective, from 0 for the best
     worse="f8",  # than the leaders, in standard errors; -1 if it has no duel
+    estimate="f8",  # its likely mean of a measured objective, as of the last choice of leaders
+    error="f8",
+    behind="f8",  # like `worse`, but by those estimates
     fewest="f8",  # results that the guards ask of the verdict to which it leans
     # Under trends, engine/edge.py sets these.
     role="i1",

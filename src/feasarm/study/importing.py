@@ -20,6 +20,7 @@ from feasarm.study.specification import Specification
 from feasarm.study.store import Store
 from feasarm.tables.measurements import Measurements, read_measurements, read_options
 from feasarm.text import listing, quote, suggest
+from feasarm.trial_keys import trial_key
 
 _PARTIAL = (
     "These results cover only some of the items, and are taken as a random sample of them. If they "
@@ -85,14 +86,18 @@ def import_results(
 
 def _refuse_unfair(table: Measurements, spec: Specification) -> None:
     """Rows that `check` would not take at face value must not come in by this door."""
-    if table.items and not spec.items:
+    if (
+        table.items
+        and not spec.items
+        and len(np.unique(trial_key(table.arm_index, table.item_index))) < len(table.values)
+    ):
         raise TableError(
             "The table has several rows for each task or run, and this study would count each row "
             "as new evidence. Import one row for each, such as their mean. If every row does stand "
             "alone, create the study with independent=True (--independent)."
         )
     items, slices = table.likely_items, list[Integers]()
-    if table.items and table.item_index is not None:
+    if spec.items and table.items and table.item_index is not None:
         known = _indexes("item", table.items, spec.item_indexes)
         items = table.item_index
         slices = [np.flatnonzero(np.isin(known, each)) for each in spec.criteria.members.values()]

@@ -14,6 +14,7 @@ from feasarm import checks
 from feasarm.engine.engine import Engine
 from feasarm.errors import FeasarmWarning, FormatError, InputError
 from feasarm.findings.assessment import assess
+from feasarm.findings.history import History
 from feasarm.findings.result import Result
 from feasarm.findings.small_slices import on_small_slices
 from feasarm.goals.question import Question, QuestionKeywords, spelling_out
@@ -338,10 +339,14 @@ def specification_of(study: Study) -> Specification:
         return study._store.ledger.spec
 
 
+def history_of(study: Study) -> History:
+    with study._store.reading():
+        return study._store.driver.history()
+
+
 def results_of(study: Study) -> Measurements:
     """Its results so far, as a table's would be read."""
-    with study._store.reading():
-        names, history = study._store.ledger.spec.names, study._store.driver.history()
+    names, history = specification_of(study).names, history_of(study)
     values = np.column_stack(list(history.columns.values()))
     return Measurements(
         arms=names,

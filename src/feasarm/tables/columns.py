@@ -12,7 +12,8 @@ import numpy as np
 from feasarm.checks import Floats, Integers
 from feasarm.errors import TableError
 from feasarm.tables import header
-from feasarm.tables.formats import grids
+from feasarm.tables.durations import SECONDS
+from feasarm.tables.formats import folder_names, grids, tables_of
 from feasarm.tables.names import as_name
 from feasarm.tables.numbers import NumberColumn, is_number
 from feasarm.tables.shapes import reshape
@@ -41,6 +42,7 @@ class Columns:
     texts: dict[str, Texts] = field(default_factory=dict)
     numbers: dict[str, Floats] = field(default_factory=dict)
     booleans: set[str] = field(default_factory=set)  # of those, the ones written as true and false
+    units: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     labelled: list[tuple[int, str]] = field(default_factory=list)  # rows that may be summaries
     emptied: dict[tuple[str, ...], None] = field(default_factory=dict)  # arms that may have no row
@@ -87,21 +89,24 @@ def read_columns(
     other_numbers: bool = False,
     options: ReadOptions,
     arm: Sequence[str] = (),
+    percentiles: Collection[str] = (),
 ) -> Columns:
     """The first of `texts` is one that every row must fill.
 
     A column in `if_numbers` is passed over if it holds text. With `other_numbers`, every other
     column is read in that way.
     """
-    asked = Wanted(texts, numbers, optional, options, arm)
+    source = tables_of(source)
+    asked = Wanted(texts, numbers, optional, options, arm, percentiles, folder_names(source))
     table, gathered = Columns(), {name: _TextColumn() for name in texts}
     found: list[dict[str, Floats]] = []
     present, numeric = set[str](), set[str]()
     times: dict[str, None] = {}
+    units: list[dict[str, str]] = []  # for each file
     for written in grids(source, asked):
         is_named_by_path = written.path and arm and {*arm} <= {*FROM_PATH} - {*written.header}
         if written.path and is_named_by_path:
-            table.emptied[from_path(written.path, arm)] = None
+            table.emptied[from_path(written.path, arm, asked)] = None
             if not (any(written.header) or written.nested):
                 continue
         grid = reshape(written, asked)
@@ -132,6 +137,10 @@ def read_columns(
         )
         numeric |= {name for name, reader in readers.items() if not reader.is_boolean}
         times |= {name: None for name in chosen if name in readers and readers[name].is_time}
+        in_seconds = {name: "s" for name, reader in readers.items() if reader.is_time}
+        units.append(
+            {name: grid.units.get(grid.header[known[name]], "") for name in chosen} | in_seconds
+        )
         table.warnings += grid.notes
         table.emptied |= grid.emptied
     if not len(table):
@@ -148,6 +157,7 @@ def read_columns(
         table.warnings.append(f"Times under {listing(map(quote, times))} are read in seconds.")
     for name in filter(present.__contains__, texts):
         table.texts[name] = Texts(tuple(gathered[name].names), np.concatenate(gathered[name].parts))
+    table.units = {name: unit for name in numbers if (unit := _one_unit(name, units, found))}
     sizes = np.diff([*table.starts, len(table)])
     for name in dict.fromkeys(itertools.chain(*found)):
         parts = [
@@ -158,6 +168,22 @@ def read_columns(
     table.booleans = table.numbers.keys() - numeric
     _refuse_copies(table)
     return table
+
+
+def _one_unit(name: str, units: list[dict[str, str]], found: list[dict[str, Floats]]) -> str:
+    """The unit of a metric. If the files have different units of time, it becomes seconds."""
+    distinct = {own[name] for own in units if own.get(name)}
+    if len(distinct) < 2:
+        return "".join(distinct)
+    if not all(unit.removesuffix("/op") in SECONDS for unit in distinct):
+        raise TableError(
+            f"The files have {quote(name)} in {listing(sorted(distinct))}, which cannot be "
+            "compared. Check them apart."
+        )
+    for own, values in zip(units, found, strict=True):
+        if own.get(name):
+            values[name] = values[name] * float(SECONDS[own[name].removesuffix("/op")])
+    return "s"
 
 
 def _refuse_copies(table: Columns) -> None:
@@ -190,13 +216,13 @@ def _read_grid(
 ) -> dict[str, Floats]:
     all_lines, key = [table.lines], places[next(iter(texts))]
     count, taken = len(table), {key, *(places[name] for name in required)}
-    spare = [at for at in range(len(grid.header)) if at not in taken]
+    spare = [at for at in range(len(grid.header)) if at not in taken and not grid.tool]
     present = {name: column for name, column in texts.items() if name in places}
     for chunk in grid.chunks:
         lines, rows = _tidy(grid, chunk, key, table.warnings, is_first=count == len(table))
         if not rows:
             continue
-        table.labelled += ((count + at, word) for at, word in labelled(grid.header, rows, spare))
+        table.labelled += ((count + at, word) for at, word in labelled(rows, spare))
         count += len(rows)
         whole = isinstance(lines, range)
         all_lines.append(np.arange(lines[0], lines[-1] + 1) if whole else np.array(lines))

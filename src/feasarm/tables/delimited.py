@@ -36,8 +36,9 @@ def read_delimited(name: str, text: str, asked: Wanted) -> Grid:
     body: Iterator[str] = itertools.chain(top[line:], stream)
     if separator == "\t" and '"' in text:
         body = _with_plain_quotes(body, len(row) - 1)
+    open_line = 0 if text.endswith(("\n", "\r")) else (text.count("\n") or text.count("\r")) + 1
     chunks = _chunks(name, body, separator, line + 1)
-    return Grid(name, list(map(as_name, row)), chunks, separator=separator)
+    return Grid(name, list(map(as_name, row)), chunks, separator=separator, open_line=open_line)
 
 
 def _has_row_names(lines: list[str], names: list[str], separator: str, asked: Wanted) -> bool:

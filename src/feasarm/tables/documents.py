@@ -35,12 +35,21 @@ class _Records:
         return own, outer
 
 
+class CutOffError(TableError):
+    def __init__(self, message: str, values: list[tuple[int, Any]]) -> None:
+        super().__init__(message)
+        self.values = values
+
+
 def is_column(value: Any) -> bool:
     return isinstance(value, list | tuple | np.ndarray)
 
 
 def parse_json(name: str, text: str) -> list[tuple[int, Any]]:
-    """Each value of those that follow one another, after its line."""
+    """Each value of those that follow one another, after its line.
+
+    The error for a last line that was cut off is a `CutOffError`, which has the values before it.
+    """
 
     def pairs(items: list[tuple[str, Any]]) -> Record:
         if len(made := dict(items)) < len(items):
@@ -48,7 +57,7 @@ def parse_json(name: str, text: str) -> list[tuple[int, Any]]:
             raise ValueError(f"the key {quote(max(made, key=keys.count))} stands twice")
         return made
 
-    decode, values = json.JSONDecoder(object_pairs_hook=pairs).raw_decode, []
+    decode, values = json.JSONDecoder(object_pairs_hook=pairs).raw_decode, list[tuple[int, Any]]()
     start, end, line = 0, 0, 1
     while (gap := _SPACE.match(text, end)) and gap.end() < len(text):
         line, start = line + text.count("\n", start, gap.end()), gap.end()
@@ -58,13 +67,18 @@ def parse_json(name: str, text: str) -> list[tuple[int, Any]]:
             raise _too_deep(name) from None
         except ValueError as error:
             where, why = getattr(error, "lineno", line), getattr(error, "msg", error)
-            raise TableError(f"{name}, line {where}: this is not valid JSON ({why}).") from None
+            message = f"{name}, line {where}: this is not valid JSON ({why})."
+            if values and "\n" not in text[start:].rstrip():
+                raise CutOffError(
+                    f"{message} If that line was cut off, remove it.", values
+                ) from None
+            raise TableError(message) from None
         values.append((line, value))
     return values or [(1, [])]
 
 
-def read_json(name: str, text: str, wanted: Wanted) -> Grid:
-    if len(values := parse_json(name, text)) == 1:
+def read_values(name: str, values: list[tuple[int, Any]], wanted: Wanted) -> Grid:
+    if len(values) == 1:
         return read_document(name, values[0][1], wanted)
     return _best(name, [_listed(name, values, "line", wanted)], "line", wanted)
 
@@ -105,6 +119,12 @@ def _listed(name: str, values: Any, unit: str, wanted: Wanted) -> _Records:
         records.lines.append(line)
         records.own.append(_flat(value, "", {}, whole))
     return records
+
+
+def flattened(record: Mapping[Any, Any], wanted: Wanted) -> Record:
+    if dict not in map(type, record.values()):
+        return dict(record)
+    return _flat(record, "", {}, _whole(wanted))
 
 
 def _whole(wanted: Wanted) -> frozenset[str]:

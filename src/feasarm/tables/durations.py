@@ -17,6 +17,7 @@ _WITH_UNIT = re.compile(rf"([-+0-9.,e ]*[0-9.])\s*({'|'.join(SECONDS)})")
 _S = r"(?P<s>[0-9]+(?:\.[0-9]+)?)"
 _CLOCKS = [  # as pandas and Python, ISO 8601, and Go or a shell write them
     re.compile(rf"(?:(?P<d>[0-9]+) days?,? )?(?P<h>[0-9]+):(?P<min>[0-5][0-9]):{_S}"),
+    re.compile(r"(?P<min>[0-9]+):(?P<s>[0-5][0-9]\.[0-9]+)"),  # as Excel's mm:ss.0
     re.compile(rf"p(?:(?P<d>[0-9]+)d)?t(?:(?P<h>[0-9]+)h)?(?:(?P<min>[0-9]+)m)?(?:{_S}s)?"),
     re.compile(rf"(?:(?P<h>[0-9]+)h ?)?(?P<min>[0-9]+)m(?:in)? ?{_S}s"),
 ]

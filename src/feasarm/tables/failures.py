@@ -15,13 +15,10 @@ _ERRORS = ("error", "error.message", "error_message")
 _NO_ERROR = ("ok", "{}", "[]")
 # For a column whose values are all among the first states, the second are failures.
 _STATES = [
-    ("failureReason", {"0", "1", ""}, {"2"}),  # promptfoo, whose `error` also has wrong answers
-    ("state", {"COMPLETE", "RUNNING", "WAITING"}, {"FAIL", "PRUNED"}),  # Optuna
-    ("status", {"FINISHED", "RUNNING", "SCHEDULED"}, {"FAILED", "KILLED"}),  # MLflow
+    ("state", {"COMPLETE", "RUNNING", "WAITING"}, {"FAIL", "PRUNED"}),
+    ("status", {"FINISHED", "RUNNING", "SCHEDULED"}, {"FAILED", "KILLED"}),
 ]
-_EXIT_CODES = "exit_codes"  # hyperfine, which with -i also times the runs that crash
-_INSPECT_LOG, _ABORTED = "eval.task", ("cancelled", "error", "started")
-MARKING_COLUMNS = (*_ERRORS, _EXIT_CODES, _INSPECT_LOG, *(name for name, _, _ in _STATES))
+MARKING_COLUMNS = (*_ERRORS, *(name for name, _, _ in _STATES))
 
 
 def failed_rows(texts: Mapping[str, Texts]) -> tuple[str, Flags] | None:
@@ -30,9 +27,6 @@ def failed_rows(texts: Mapping[str, Texts]) -> tuple[str, Flags] | None:
         values, codes = texts.get(name, Texts((), np.zeros(0, np.int64)))
         if fine.intersection(values) and (fine | failing).issuperset(values):
             return name, np.isin(values, list(failing))[codes]
-    if _EXIT_CODES in texts:
-        values, codes = texts[_EXIT_CODES]
-        return _EXIT_CODES, np.array([each.lstrip("-0").isdigit() for each in values])[codes]
     for name in filter(texts.__contains__, _ERRORS):
         if (marks := np.array(list(map(_is_error, texts[name].values)))).any():
             return name, marks[texts[name].codes]
@@ -45,13 +39,6 @@ def timed_out_rows(texts: Mapping[str, Texts]) -> Flags | bool:
     for values, codes in (texts[name] for name in _ERRORS if name in texts):
         found = found | np.array(list(map(speaks_of_timeout, values)))[codes]
     return found
-
-
-def aborted_rows(texts: Mapping[str, Texts]) -> Flags | bool:
-    """Those of a run that its tool marks as having stopped before its end."""
-    if not {"status", _INSPECT_LOG} <= texts.keys():
-        return False
-    return np.isin(texts["status"].values, _ABORTED)[texts["status"].codes]
 
 
 def _is_error(text: str) -> bool:

@@ -3,14 +3,15 @@
 import dataclasses
 import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from feasarm.errors import TableError
-from feasarm.tables import packed
+from feasarm.tables import packed, recognising
 from feasarm.tables.delimited import read_delimited
-from feasarm.tables.documents import is_column, parse_json, read_document, read_json
+from feasarm.tables.documents import CutOffError, is_column, parse_json, read_values
 from feasarm.tables.frames import is_frame, read_frame, read_parquet
 from feasarm.tables.source import Grid, Source, Wanted
 from feasarm.tables.workbooks import read_workbook
@@ -43,6 +44,21 @@ def _is_record(first: Any) -> bool:
     return columns is not None and not (first and all(columns))
 
 
+def folder_names(tables: Sequence[Any]) -> dict[Path, str]:
+    """For the folder of each file, as much of the end of its path as tells it from the others."""
+    paths = (each for each in tables if isinstance(each, str | os.PathLike))
+    folders = {
+        each: Path(os.path.normpath(each)).parts
+        for each in (Path(x).absolute().parent for x in paths)
+    }
+    names, depth = dict[Path, str](), 1
+    while folders:
+        ends = Counter(parts[-depth:] for parts in set(folders.values()))
+        names |= {key: "/".join(x[-depth:]) for key, x in folders.items() if ends[x[-depth:]] == 1}
+        folders, depth = {key: x for key, x in folders.items() if key not in names}, depth + 1
+    return names
+
+
 def grids(source: Source, wanted: Wanted) -> Iterator[Grid]:
     seen = set()
     for each in tables_of(source):
@@ -52,17 +68,18 @@ def grids(source: Source, wanted: Wanted) -> Iterator[Grid]:
             raise TableError(f"{name} is given twice, and would count twice.")
         seen.add(key)
         if is_frame(each):
-            yield read_frame(each, wanted)
+            grid = read_frame(each, wanted)
         elif isinstance(each, _Piped):
-            yield _read_bytes("standard input", each.data, "", wanted)
+            grid = _read_bytes("standard input", None, each.data, "", wanted)
         elif isinstance(each, list | tuple | Mapping):
-            yield read_document(
-                "the table" if isinstance(each, Mapping) else "the list", each, wanted
+            grid = _read_values(
+                "the table" if isinstance(each, Mapping) else "the list", None, [(1, each)], wanted
             )
-        elif not is_path:
-            raise TableError(f"A table is a path, a frame or a list of dicts, not {quote(each)}.")
+        elif is_path:
+            grid = dataclasses.replace(_read_file(Path(each), wanted), path=Path(each))
         else:
-            yield dataclasses.replace(_read_file(Path(each), wanted), path=Path(each))
+            raise TableError(f"A table is a path, a frame or a list of dicts, not {quote(each)}.")
+        yield recognising.by_its_header(grid, wanted)
 
 
 def _read_file(path: Path, wanted: Wanted) -> Grid:
@@ -73,18 +90,22 @@ def _read_file(path: Path, wanted: Wanted) -> Grid:
         raise TableError(f"{name} is a folder. Name its files, as in {name}/*.json.") from None
     except (OSError, ValueError) as error:
         raise TableError(f"Cannot read {name}: {getattr(error, 'strerror', error)}.") from None
-    if path.suffix.lower() == ".eval":  # Inspect's log: a header, and a file for each sample
+    if (
+        path.suffix.lower() == ".eval"
+    ):  # This is an archive of a header, and a file for each sample.
         parts = packed.members(name, data, ("header.json", "samples/"))
         if "header.json" not in parts:
             raise TableError(f"{name} is the log of an eval that has not ended, or no Inspect log.")
         read = {
             key: parse_json(name, _text(name, each, "utf-8"))[0][1] for key, each in parts.items()
         }
-        return read_document(name, read.pop("header.json") | {"samples": [*read.values()]}, wanted)
-    return _read_bytes(name, *packed.unpack(name, data, path), wanted)
+        return _read_values(
+            name, path, [(1, read.pop("header.json") | {"samples": [*read.values()]})], wanted
+        )
+    return _read_bytes(name, path, *packed.unpack(name, data, path), wanted)
 
 
-def _read_bytes(name: str, data: bytes, suffix: str, wanted: Wanted) -> Grid:
+def _read_bytes(name: str, path: Path | None, data: bytes, suffix: str, wanted: Wanted) -> Grid:
     if suffix in (".xlsx", ".xlsm"):
         return read_workbook(name, data, wanted)
     if suffix in (".parquet", ".pq"):
@@ -95,8 +116,35 @@ def _read_bytes(name: str, data: bytes, suffix: str, wanted: Wanted) -> Grid:
     # Standard input has no extension to go by.
     opening = "".join(text[:200].split())[:2]
     if suffix in (".json", ".jsonl", ".ndjson") or (not suffix and opening in ('{"', "[{")):
-        return read_json(name, text, wanted)
+        return _read_json(name, path, text, wanted)
+    if tool := recognising.tool_of_text(text):
+        return recognising.read_as(tool, text, Grid(name, [], iter([]), path=path), wanted)
     return read_delimited(name, text, wanted)
+
+
+def _read_json(name: str, path: Path | None, text: str, wanted: Wanted) -> Grid:
+    """A tool that was stopped may have left half of a last line."""
+    try:
+        return _read_values(name, path, parse_json(name, text), wanted)
+    except CutOffError as error:
+        if not recognising.tool_of_document(error.values[0][1]):
+            raise TableError(str(error)) from None
+        grid = _read_values(name, path, error.values, wanted, is_cut_off=True)
+        grid.notes.append(f"{name}: left out the last line, which was cut off.")
+        return grid
+
+
+def _read_values(
+    name: str,
+    path: Path | None,
+    values: list[tuple[int, Any]],
+    wanted: Wanted,
+    is_cut_off: bool = False,
+) -> Grid:
+    if not (tool := recognising.tool_of_document(values[0][1])):
+        return read_values(name, values, wanted)
+    grid = Grid(name, [], iter([]), "line" if len(values) > 1 else "record", path=path)
+    return recognising.read_as(tool, [value for _, value in values], grid, wanted, is_cut_off)
 
 
 def _text(name: str, data: bytes, encoding: str) -> str:

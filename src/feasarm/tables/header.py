@@ -7,8 +7,9 @@ from typing import Any
 
 from feasarm.errors import TableError
 from feasarm.tables.names import as_name
-from feasarm.tables.source import Grid
-from feasarm.tables.summary_files import advice
+from feasarm.tables.source import CANDIDATE, MEANINGS, Grid
+from feasarm.tables.tools import TOOLS, advice
+from feasarm.tables.tools.tool import Tool
 from feasarm.text import listing, quote, suggest
 
 SEARCHED_ROWS, _LISTED = 100, 60
@@ -21,6 +22,9 @@ def fold(cell: Any) -> str:
     return " ".join(name.casefold().replace("_", " ").split())
 
 
+_SIGNATURES = [(each, set(map(fold, each.columns))) for each in TOOLS if each.columns]
+
+
 def likeness(row: Sequence[Any], wanted: Sequence[str]) -> tuple[int, int]:
     """How many wanted names a row holds; then, to choose a row for an error, how many words."""
     names = set(map(fold, row))
@@ -29,7 +33,17 @@ def likeness(row: Sequence[Any], wanted: Sequence[str]) -> tuple[int, int]:
 
 
 def best_row(rows: Sequence[Sequence[Any]], wanted: Sequence[str]) -> int:
-    return max(range(len(rows)), key=lambda at: likeness(rows[at], wanted))
+    """A known tool's header comes first, since it may name the wanted metrics only in its rows."""
+    return max(
+        range(len(rows)), key=lambda at: (bool(tool_of(rows[at])), likeness(rows[at], wanted))
+    )
+
+
+def tool_of(row: Sequence[Any]) -> Tool | None:
+    """The tool whose header this is."""
+    names = set(map(fold, row))
+    fitting = (tool for tool, columns in _SIGNATURES if columns <= names)
+    return next((tool for tool in fitting if tool.header(list(map(as_name, row)))), None)
 
 
 def position(table: str, header: Sequence[str], name: str) -> int | None:
@@ -45,9 +59,14 @@ def position(table: str, header: Sequence[str], name: str) -> int | None:
 
 
 def missing(grid: Grid, name: str) -> TableError:
-    known = [each for each in grid.header if each]
+    known = [each for each in grid.header if each and each not in MEANINGS]
     if not known and not grid.nested:
         return TableError(f"{grid.name} is empty. It needs a header and rows.")
+    if name == CANDIDATE:
+        return TableError(
+            f"Say which column of {grid.name} names the candidates, with --arm (arm=). If each "
+            f"has its own, use --wide. It has {listing(map(quote, known), _LISTED)}."
+        )
     pieces = [piece.strip(' "') for each in known for piece in re.split(r"[,;\t|]", each)]
     if grid.separator and len(known) == 1 < len(pieces) and fold(name) in map(fold, pieces):
         return TableError(
@@ -63,5 +82,10 @@ def missing(grid: Grid, name: str) -> TableError:
     near = [each for each in known if f".{fold(name)}." in f".{fold(each)}."]
     hint = f"Did you mean {quote(near[0])}?" if near else suggest(name, known)
     has = f"It has {listing(map(quote, known), _LISTED)}."
+    has = (
+        f"Its metrics are {listing(map(quote, grid.metrics), _LISTED)}. {has}"
+        if grid.metrics
+        else has
+    )
     parts = [hint if hint.startswith("Did") else "", has, advice(known)]
     return TableError(" ".join([f"{grid.name} has no column {quote(name)}.", *filter(None, parts)]))

@@ -7,10 +7,10 @@ from typing import Any
 
 from feasarm.errors import TableError
 from feasarm.goals.question import Question
-from feasarm.tables.formats import grids, tables_of
+from feasarm.tables.formats import folder_names, grids, tables_of
 from feasarm.tables.header import fold
 from feasarm.tables.measurements import names_of
-from feasarm.tables.source import ReadOptions, Source, Wanted
+from feasarm.tables.source import CANDIDATE, ReadOptions, Source, Wanted
 from feasarm.text import quote
 
 _JOINED = re.compile(r"""`[^`]*`|'[^']*'|"[^"]*"|(?<![\w.@])([^\W\d][\w.@]*(?:-[\w.@]+)+)""")
@@ -26,7 +26,8 @@ def with_column_names(
     every = [*texts, *objectives.values()]
     if not (joined := [name for text in every for name in _JOINED.findall(text) if name]):
         return source, question
-    source, wanted = tables_of(source), Wanted(names_of("arm", arm) or ["arm"], joined, (), options)
+    source, keys = tables_of(source), names_of("arm", arm) or [CANDIDATE]
+    wanted = Wanted(keys, joined, (), options, folders=folder_names(source))
     columns = {fold(name) for name in [*next(grids(source, wanted)).header, options.wide]}
 
     def spelt(text: Any) -> Any:

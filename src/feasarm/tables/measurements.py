@@ -14,12 +14,12 @@ from feasarm.errors import InputError, RequirementError, TableError
 from feasarm.requirements.conditions import PARAMETER
 from feasarm.requirements.criteria import Criteria
 from feasarm.requirements.percents import LARGEST_RATIO, refuse_other_scale
-from feasarm.tables.failures import MARKING_COLUMNS, aborted_rows, failed_rows, timed_out_rows
+from feasarm.tables.failures import MARKING_COLUMNS, failed_rows, timed_out_rows
 from feasarm.tables.header import fold
 from feasarm.tables.parameters import parameters
 from feasarm.tables.repeats import LIKELY_ITEMS, TASK_COLUMNS, refuse_clashes, with_hidden_items
 from feasarm.tables.results import read_results
-from feasarm.tables.source import ReadOptions, Source, Texts
+from feasarm.tables.source import ABORTED, CANDIDATE, ReadOptions, Source, Texts
 from feasarm.tables.times import TIME_COLUMNS, times
 from feasarm.text import plural, quote, suggest
 
@@ -41,6 +41,7 @@ class Measurements:
     warnings: tuple[str, ...] = ()
     texts: dict[str, Texts] = field(default_factory=dict)  # those that slices select by
     params: tuple[dict[str, Any], ...] = ()  # of each arm
+    units: Mapping[str, str] = field(default_factory=dict)
     timed_out: Flags | bool = False
     aborted: Flags | bool = False  # the rows of a run that was stopped before its end
     times: Floats | None = None  # when each row was measured, if the table says
@@ -99,10 +100,7 @@ def read_measurements(
     keys, items = names_of("arm", arm), names_of("item", item)
     if options.wide:
         keys = ("arm",)  # whatever it was called, it has no column
-    elif not keys:
-        raise InputError(
-            "Name the column of the arms with arm, or say that each has one with wide."
-        )
+    keys = keys or (CANDIDATE,)
     objective = criteria.objective if whole_question else None
     known = objective.quantity.columns if objective and not objective.is_measured else []
     spellings = [each for name in known for each in (name, name.removeprefix(PARAMETER))]
@@ -129,6 +127,11 @@ def read_measurements(
         ],
         if_numbers={"failed"}.difference(wanted),
         other_numbers=every_number,
+        finds_items=finds_items and not independent,
+        percentiles=[
+            each.quantity.metrics[0] for each in criteria.conditions if each.quantity.percent
+        ],
+        used=selecting,
         options=options,
     )
     if whole_question:
@@ -137,7 +140,7 @@ def read_measurements(
     likely = [name for name in LIKELY_ITEMS if name in table.texts and fold(name) not in taken]
     if items:
         refuse_clashes(table, suspects)
-    elif not independent:
+    elif not independent and table.items is None:
         table = with_hidden_items(table, likely)
     numbers, notes = dict(table.numbers), table.warnings
     marking = {n: each for n, each in table.texts.items() if n not in [*wanted, *keys, *selecting]}
@@ -193,7 +196,9 @@ def read_measurements(
         texts={name: table.texts[name] for name in selecting},
         params=parameters(table, known, params, bool(criteria.trends) or every_number),
         timed_out=failed & timed_out_rows(marking),
-        aborted=aborted_rows(table.texts),
+        aborted=ABORTED in table.texts
+        and np.array([bool(x) for x in table.texts[ABORTED].values])[table.texts[ABORTED].codes],
+        units=table.units,
         times=times({name: table.texts[name] for name in clocks if name in table.texts}),
         likely_items=table.texts[likely[0]].codes if likely else None,
     )

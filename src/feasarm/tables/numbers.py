@@ -66,6 +66,8 @@ class Reading(NamedTuple):
 def read_cell(cell: Any) -> Reading:
     if isinstance(cell, datetime.timedelta):
         return Reading(cell.total_seconds(), cell.total_seconds(), unit=_TIME)
+    if isinstance(cell, datetime.time):  # A workbook keeps a length under a day as a time of day.
+        cell = cell.isoformat()
     if not isinstance(cell, str):
         value = math.nan if cell is None else math.inf
         if isinstance(cell, numbers.Real | Decimal | np.bool_):
@@ -143,6 +145,8 @@ class NumberColumn:
         for line, cell, (point, comma, clue, unit) in zip(lines, cells, readings, strict=True):
             if math.isinf(point) and math.isinf(comma):
                 why = "is not a finite number. Write a number, or leave the cell empty."
+                if re.fullmatch(r"[0-9]+:[0-5][0-9]", str(cell).strip()):
+                    why = "could be minutes and seconds, or hours and minutes. Write it as h:mm:ss."
                 raise self._error(line, cell, why)
             if unit and self._unit not in ("", unit):
                 raise self._error(line, cell, f"is not in {self._unit}, as above. Use one unit.")

@@ -43,9 +43,9 @@ def _as_numbers(cells: list[str]) -> list[Any]:
     """Text, unless every cell reads as a number."""
     readings = list(map(read_cell, cells))
     for values in ([each.point for each in readings], [each.comma for each in readings]):
-        if all(map(math.isfinite, values)):
-            return [int(value) if value.is_integer() else value for value in values]
-    return cells
+        if all(math.isfinite(value) or not cell for value, cell in zip(values, cells, strict=True)):
+            return [None if x != x else int(x) if x.is_integer() else x for x in values]
+    return [cell or None for cell in cells]
 
 
 def _of_each_arm(arms: Sequence[str], given: Any) -> tuple[dict[str, Any], ...]:

@@ -7,13 +7,16 @@ import numpy as np
 
 from feasarm.errors import TableError
 from feasarm.tables.results import Results, joined
-from feasarm.text import quote
+from feasarm.text import number, quote
 from feasarm.trial_keys import trial_key
 
 _NOUNS = ["item", "task", "question", "sample", "example", "doc", "problem", "case", "prompt"]
 _NOUNS += ["instance", "run", "episode", "subject", "patient", "test"]
 LIKELY_ITEMS = ("id", "qid", "run number", *(noun + end for noun in _NOUNS for end in ("", "_id")))
-TASK_COLUMNS = ("doc_hash", "eval.task")  # of tools that number the items of each task afresh
+TASK_COLUMNS = (
+    "doc_hash",
+    "eval.task",
+)  # Where tasks each number their items from 0, these differ.
 _FEWEST_ITEMS = 5  # a column with fewer values is more likely a group
 
 
@@ -26,9 +29,9 @@ def with_hidden_items(table: Results, names: Sequence[str]) -> Results:
             keys = [name, *filter(table.texts.__contains__, TASK_COLUMNS)]
             values, codes = joined({key: table.texts[key] for key in keys})
             note = (
-                f"Each arm has about {len(codes) / pairs:.3g} rows for each {quote(name)}, so that "
-                "column is taken as the item. To use another, give --item; if every row stands "
-                "alone, give --independent."
+                f"Each arm has about {number(len(codes) / pairs, 3)} rows for each {quote(name)}, "
+                "so that column is taken as the item. To use another, give --item; if every row "
+                "stands alone, give --independent."
             )
             return replace(table, items=values, item_index=codes, warnings=(*table.warnings, note))
     return table

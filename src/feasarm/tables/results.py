@@ -8,11 +8,21 @@ import numpy as np
 
 from feasarm.checks import Flags, Floats, Integers
 from feasarm.errors import TableError
-from feasarm.tables import packed, summary_rows
+from feasarm.tables import candidates, packed, summary_rows
 from feasarm.tables.columns import Columns, read_columns
 from feasarm.tables.names import NARROW
-from feasarm.tables.source import ReadOptions, Source, Texts
-from feasarm.tables.summary_files import advice
+from feasarm.tables.source import (
+    ABORTED,
+    CANDIDATE,
+    CASE,
+    MEANINGS,
+    PROCESS,
+    SETTINGS,
+    ReadOptions,
+    Source,
+    Texts,
+)
+from feasarm.tables.tools import advice
 from feasarm.text import listing, plural, quote
 
 Place = Callable[[int], str]
@@ -32,6 +42,7 @@ class Results:
     warnings: tuple[str, ...]
     place: Place
     cells: dict[str, list[str]]  # for each column that names the arm, every arm's text
+    units: dict[str, str]
     empty_arms: tuple[str, ...]  # those of an empty file, and those whose rows were all left out
 
 
@@ -46,25 +57,32 @@ def read_results(
     optional: Collection[str] = (),
     if_numbers: Collection[str] = (),
     other_numbers: bool = False,
+    finds_items: bool = False,
+    percentiles: Collection[str] = (),
+    used: Collection[str] = (),
     options: ReadOptions | None = None,
 ) -> Results:
     """An arm of several columns is named as `grid` names one: "codec=zlib, level=6".
 
     An arm may have an item several times only with `repeats`. `texts` are further columns to read.
+    With `finds_items`, a tool's own items serve if none is named. Of a tool's settings, those that
+    are `used` for something else do not tell arms apart.
     """
     keys, options = list(arm), options or ReadOptions()
     table = read_columns(
         source,
-        texts=list(dict.fromkeys([*keys, *item, *texts])),
+        texts=list(dict.fromkeys([*keys, *item, *texts, *MEANINGS[1:]])),
         numbers=metrics,
-        optional=optional,
+        optional={*optional, *MEANINGS[1:]},
+        percentiles=percentiles,
         if_numbers=if_numbers,
         other_numbers=other_numbers,
         options=options,
         arm=keys,
     )
     _refuse_namesakes(table, keys)
-    rows = np.flatnonzero(_are_measurements(table, table.texts[keys[0]], options.exact_names))
+    is_exact = options.exact_names or all(grid.tool for grid in table.files)
+    rows = np.flatnonzero(_are_measurements(table, table.texts[keys[0]], is_exact))
     how = advice(table.files[0].header)
     if not len(rows):
         raise TableError(f"{table.warnings[-1]} No other row is left. {how}".strip())
@@ -74,19 +92,49 @@ def read_results(
         return table.place(int(rows[row]))
 
     columns = {name: _compact(values, codes[kept]) for name, (values, codes) in table.texts.items()}
-    for key in () if options.exact_names else keys:
+    for key in () if is_exact else keys:
         _refuse_twins(key, columns[key], place)
     arms = joined({key: columns[key] for key in keys})
+    firsts = np.zeros(len(arms.values), np.int64)
+    firsts[arms.codes] = np.arange(len(rows))
+    cells = {
+        key: [columns[key].values[at] for at in columns[key].codes[firsts].tolist()] for key in keys
+    }
+    known, pool = (
+        set(arms.values),
+        [options.pool] if isinstance(options.pool, str) else options.pool or [],
+    )
+    if SETTINGS in columns:
+        is_by_file = keys == [CANDIDATE] and CASE not in columns
+        files = _files(table, rows) if is_by_file else None
+        arms, parents, settings = candidates.apart(
+            arms, columns[SETTINGS], files, pool, [*item, *used]
+        )
+        cells = {key: [own[at] for at in parents] for key, own in cells.items() if key != CANDIDATE}
+        varied = [
+            key
+            for key in {k: None for own in settings for k in own}
+            if len({own.get(key) for own in settings}) > 1
+        ]
+        cells = {key: [own.get(key, "") for own in settings] for key in varied} | cells
+    elif pool:
+        raise TableError(
+            "pool is for a file that a known tool wrote. Here, only --arm tells arms apart."
+        )
     if how and len(rows) == len(arms.values):
         table.warnings.append(f"Each arm has one row, which looks like a summary. {how}")
     items = joined({key: columns[key] for key in item}) if item else None
+    if finds_items and not item and CASE in columns and "" not in columns[CASE].values:
+        items = columns[CASE]
+    elif finds_items and not item and PROCESS in columns:
+        items, note = candidates.as_items(arms, columns[PROCESS])
+        table.warnings += filter(None, [note])
     for key in item if len(item) == 1 else ():
         _refuse_empty(columns[key], key, place)
-    if items and not repeats:
+    if items and item and not repeats:
         _refuse_repeats(arms, items, item[0], place)
     numbers = {name: values[kept] for name, values in table.numbers.items()}
     item_names, item_index = items or (None, None)
-    known = set(arms.values)
 
     def named(cells: tuple[str, ...]) -> str:
         return (
@@ -94,8 +142,6 @@ def read_results(
         )
 
     emptied = [cells for cells in table.emptied if named(cells) not in known]
-    firsts = np.zeros(len(arms.values), np.int64)
-    firsts[arms.codes] = np.arange(len(rows))
     return Results(
         arms=arms.values,
         arm_index=arms.codes,
@@ -103,16 +149,23 @@ def read_results(
         item_index=item_index,
         numbers=numbers,
         booleans=frozenset(table.booleans),
-        texts={name: columns[name] for name in texts if name in columns},
+        texts={name: columns[name] for name in [*texts, ABORTED] if name in columns},
         warnings=tuple(table.warnings),
         place=place,
         cells={
-            key: [columns[key].values[code] for code in columns[key].codes[firsts].tolist()]
-            + [cells[at] for cells in emptied]
-            for at, key in enumerate(keys)
+            key: own + [each[keys.index(key)] if key in keys else "" for each in emptied]
+            for key, own in cells.items()
         },
+        units=table.units,
         empty_arms=tuple(map(named, emptied)),
     )
+
+
+def _files(table: Columns, rows: Integers) -> Texts:
+    """Each row's file, by a name that no other has."""
+    stems = [packed.stem(grid.path) if grid.path else grid.name for grid in table.files]
+    names = stems if len(set(stems)) == len(stems) else [grid.name for grid in table.files]
+    return Texts(tuple(names), np.searchsorted(table.starts, rows, "right") - 1)
 
 
 def _refuse_namesakes(table: Columns, keys: Sequence[str]) -> None:

@@ -14,6 +14,10 @@ from feasarm.text import quote
 Source = Any  # a path, "-", a frame or a list of dicts; or a list of those
 Chunk = tuple[Sequence[int], Sequence[Sequence[Any]]]  # rows, after their line numbers
 FROM_PATH = ("file", "folder")  # columns that any file has
+# A tool's reader adds these columns, which say what its rows mean: see `Run` in tools/tool.py.
+CANDIDATE, SETTINGS, CASE, PROCESS, ABORTED = MEANINGS = (
+    "(candidate)", "(settings)", "(case)", "(process)", "(aborted)",
+)  # fmt: skip
 CHUNK_ROWS = 2_000  # small enough to stay in the processor's cache
 
 
@@ -37,6 +41,7 @@ class ReadKeywords(TypedDict, total=False):
     only: Mapping[str, Any] | None
     wide: str | None
     exact_names: bool
+    pool: str | Sequence[str] | None
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,7 @@ class ReadOptions:
     only: Mapping[str, Any] | None = None  # by column, the value or values of the rows to keep
     wide: str | None = None  # the metric that the cells hold, if each arm has a column
     exact_names: bool = False  # no arm's name is taken for a misspelling, or for a total
+    pool: str | Sequence[str] | None = None  # a tool's settings that are not to tell arms apart
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
@@ -64,13 +70,18 @@ class Wanted:
     optional: Collection[str]
     options: ReadOptions
     arm: Sequence[str] = ()  # all the columns that name it
+    percentiles: Collection[str] = ()  # the numbers of which one is asked
+    folders: Mapping[Path, str] = field(default_factory=dict)  # a name for each, none twice
+
+    def folder_of(self, path: Path | None) -> str:
+        return self.folders[path.absolute().parent] if path else "results"
 
     @property
     def labels(self) -> list[str]:
         """The texts that must be there."""
         return [name for name in self.texts if name not in self.optional]
 
-    @property
+    @cached_property
     def metrics(self) -> list[str]:
         return [name for name in self.numbers if name not in self.optional]
 
@@ -82,7 +93,7 @@ class Wanted:
     @cached_property
     def names(self) -> list[str]:
         """What the header should hold."""
-        own = [name for name in self.selectors if name not in FROM_PATH]
+        own = [name for name in self.selectors if name not in (*FROM_PATH, CANDIDATE)]
         return list(dict.fromkeys(own if self.options.wide else [*own, *self.metrics]))
 
 
@@ -99,6 +110,10 @@ class Grid:
     notes: list[str] = field(default_factory=list)  # on what was left out or reshaped
     emptied: dict[tuple[str, ...], None] = field(default_factory=dict)  # arms of rows left out
     nested: Sequence[str] = ()  # names elsewhere in the file, for an error to offer
+    open_line: int = 0  # the last line, if no line break ends it
+    tool: str | None = None  # the one that wrote it, if that is known
+    metrics: Mapping[str, str] = field(default_factory=dict)  # that tool's, with their units
+    units: dict[str, str] = field(default_factory=dict)  # of the wanted metrics that have one
 
     def place(self, line: int) -> str:
         return f"{self.name}, {self.unit} {line}"

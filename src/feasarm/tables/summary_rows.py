@@ -16,7 +16,6 @@ _SPREADS = {"median", "sd", "std", "stdev", "stddev", "std dev", "se", "sem", "c
 _SPREADS |= {"min", "max", "count"}
 STATISTICS = _MEANS | _TOTALS | _SPREADS
 _LABELS = STATISTICS | {"n"}
-_AGGREGATE = "aggregate"  # as Google Benchmark's run_type
 _SPELT = {case(x) for x in (*_MEANS, *_TOTALS) for case in (str, str.upper, str.title)}
 
 
@@ -26,15 +25,11 @@ def names_a_total(text: str) -> bool:
     return is_phrase or words in _MEANS or words in _TOTALS
 
 
-def labelled(
-    header: Sequence[str], rows: Sequence[Sequence[Any]], columns: list[int]
-) -> Iterator[tuple[int, str]]:
+def labelled(rows: Sequence[Sequence[Any]], columns: list[int]) -> Iterator[tuple[int, str]]:
     """The rows that have a word such as Mean in a column that otherwise numbers them, and that."""
     for at in columns:
         texts = [x if type(x) is str else "" for x in cells_at(rows, at)]
-        if header[at] == "run_type":
-            yield from ((row, _AGGREGATE) for row, x in enumerate(texts) if fold(x) == _AGGREGATE)
-        elif not _SPELT.isdisjoint(map(str.strip, texts)):
+        if not _SPELT.isdisjoint(map(str.strip, texts)):
             words = list(map(fold, texts))
             others = [word for word in words if word not in _LABELS]
             unnumbered = sum(bool(word) and not any(map(str.isdigit, word)) for word in others)
@@ -52,7 +47,7 @@ def are_summaries(found: list[tuple[int, str]], arms: Texts) -> Flags:
     )
     flags[rows] = True
     others = np.bincount(arms.codes[~flags], minlength=len(arms.values))
-    for word in set(words.tolist()) - {_AGGREGATE}:
+    for word in set(words.tolist()):
         own = rows[words == word]
         counts = np.bincount(arms.codes[own], minlength=len(others))
         flags[own] &= (2 * counts <= others)[arms.codes[own]]

@@ -1,5 +1,6 @@
 """Excel workbooks."""
 
+import datetime
 import io
 import re
 import warnings
@@ -115,5 +116,7 @@ def _value(computed: Any, typed: Any, stale: bool) -> Any:
     lacks_value = computed.value is None or (stale and computed.value == 0)
     if lacks_value and typed.data_type == "f" and computed.data_type == "n":
         return str(typed.value)
+    if isinstance(computed.value, datetime.time) and "s" not in computed.number_format.lower():
+        return computed.value.strftime("%H:%M")  # Whoever typed 1:30 may have meant 90 seconds.
     padded = type(computed.value) is int and set(computed.number_format) == {"0"}
     return str(computed.value).zfill(len(computed.number_format)) if padded else computed.value

@@ -13,7 +13,7 @@ from feasarm.compiled import quietly
 from feasarm.errors import FeasarmWarning, InputError
 from feasarm.findings.result import Result
 from feasarm.limits import LIMITS, within_limit
-from feasarm.records import INTERRUPTED, Findings, Stop, TimedRun, Timing, Verdict
+from feasarm.records import INTERRUPTED, Findings, Range, Stop, TimedRun, Timing, Verdict
 from feasarm.report import timings
 from feasarm.report.progress import progress_bar
 from feasarm.study import trials
@@ -179,6 +179,7 @@ class Race:
             decided=decided,
             guarantee=found.guarantee if decided else None,
             stopped=stopped,
+            needed=found.needed and Range(*(2 * each for each in found.needed)),
             spent=len(self._runs),
             measured=len(self._runs),
             budget=None if budget.seconds else budget.runs,

@@ -20,7 +20,7 @@ NAMING_COLUMNS = ("metric", "metric name", "variable", "measure", "key")
 def metrics_to_columns(grid: Grid, wanted: Wanted) -> Grid:
     """An arm's first value of each metric makes its first row, and so on, within each item."""
     values = _value_columns(grid)
-    if not values or not wanted.metrics or places(grid, wanted.metrics):
+    if grid.tool or not values or not wanted.metrics or places(grid, wanted.metrics):
         return grid
     rows, asked = list(rows_of(grid)), {fold(name): name for name in wanted.numbers}
     holds = [

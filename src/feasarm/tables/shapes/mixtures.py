@@ -9,17 +9,12 @@ from feasarm.tables.names import as_name
 from feasarm.tables.shapes.long import NAMING_COLUMNS
 from feasarm.tables.shapes.rows import places
 from feasarm.tables.source import Chunk, Grid, Wanted
-from feasarm.tables.summary_files import advice, has_running_totals
 from feasarm.text import listing, quote
 
 
 def refuse(grid: Grid, wanted: Wanted) -> Grid:
-    if has_running_totals(grid.header):
-        raise TableError(f"{grid.name} has running totals. {advice(grid.header)}")
-    is_long = any(fold(name) in ("value", "metric value", "data.value") for name in wanted.metrics)
+    is_long = any(fold(name) in ("value", "metric value") for name in wanted.metrics)
     kinds = [name for name in grid.header if is_long and fold(name) in NAMING_COLUMNS]
-    if {"filter", "doc_id"} <= set(grid.header):  # lm-evaluation-harness scores once for each
-        kinds.append("filter")
     for at in set(places(grid, kinds).values()) - set(places(grid, wanted.selectors).values()):
         grid = dataclasses.replace(grid, chunks=_of_one_kind(grid, at))
     return grid
@@ -31,8 +26,8 @@ def _of_one_kind(grid: Grid, at: int) -> Iterator[Chunk]:
         kinds |= dict.fromkeys(as_name(row[at]) for row in rows if at < len(row))
         yield lines, rows
     if len(found := [kind for kind in kinds if kind not in ("", name)]) > 1:
-        as_metric = f", or require {quote(found[0])} itself" * (name != "filter")
         raise TableError(
             f"{grid.name} has rows of {listing(map(quote, found))} under {quote(name)}, which one "
-            f"mean would mix. Pick one, as in --only {quote(f'{name}={found[0]}')}{as_metric}."
+            f"mean would mix. Pick one, as in --only {quote(f'{name}={found[0]}')}, or require "
+            f"{quote(found[0])} itself."
         )

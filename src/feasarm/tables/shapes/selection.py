@@ -19,12 +19,12 @@ def name_by_path(grid: Grid, wanted: Wanted) -> Grid:
         return grid
     if grid.path is None:
         raise TableError(f"{grid.name} is no file, and has no column {quote(names[0])}.")
-    cells = list(from_path(grid.path, names))
+    cells = list(from_path(grid.path, names, wanted))
     return rebuilt(grid, [*grid.header, *names], ((at, row + cells) for at, row in rows_of(grid)))
 
 
-def from_path(path: Path, names: Sequence[str]) -> tuple[str, ...]:
-    known = {"file": packed.stem(path), "folder": path.absolute().parent.name}
+def from_path(path: Path, names: Sequence[str], wanted: Wanted) -> tuple[str, ...]:
+    known = {"file": packed.stem(path), "folder": wanted.folder_of(path)}
     return tuple(known[name] for name in names)
 
 

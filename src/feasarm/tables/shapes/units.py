@@ -26,6 +26,8 @@ def to_one_unit(grid: Grid, wanted: Wanted) -> Grid:
         filled = [row for _, row in rows if (x := read_cell(row[at]).point) == x]
         units = {name: name.removesuffix("/op") for name in {as_name(row[unit]) for row in filled}}
         times = [name for name, plain in units.items() if plain in SECONDS]
+        if len(units) == 1 and (times or is_own):
+            grid.units[grid.header[at]] = next(iter(units))
         if len(units) < 2 or not (times or is_own):  # a column `unit` may number plots or wards
             continue
         if len(times) < len(units):
@@ -41,8 +43,7 @@ def to_one_unit(grid: Grid, wanted: Wanted) -> Grid:
 
 def _units_of(grid: Grid, metric: str, wanted: Wanted) -> tuple[int, bool] | None:
     """The column with the metric's units, and whether its name says that it is the metric's."""
-    parent = metric.rpartition(".")[0]
-    own = [f"{metric} unit", f"{metric} units", f"{metric}Unit", f"{parent}.scoreUnit"]
+    own = [f"{metric} unit", f"{metric} units", f"{metric}Unit"]
     for at in places(grid, own).values():
         return at, True
     is_time = bool(_TIME.search(fold(metric)))

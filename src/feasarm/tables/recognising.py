@@ -1,0 +1,157 @@
+"""From a file that a known tool wrote to a grid, with columns that say what its rows mean."""
+
+import dataclasses
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from feasarm.errors import FeasarmError, TableError
+from feasarm.tables.documents import flattened
+from feasarm.tables.header import fold, tool_of
+from feasarm.tables.names import as_name
+from feasarm.tables.shapes.rows import rebuilt, rows_of
+from feasarm.tables.source import ABORTED, CANDIDATE, CASE, PROCESS, SETTINGS, Grid, Wanted
+from feasarm.tables.tools import TOOLS
+from feasarm.tables.tools.tool import LINE, File, Record, Run, Tool
+from feasarm.text import plural
+
+_OPENING = 100_000  # characters of a text by which it is recognised
+
+
+def tool_of_document(first: Any) -> Tool | None:
+    return next((each for each in TOOLS if each.document and each.document(first)), None)
+
+
+def tool_of_text(text: str) -> Tool | None:
+    return next((each for each in TOOLS if each.text and each.text(text[:_OPENING])), None)
+
+
+def by_its_header(grid: Grid, wanted: Wanted) -> Grid:
+    """The grid itself, unless it has the columns of some tool."""
+    if grid.tool or wanted.options.wide or not (tool := tool_of(grid.header)):
+        return grid
+    spelt = {fold(name): name for name in tool.columns}
+    names = [spelt.get(fold(name), name) for name in grid.header]
+    return read_as(tool, _records(grid, names), grid, wanted)
+
+
+def _records(grid: Grid, names: list[str]) -> Iterator[Record]:
+    """A tool fills every row, so one that stops short is a note or was cut off."""
+
+    def whole(chunks: Iterable[Any]) -> Iterator[Any]:
+        for lines, rows in chunks:
+            kept = [at for at, row in enumerate(rows) if _is_whole(grid, lines[at], row)]
+            yield [lines[at] for at in kept], [rows[at] for at in kept]
+
+    for line, row in rows_of(dataclasses.replace(grid, chunks=whole(grid.chunks))):
+        yield {LINE: line, **dict(zip(names, row, strict=True))}
+
+
+def _is_whole(grid: Grid, line: int, row: Any) -> bool:
+    is_cut = line == grid.open_line and len(row) < len(grid.header)
+    if is_cut or (
+        len(grid.header) > 2 and not any(map(as_name, row[1:])) and any(map(as_name, row))
+    ):
+        grid.notes.append(
+            f"{grid.place(line)}: left out a line that {'was cut off' if is_cut else 'is a note'}."
+        )
+        return False
+    return True
+
+
+def read_as(tool: Tool, content: Any, grid: Grid, wanted: Wanted, is_cut_off: bool = False) -> Grid:
+    """`grid` gives the file's name and kind. Its header and rows are replaced."""
+    file = File(
+        grid.name, grid.path, list(wanted.metrics), wanted.percentiles, wanted.options.decimal
+    )
+    try:
+        runs = _measured(list(tool.read(content, file)), grid, wanted)
+    except (KeyError, TypeError, AttributeError, ValueError, ZeroDivisionError) as error:
+        if isinstance(error, FeasarmError):
+            raise
+        raise TableError(
+            f"{grid.name} looks like a file of {tool.name}, but a part of it is missing or has "
+            f"been changed ({type(error).__name__}: {error}). Export it again."
+        ) from None
+    rows = [_cells(run, at, grid, wanted, is_cut_off) for at, run in enumerate(runs)]
+    names = dict.fromkeys(name for keys in dict.fromkeys(map(tuple, rows)) for name in keys)
+    metrics = {name: unit for run in runs for name, unit in run.metrics.items() if name in names}
+    if runs and all(run.failed is True or run.skipped or run.aborted for run in runs):
+        names |= dict.fromkeys(wanted.metrics)
+    columns = {name: name for name in names if name != LINE}
+    for name in set(wanted.names) - columns.keys():  # It may be spelt with the path to its list.
+        for own in (own for own in names if name.endswith(f".{own}") and own in metrics):
+            columns[name] = own
+    spell = _as_text(wanted) if grid.separator else lambda cell: cell
+    lines = (row.get(LINE, at) for at, row in enumerate(rows, 1))
+    listed = ([spell(row.get(own)) for own in columns.values()] for row in rows)
+    made = rebuilt(grid, list(columns), zip(lines, listed, strict=True))
+    return dataclasses.replace(made, tool=tool.name, metrics=metrics)
+
+
+def _measured(runs: list[Run], grid: Grid, wanted: Wanted) -> list[Run]:
+    """A candidate with nothing but skipped runs keeps one, with no values, so that it shows."""
+    if not (skipped := Counter(run.skipped for run in runs if run.skipped)):
+        return runs
+    for why, count in skipped.items():
+        verb = why.replace("were", "was") if count == 1 else why
+        grid.notes.append(f"{grid.name}: left out {plural(count, 'run')} that {verb}.")
+    seen, kept = {_settings(run, grid) for run in runs if not run.skipped}, []
+    for run in runs:
+        if not run.skipped:
+            kept.append(run)
+        elif (key := _settings(run, grid)) not in seen:
+            seen.add(key)
+            blanks = dict.fromkeys([*run.metrics, *wanted.metrics])
+            kept.append(
+                dataclasses.replace(
+                    run, fields=flattened(run.fields, wanted) | blanks, failed=False
+                )
+            )
+    return kept
+
+
+def _settings(run: Run, grid: Grid) -> str:
+    """Those that always join a name if they differ, and then those that do as a last resort."""
+    word, name = run.name
+    last = ({word: name} if word and name is not None else {}) | dict(run.identity)
+    return json.dumps({"first": run.settings, "last": last}, default=str)
+
+
+def _cells(run: Run, at: int, grid: Grid, wanted: Wanted, is_cut_off: bool) -> Record:
+    cells = flattened(run.fields, wanted)
+    cells |= {
+        f"{name} unit": unit
+        for name, unit in run.metrics.items()
+        if unit and name in wanted.metrics
+    }
+    cells[CANDIDATE] = run.name[1] if run.name[1] is not None else wanted.folder_of(grid.path)
+    cells[SETTINGS] = _settings(run, grid)
+    if run.case is not None:
+        cells[CASE] = run.case
+    if run.process is not None:
+        own = f"{grid.name} {at if isinstance(run.process, list) else cells[SETTINGS]}"
+        cells[PROCESS] = (
+            [f"{own} {x}" for x in run.process]
+            if isinstance(run.process, list)
+            else f"{own} {run.process}"
+        )
+    if run.failed is not None:
+        cells.setdefault("failed", run.failed)
+    if run.aborted or (is_cut_off and run.case is not None):
+        cells[ABORTED] = "yes"
+    return cells
+
+
+def _as_text(wanted: Wanted) -> Any:
+    """For a grid whose cells are all text. A number gets digits enough to leave no doubt."""
+
+    def spell(cell: Any) -> str:
+        if type(cell) is str:
+            return cell
+        if isinstance(cell, float):
+            return f"{cell:.16e}".replace(".", wanted.options.decimal or ".")
+        return "" if cell is None else json.dumps(cell)
+
+    return spell

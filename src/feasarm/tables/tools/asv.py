@@ -1,0 +1,43 @@
+"""airspeed velocity's result files. A candidate is a benchmark with its parameters and commit."""
+
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+from feasarm.tables.tools.tool import (
+    File,
+    Run,
+    Tool,
+    dig,
+    has,
+)
+
+
+def _read(documents: list[Any], file: File) -> Iterator[Run]:
+    for document in documents:
+        results = {
+            name: dict(zip(document["result_columns"], row, strict=False))
+            for name, row in document["results"].items()
+        }
+        if not any(each.get("samples") for each in results.values()):
+            raise file.refusal(
+                "is a result file of asv, and holds only each benchmark's median. A verdict needs "
+                "the single measurements, which asv run keeps with --record-samples."
+            )
+        about = {"commit": str(document.get("commit_hash"))[:8], "env": document.get("env_name")}
+        for name, result in results.items():
+            combinations = itertools.product(*(result.get("params") or []))
+            for at, values in enumerate(combinations):
+                settings = {f"param{place}": x for place, x in enumerate(values, 1)} | about
+                samples, median = dig(result, "samples", at), dig(result, "result", at)
+                yield Run(
+                    {"name": name, "samples": samples or None} | settings,
+                    ("name", name),
+                    {"samples": "s" if name.rpartition(".")[2].startswith("time") else ""},
+                    settings,
+                    failed=median is None,
+                    skipped="were skipped" * (median != median),
+                )
+
+
+TOOLS = [Tool("asv", _read, document=lambda first: has(first, "result_columns", "results"))]

@@ -1,0 +1,64 @@
+"""JMH, with -rf json. A candidate is a benchmark with its mode, threads and @Param values."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from feasarm.limits import within_limit
+from feasarm.randomness import shuffled
+from feasarm.tables.tools.tool import (
+    File,
+    Record,
+    Run,
+    Summary,
+    Tool,
+    dig,
+    flat,
+    has,
+)
+
+_SETTINGS = ("mode", "threads")
+_OF_THE_JVM = ("jdkVersion", "vmName", "jvmArgs", "jvm")
+
+
+def _read(documents: list[Any], file: File) -> Iterator[Run]:
+    for result in (each for document in documents for each in document):
+        measured = {"primaryMetric": result["primaryMetric"]} | {
+            f"secondaryMetrics.{name}": each
+            for name, each in result.get("secondaryMetrics", {}).items()
+        }
+        forks = {f"{name}.rawData": _forks(each) for name, each in measured.items()}
+        values = {name: [x for fork in each for x in fork] for name, each in forks.items() if each}
+        counted = forks[
+            next((name for name in values if name in file.wanted), "primaryMetric.rawData")
+        ]
+        yield Run(
+            flat(result) | values,
+            ("benchmark", result["benchmark"]),
+            {f"{name}.rawData": each.get("scoreUnit", "") for name, each in measured.items()},
+            flat(result.get("params")) | {key: result.get(key) for key in _SETTINGS},
+            identity={key: result.get(key) for key in _OF_THE_JVM},
+            process=[at for at, fork in enumerate(counted) for _ in fork],
+        )
+
+
+def _forks(metric: Record) -> list[list[float]]:
+    """In sample mode, an iteration is a list of values with their counts, which has no order."""
+    if "rawDataHistogram" not in metric:
+        return list(metric.get("rawData", []))
+    pairs = [pair for fork in metric["rawDataHistogram"] for each in fork for pair in each]
+    within_limit("values in a result's list", sum(count for _, count in pairs))
+    return [[x for each in fork for x in _mixed(each)] for fork in metric["rawDataHistogram"]]
+
+
+def _mixed(histogram: list[list[Any]]) -> list[float]:
+    values = [value for value, count in histogram for _ in range(int(count))]
+    return [values[at] for at in shuffled(len(values), 0).tolist()]
+
+
+TOOLS = [
+    Tool("JMH", _read, document=lambda first: has(dig(first, 0), "benchmark", "primaryMetric")),
+    Summary(("primaryMetric.score",), "JMH has them as 'primaryMetric.rawData'"),
+    Summary(
+        ("Benchmark", "Mode", "Score"), "JMH has them as 'primaryMetric.rawData', with -rf json"
+    ),
+]

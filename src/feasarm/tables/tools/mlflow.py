@@ -1,0 +1,30 @@
+"""MLflow's search_runs(). A candidate is a set of parameters."""
+
+from collections.abc import Iterable, Iterator
+
+from feasarm.tables.tools.tool import (
+    File,
+    Record,
+    Run,
+    Tool,
+    named_by,
+    under,
+    without_seeds,
+)
+
+
+def _read(records: Iterable[Record], file: File) -> Iterator[Run]:
+    for record in records:
+        settings, status = without_seeds(under(record, "params.")), str(record["status"]).strip()
+        yield Run(
+            record,
+            named_by(settings, "all runs"),
+            {key: "" for key in record if key.startswith("metrics.")},
+            settings,
+            identity={"experiment_id": record["experiment_id"]},
+            failed=status in ("FAILED", "KILLED"),
+            skipped="had not ended" * (status in ("RUNNING", "SCHEDULED")),
+        )
+
+
+TOOLS = [Tool("MLflow", _read, ("run_id", "experiment_id", "status"))]

@@ -1,0 +1,30 @@
+"""Optuna's trials_dataframe(). A candidate is a set of parameters; a pruned trial has failed."""
+
+from collections.abc import Iterable, Iterator
+
+from feasarm.tables.tools.tool import (
+    File,
+    Record,
+    Run,
+    Tool,
+    named_by,
+    under,
+    without_seeds,
+)
+
+
+def _read(records: Iterable[Record], file: File) -> Iterator[Run]:
+    for record in records:
+        settings, state = without_seeds(under(record, "params_")), str(record["state"]).strip()
+        metrics = {key: "" for key in record if key == "value" or key.startswith("values_")}
+        yield Run(
+            record,
+            named_by(settings, "all trials"),
+            metrics | {"duration": ""},
+            settings,
+            failed=state.endswith(("FAIL", "PRUNED")),
+            skipped="had not ended" * state.endswith(("RUNNING", "WAITING")),
+        )
+
+
+TOOLS = [Tool("Optuna", _read, ("number", "state", "datetime_start"))]

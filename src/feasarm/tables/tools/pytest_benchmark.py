@@ -1,0 +1,29 @@
+"""pytest-benchmark, with --benchmark-json. A candidate is a test, in its own module."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from feasarm.tables.tools.tool import File, Run, Summary, Tool, dig, has
+
+
+def _read(documents: list[Any], file: File) -> Iterator[Run]:
+    for result in (each for document in documents for each in document["benchmarks"]):
+        yield Run(
+            result,
+            ("name", result["name"]),
+            {"stats.data": "s"},
+            identity={"fullname": result["fullname"]},
+        )
+
+
+TOOLS = [
+    Tool(
+        "pytest-benchmark",
+        _read,
+        document=lambda first: has(dig(first, "benchmarks", 0), "name", "fullname", "stats"),
+    ),
+    Summary(
+        ("stats.rounds", "stats.mean"),
+        "pytest-benchmark has them as 'stats.data', with --benchmark-json or --benchmark-save-data",
+    ),
+]

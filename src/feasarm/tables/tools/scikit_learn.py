@@ -1,0 +1,42 @@
+"""scikit-learn's cv_results_. A candidate is a set of parameters, and a case is a split."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from feasarm.tables.tools.tool import (
+    File,
+    Record,
+    Run,
+    Tool,
+    named_by,
+    under,
+)
+
+_SPLIT = re.compile(r"split([0-9]+)_((?:test|train)_.+)")
+
+
+def _read(records: Iterable[Record], file: File) -> Iterator[Run]:
+    for record in records:
+        scores = defaultdict[str, list[Any]](list)
+        for found in filter(None, map(_SPLIT.fullmatch, record)):
+            scores[found[2]].append(record[found[0]])
+        splits, settings = list(range(len(next(iter(scores.values()))))), under(record, "param_")
+        yield Run(
+            record | scores | {"split": splits},
+            named_by(settings, "the estimator"),
+            dict.fromkeys(scores, ""),
+            identity=settings,
+            case=splits,
+        )
+
+
+TOOLS = [
+    Tool(
+        "scikit-learn",
+        _read,
+        ("params", "mean_fit_time"),
+        header=lambda names: any(map(_SPLIT.fullmatch, names)),
+    )
+]
