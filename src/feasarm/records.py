@@ -42,6 +42,7 @@ class Verdict:
         reason: why a goal left this arm out; None if it is chosen, or there is no goal.
         spent: on this arm, in the budget's unit.
         means: by metric, and by each percentile, ratio or sum that is required; None without data.
+        counts: for each quantity on a slice, the results on which its estimate rests.
         intervals: (low, high) for each required one. An end may be infinite.
         limiting: the requirement that the arm most clearly breaks, or least clearly meets.
         needed: for an unsettled arm, about how many more measurements would settle it if its
@@ -70,6 +71,7 @@ class Verdict:
     reason: str | None = None
     block: int = 1
     implied_by: tuple[str, ...] = ()
+    counts: Mapping[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +92,8 @@ class Bound:
     compared: tuple[str, ...] = ()  # the metrics whose baseline it uses
     slice: str = ""  # as in "level = 'hard'"
     in_percent: bool = False  # as it was written
+    factor: float | None = None  # if it compares one metric with so many times the baseline's
+    is_pair_ratio: bool = False  # if it is one metric over the baseline's
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,6 +106,7 @@ class Comparison:
     label: str
     feasible: tuple[str, ...]
     spent: float | None
+    decided: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,6 +143,17 @@ class Range(NamedTuple):
     def __getitem__(self, key: Any) -> Any:
         """By its name too, as in the JSON."""
         return getattr(self, key) if isinstance(key, str) else tuple.__getitem__(self, key)
+
+
+class Activity(NamedTuple):
+    """What is going on in a study that is watched."""
+
+    trials: list[tuple[Trial, float]]  # the oldest that are pending, with their seconds so far
+    pending: int
+    failures: list[tuple[Trial, str]]  # the latest first
+    lags: bool  # the estimates and counts of the arms lack the latest results
+    last_result: float | None  # when it came, by the clock
+    state: Literal["ended", "measuring", "idle", "abandoned"]
 
 
 class TimedRun(NamedTuple):
@@ -188,7 +204,7 @@ class Findings:
         confidence: None if nothing was to be settled.
         strategy, seed: None for data that was collected beforehand.
         errors: each distinct message of a failed trial and its count, the commonest first.
-        approximate_for: what keeps some settled verdict from being exact, each as a phrase.
+        approximate_for: what the settled verdicts that are not exact assume, each as a clause.
         unbounded: the metrics that lack the range which an exact test needs.
         goal: None if every arm is to be sorted. `chosen` are then the feasible ones.
         baseline: its row, which is not among `verdicts`.
@@ -235,4 +251,5 @@ class Findings:
     units: Mapping[str, str] = field(default_factory=dict)  # of the metrics whose file says
     shortlist: tuple[str, ...] = ()
     needed: Range | None = None  # to decide the question
+    rerun: Mapping[str, float] = field(default_factory=dict)  # see `findings.reruns`
     suggestion: tuple[float, Range] | None = None  # a ± for the objective, and the need with it

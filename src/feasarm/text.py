@@ -10,7 +10,17 @@ from collections.abc import Iterable
 _UNSAFE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
-_PLAIN_SIGNS = {"✓": "+", "✗": "x", "─": "-", "–": "-", "…": "~", "∞": "inf", "±": "+-"}
+_PLAIN_SIGNS = {
+    "✓": "+",
+    "✗": "x",
+    "─": "-",
+    "–": "-",
+    "…": "~",
+    "∞": "inf",
+    "±": "+-",
+    "“": '"',
+    "”": '"',
+}
 
 
 def printable(text: str) -> str:
@@ -40,13 +50,13 @@ def quote(value: object) -> str:
     return shorten(printable(repr(str(value) if isinstance(value, str) else value)), 100)
 
 
-def listing(names: Iterable[str], most: int = 8) -> str:
+def listing(names: Iterable[str], most: int = 8, last: str = "and") -> str:
     """As in "a, b and c", or "a, b and 7 more"."""
     shown = [shorten(printable(name), 80) for name in names]
     if len(shown) > most:
         shown[most - 1 :] = [f"{len(shown) - most + 1:,} more"]
     comma = "; " if any("," in name for name in shown[:-1]) else ", "
-    return " and ".join([comma.join(shown[:-1]), shown[-1]] if len(shown) > 1 else shown)
+    return f" {last} ".join([comma.join(shown[:-1]), shown[-1]] if len(shown) > 1 else shown)
 
 
 def suggest(name: str, known: Iterable[str], most: int = 1) -> str:
@@ -63,12 +73,17 @@ def plural(count: float, noun: str) -> str:
     return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
 
 
+def percent(share: float) -> str:
+    return f"{100 * share:.10g}%"
+
+
 def number(value: float | None, digits: int = 4) -> str:
     """A number to `digits` significant figures, or to the unit if it is larger than that."""
     if value is None or math.isnan(value):
         return "–"
     if math.isinf(value):
         return "∞" if value > 0 else "-∞"
-    if 1000 <= abs(value) < 1e15:
-        return f"{value:,.{max(0, digits - 1 - int(math.log10(abs(value))))}f}"
+    if min(1000, 10**digits - 0.5) <= abs(value) < 1e15:
+        text = f"{value:,.{max(0, digits - 1 - int(math.log10(abs(value))))}f}"
+        return text.rstrip("0").rstrip(".") if "." in text else text
     return f"{value + 0.0:.{digits}g}"

@@ -14,10 +14,10 @@ from feasarm.adapters.inspect_scores import read_scores
 from feasarm.adapters.inspect_study import GrowingStudy
 from feasarm.errors import FeasarmWarning, InputError, missing_extra
 from feasarm.findings.result import Result
+from feasarm.messages.warnings import NOTHING_MEASURED
 from feasarm.randomness import shuffled
 from feasarm.requirements.compiling import Require, parse_all, requirement_texts
 from feasarm.running.fingerprints import digest
-from feasarm.running.identify import NOTHING_MEASURED
 from feasarm.study.lease import take_up
 from feasarm.study.revisions import Seen
 from feasarm.study.specification import KEYWORDS

@@ -14,10 +14,10 @@ from feasarm.adapters.marker_state import CURRENT, VERDICT, WARNING, Measurement
 from feasarm.adapters.marker_verdict import complaint, headline
 from feasarm.errors import FeasarmError, InputError
 from feasarm.findings.result import Result
+from feasarm.messages.warnings import NOTHING_MEASURED
 from feasarm.records import Trial
 from feasarm.report.terminal import cautions
 from feasarm.running.fingerprints import of_function
-from feasarm.running.identify import NOTHING_MEASURED
 from feasarm.study.lease import Lease
 from feasarm.study.specification import KEYWORDS
 from feasarm.study.study import Study, specification_of

@@ -18,12 +18,12 @@ import click
 
 from feasarm import __version__
 from feasarm.cli import by_hand, life, measuring, research, timing
-from feasarm.cli.output import BAD_INPUT, BROKE, INTERRUPTED, announce_compiling, warn
+from feasarm.cli.output import BAD_INPUT, BROKE, INTERRUPTED, as_command, warn
 from feasarm.errors import FeasarmError, InputError
 from feasarm.text import printable
 
 _SECTIONS = {
-    "Find the feasible arms": [
+    "Get an answer": [
         measuring.demo, timing.compare, measuring.check, measuring.replay, measuring.run,
     ],
     "Drive a study by hand": [
@@ -83,12 +83,12 @@ class _Main(click.Group):
 )
 @click.version_option(__version__, message="feasarm %(version)s")
 def main() -> None:
-    """Which of my candidates (arms) meet all of my requirements, with as few measurements as
+    """Which of my candidates meet all of my requirements, with as few measurements as
     possible? Start with: feasarm demo
     """
 
 
 for _commands in _SECTIONS.values():
     for _command in _commands:
-        _command.callback = announce_compiling(_command.callback)
+        _command.callback = as_command(_command.callback)
         main.add_command(_command)

@@ -18,14 +18,14 @@ from feasarm.cli.output import BROKE, INTERRUPTED, check_outputs, deliver, print
 def demo(budget: int, seed: int, **shown: Any) -> None:
     """Run a whole study that needs no input.
 
-    Of 77 inventory policies, it finds the one that can wait longest to reorder, and is still seldom
-    short and not too costly. The answer stands beside the exact one, and beside equal allocation of
-    the same number of simulations.
+    Of 77 ways to restock a shop, it finds the one that reorders latest, and is still seldom sold
+    out and not too costly. The true answer can be worked out here, so it is checked against that.
     """
     from feasarm.running import demo
 
     check_outputs(shown["outputs"])
-    say("Which of 77 inventory policies (under s, order up to S) will do with the lowest s?")
+    for line in demo.STORY:
+        say(line)
     deliver(demo.demo(budget, seed), **shown)
 
 
@@ -41,7 +41,12 @@ def demo(budget: int, seed: int, **shown: Any) -> None:
 @options.shaping
 @options.result
 def check(
-    tables: tuple[str, ...], as_json: bool, outputs: list[Path], gate: str | None, **keywords: Any
+    tables: tuple[str, ...],
+    as_json: bool,
+    outputs: list[Path],
+    gate: str | None,
+    show_all: bool,
+    **keywords: Any,
 ) -> None:
     """Give verdicts from the rows already collected.
 
@@ -53,7 +58,7 @@ def check(
         _list(tables, as_json, keywords)
         return
     check_outputs(outputs, *tables)
-    deliver(fa.check(tables, **keywords), as_json, outputs, gate)
+    deliver(fa.check(tables, **keywords), as_json, outputs, gate, show_all)
 
 
 def _list(tables: tuple[str, ...], as_json: bool, keywords: dict[str, Any]) -> None:
@@ -84,14 +89,19 @@ def _list(tables: tuple[str, ...], as_json: bool, keywords: dict[str, Any]) -> N
 @options.shaping
 @options.result
 def replay(
-    tables: tuple[str, ...], as_json: bool, outputs: list[Path], gate: str | None, **keywords: Any
+    tables: tuple[str, ...],
+    as_json: bool,
+    outputs: list[Path],
+    gate: str | None,
+    show_all: bool,
+    **keywords: Any,
 ) -> None:
     """Show what an adaptive study would have spent on a full table.
 
     Each row is used at most once, and the answer stands beside that of the whole TABLE.
     """
     check_outputs(outputs, *tables)
-    deliver(fa.replay(tables, **keywords), as_json, outputs, gate)
+    deliver(fa.replay(tables, **keywords), as_json, outputs, gate, show_all)
 
 
 @click.command()
@@ -108,8 +118,8 @@ def run(spec: Path, study: Path | None, workers: int | None, **shown: Any) -> No
     The command prints one JSON object last. Ctrl-C keeps all finished trials.
     """
     from feasarm import checks, records
+    from feasarm.messages.warnings import STOPPED
     from feasarm.running.command import Command
-    from feasarm.running.run import STOPPED
     from feasarm.running.spec_file import read_spec
 
     read = read_spec(spec, {key: shown.pop(key) for key in options.QUESTION})
@@ -131,6 +141,7 @@ def run(spec: Path, study: Path | None, workers: int | None, **shown: Any) -> No
             raise fa.RunError(str(error)) from None  # the spec was fine, and the command is not
     for note, status in ((records.INTERRUPTED, INTERRUPTED), (STOPPED, BROKE)):
         if note in result.warnings:
-            deliver(result, shown["as_json"], shown["outputs"], gate=None)
+            shown["gate"] = None
+            deliver(result, **shown)
             raise click.exceptions.Exit(status)
     deliver(result, **shown)

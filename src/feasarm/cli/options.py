@@ -190,4 +190,7 @@ def outputs(required: bool = False) -> Decorator:
     )
 
 
-result = together(as_json, outputs(), gate)
+show_all = click.option(
+    "--all", "show_all", is_flag=True, help="Print every candidate, slice and warning."
+)
+result = together(as_json, show_all, outputs(), gate)

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from feasarm.calling import from_command
 from feasarm.errors import InputError
-from feasarm.text import printable
+from feasarm.text import listing, printable
 
 if TYPE_CHECKING:
     from feasarm.findings.result import Result
@@ -30,14 +31,19 @@ def print_json(value: Any) -> None:
     click.echo(json.dumps(value, indent=2, allow_nan=False))
 
 
-def announce_compiling(command: Any) -> Callable[..., None]:
-    """Wrap a command so that it says why a first run is slow."""
+def as_command(command: Any) -> Callable[..., None]:
+    """Wrap a command so that messages name its flags, and it says why a first run is slow."""
 
     @functools.wraps(command)
     def wrapped(**options: Any) -> None:
         from feasarm.compiled import announcing
 
-        with announcing(lambda: say("Compiling once; later runs start at once.")):
+        running = click.get_current_context().command
+        flags = {flag for each in running.params for flag in each.opts}
+        with (
+            from_command(running.name or "", flags),
+            announcing(lambda: say("Compiling once; later runs start at once.")),
+        ):
             command(**options)
 
     return wrapped
@@ -69,27 +75,34 @@ def deliver(
     as_json: bool,
     outputs: Sequence[Path],
     gate: str | None,
+    show_all: bool = False,
     table: bool = True,
     enforce: bool = True,
 ) -> None:
-    """Write the result's reports, print it, and `enforce` the gate."""
+    """Write the result's reports, print it with its answer last, and `enforce` the gate."""
+    from feasarm.messages import answers
     from feasarm.report import terminal
     from feasarm.report.files import save
 
+    findings, written = result._findings, []
     try:
         for path in outputs:
-            save(result._findings, path, gate)
+            save(findings, path, gate)
+            written.append(str(path))
     finally:  # neither a full disk nor a closed pipe may cost the other copy
+        shown = terminal.Screen([], terminal.cautions(findings), [])
         if as_json:
             print_json(result.to_dict())
         elif table:
-            terminal.show(result._findings)
-        for caution in terminal.cautions(result._findings):
+            shown = terminal.screen(findings, show_all)
+        terminal.write(shown.details)
+        for caution in shown.warnings:
             warn(caution)
-    for path in outputs:
-        say(f"Wrote {path}.")
+        terminal.write(shown.answer)
+    if written:
+        say(f"Wrote {listing(written)}.")
     if gate and enforce and (status := exit_status(result, gate)):
-        say(f"The gate '{gate}' {'is unsettled' if status == GATE_UNSETTLED else 'has failed'}.")
+        say(answers.gate(gate, status == GATE_FAILED))
         raise click.exceptions.Exit(status)
 
 

@@ -16,13 +16,16 @@ from feasarm.findings.cautions import cautions
 from feasarm.findings.history import History
 from feasarm.findings.needs import Needs
 from feasarm.findings.possibilities import possibilities
+from feasarm.findings.reruns import rerun_margins
 from feasarm.findings.shortlist import shortlist
 from feasarm.findings.streams import estimated_by, read_by
+from feasarm.messages import background
 from feasarm.records import Bound, Findings, Range, Verdict
 from feasarm.requirements.conditions import Quantity
 from feasarm.requirements.criteria import Stream
 from feasarm.requirements.percents import is_in_percent
 from feasarm.strategies.lookup import label
+from feasarm.text import listing, quote
 
 _GUARANTEES: dict[int, Any] = {EXACT: "exact", APPROXIMATE: "approximate"}
 
@@ -53,7 +56,7 @@ def assess(
     ]
     names = list(arms)
     why = reasons.reasons(snapshot, names, limiting)
-    means, intervals = _numbers(snapshot, history)
+    means, intervals, counts = _numbers(snapshot, history)
     blanks = {name: good.tally(np.isnan(good.columns[name])).tolist() for name in criteria.metrics}
     needed = snapshot.needed if design.confidence else np.full(len(arms), np.nan)
 
@@ -74,6 +77,7 @@ def assess(
             spent=spent.item(at),
             means={key: xs[at] if math.isfinite(xs[at]) else None for key, xs in means.items()},
             intervals={key: each[at] for key, each in intervals.items()},
+            counts={key: each[at] for key, each in counts.items()},
             limiting=limiting[at],
             needed=_round_up(needed[at]) if guess and not proof else None,
             settled_at=settled_at.item(at) if proof and seed is not None else None,
@@ -101,6 +105,8 @@ def assess(
             in_percent=is_in_percent(each.text, each.bound),
             compared=tuple(each.quantity.compared),
             slice=str(each.quantity.where or "").removeprefix("where "),
+            factor=each.quantity.factor if each.bound == 0 else None,
+            is_pair_ratio=each.quantity.is_pair_ratio,
         )
         for each in criteria.conditions
     )
@@ -144,6 +150,7 @@ def assess(
         contradicted=tuple(each.text for each in trends.contradicted(snapshot)),
         shortlist=tuple(names[at] for at in listed),
         needed=to_decide,
+        rerun=rerun_margins(snapshot, good),
         suggestion=suggestion,
         layout=trends.layout(snapshot, arms),
         scope="population" if design.is_sample else "items",
@@ -168,23 +175,26 @@ def _approximate_for(snapshot: Snapshot) -> tuple[str, ...]:
     duelled = (snapshot.status_grades == APPROXIMATE).any() and not approximate.any()
     uneven = not snapshot.design.orders.common and snapshot.design.criteria.compares
     causes = {
-        "a metric with no declared range": (approximate & ~unsure).any() or duelled,
-        "the missing results being no worse than assumed": (approximate & unsure).any() or duelled,
-        "blocks of neighbouring results": (snapshot.design.block_sizes > 1).any(),
-        "sets of items that differ": uneven
+        background.NO_RANGE: (approximate & ~unsure).any() or duelled,
+        background.MISSING_ARE_USUAL: (approximate & unsure).any() or duelled,
+        background.BLOCKS_STAND_ALONE: (snapshot.design.block_sizes > 1).any(),
+        background.ITEMS_ARE_ALIKE: uneven
         and (snapshot.design.overlapping or not snapshot.design.is_sample),
     }
     if not snapshot.proofs.unbounded and sum(causes.values()) > 1:
-        del causes["a metric with no declared range"]
+        del causes[background.NO_RANGE]
     elif duelled and not (snapshot.finished > snapshot.whole).any():
-        del causes["the missing results being no worse than assumed"]
-    return tuple(cause for cause, holds in causes.items() if holds)
+        del causes[background.MISSING_ARE_USUAL]
+    metrics = listing(map(quote, snapshot.proofs.unbounded), 4) or "a metric"
+    return tuple(cause.format(metrics=metrics) for cause, holds in causes.items() if holds)
 
 
 def _numbers(
     snapshot: Snapshot, rows: History
-) -> tuple[dict[str, list[float]], dict[str, list[tuple[float, float]]]]:
-    """By label, each arm's estimate of every quantity, and its interval of every required one."""
+) -> tuple[dict[str, list[float]], dict[str, list[tuple[float, float]]], dict[str, list[int]]]:
+    """By label, each arm's estimate of every quantity, its interval of every required one, and
+    the number of its results on each slice.
+    """
     criteria, boxes = snapshot.design.criteria, snapshot.proofs.boxes
     upper = {c.quantity for c in criteria.conditions if c.upper}
     objective, design = criteria.objective, snapshot.design
@@ -193,10 +203,14 @@ def _numbers(
     read = [read_by(at, snapshot, rows) for at in range(len(criteria.streams))]
     shown = [estimated_by(at, design, rows, each) for at, each in enumerate(read)]
     indexes = {stream: at for at, stream in enumerate(criteria.streams)}
-    means, ends = {}, dict[str, Any]()
+    means, ends, counts = {}, dict[str, Any](), {}
     for each in dict.fromkeys([*(c.quantity for c in criteria.conditions), *scored, *plain]):
         stream = indexes[Stream(each.where, bool(each.compared))]
         means[each.label] = value = estimates.estimate(each, shown[stream], each in upper)
+        if each.where:
+            counts[each.label] = (
+                shown[stream].tally(~np.isnan(shown[stream].combine(each)[0])).tolist()
+            )
         if design.confidence and (boxes is None or each not in plain):
             ends[each.label] = estimates.interval(each, read[stream], snapshot, value, stream)
     whole = shown[0]
@@ -208,7 +222,7 @@ def _numbers(
     intervals = {
         key: list(zip(lo.tolist(), hi.tolist(), strict=True)) for key, (lo, hi) in ends.items()
     }
-    return {key: value.tolist() for key, value in means.items()}, intervals
+    return {key: value.tolist() for key, value in means.items()}, intervals, counts
 
 
 def _round_up(more: float) -> int | None:

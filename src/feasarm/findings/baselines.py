@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from feasarm.engine.snapshot import Snapshot
+from feasarm.messages import warnings as say
 from feasarm.requirements.conditions import Condition, baseline_of
 from feasarm.text import number, printable, quote
 
@@ -20,9 +21,11 @@ def on_baseline(
     )
     if criteria.objective and leads(snapshot, means):
         best, label = snapshot.chosen[0], criteria.objective.quantity.label
-        yield (
-            f"The baseline {printable(names[design.baseline])} looks better than the choice: "
-            f"{quote(label)} is {number(own[label])} against {number(means[label][best])}."
+        yield say.BASELINE_LEADS.format(
+            names=printable(names[design.baseline]),
+            metric=quote(label),
+            own=number(own[label]),
+            best=number(means[label][best]),
         )
 
 
@@ -43,7 +46,6 @@ def _on_factors(condition: Condition, own: Mapping[str, float]) -> Iterator[str]
     for metric in () if condition.quantity.denominator else condition.quantity.compared:
         column, level = baseline_of(metric), own[metric]
         if metric in weights and weights[column] != -weights[metric] and level < 0:
-            yield (
-                f"The baseline's {quote(metric)} is negative, so the factor in "
-                f"{quote(condition.text)} moves the bound the other way. Add a margin instead."
+            yield say.NEGATIVE_BASELINE.format(
+                metric=quote(metric), requirement=quote(condition.text)
             )

@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from feasarm.calling import option
 from feasarm.checks import Flags, Floats, Integers
 from feasarm.engine.snapshot import Snapshot
 from feasarm.evidence import dependence
 from feasarm.evidence.mean_test import FEWEST_BLOCKS
 from feasarm.findings.history import History
+from feasarm.messages import warnings as say
 from feasarm.requirements.conditions import Quantity
 from feasarm.requirements.criteria import Criteria, Stream
 
@@ -64,15 +66,7 @@ def on_neighbours(snapshot: Snapshot, which: Callable[[Flags], str]) -> Iterator
     if not (alike := blocks > 1).any():
         return
     size = f"{'up to ' * (len(set(blocks[alike])) > 1)}{blocks.max():,}"
-    text = (
-        f"Results of {which(alike)} that follow each other are alike, as with a queue, a warm-up, "
-        f"a drifting machine or a shared batch. So blocks of {size} count as one observation."
-    )
+    text = say.NEIGHBOURS.format(names=which(alike), size=size)
     if (few := alike & (snapshot.finished < FEWEST_BLOCKS * blocks)).any():
-        text += (
-            f" That leaves {which(few)} with fewer than the {FEWEST_BLOCKS} blocks that it takes "
-            "to settle anything: measure for longer, or make separate runs and report each as one "
-            "result. A table that is sorted by the metric looks the same, so give its rows in the "
-            "order in which they were measured."
-        )
-    yield f"{text} If every result does stand alone, say so with independent=True (--independent)."
+        text += say.FEW_BLOCKS.format(names=which(few), count=FEWEST_BLOCKS)
+    yield text + say.IF_INDEPENDENT.format(option=option("independent", True))

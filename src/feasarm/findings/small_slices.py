@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from feasarm.calling import option
 from feasarm.engine.design import Design
 from feasarm.evidence.forecast import fewest_ever
+from feasarm.messages import warnings as say
 from feasarm.text import listing, plural
 
 
@@ -25,9 +27,6 @@ def on_small_slices(design: Design) -> Iterator[str]:
         if not low < 0 < high:
             low, high = face.lenient.span(ranges)
         if condition.quantity.where and size < (least := fewest_ever(low, high, level)):
-            small.append(f"{condition.name} ({plural(size, 'item')} of {math.ceil(least):,})")
+            small.append(f"{condition.name} ({plural(size, 'item')}, needs {math.ceil(least):,})")
     if small:
-        yield (
-            f"Too few items ever to pass, since they are taken as a sample: {listing(small, 6)}. "
-            "Add items, merge slices, or ask about these items alone with scope='items'."
-        )
+        yield say.SMALL_SLICES.format(slices=listing(small, 6), option=option("scope", "items"))

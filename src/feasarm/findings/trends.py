@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from feasarm.engine.snapshot import Snapshot
+from feasarm.messages import warnings as say
 from feasarm.records import Layout
 from feasarm.requirements.ordering import NOBODY, parameters_of
 from feasarm.requirements.trends import Trend
@@ -42,10 +43,10 @@ def contradicted(snapshot: Snapshot) -> dict[Trend, tuple[int, int]]:
 def on_trends(snapshot: Snapshot, names: Sequence[str]) -> Iterator[str]:
     ordering, criteria = snapshot.design.ordering, snapshot.design.criteria
     for trend, (easier, harder) in contradicted(snapshot).items():
-        yield (
-            f"The results contradict {quote(trend.text)}: {listing([names[easier]])} does plainly "
-            f"worse than {listing([names[harder]])}. So that trend was dropped, with every verdict "
-            "that rested on it. Check whether it is declared the right way round."
+        yield say.CONTRADICTED.format(
+            trend=quote(trend.text),
+            easier=listing([names[easier]]),
+            harder=listing([names[harder]]),
         )
     for trend in criteria.trends if ordering else ():
         assert ordering is not None
@@ -53,14 +54,6 @@ def on_trends(snapshot: Snapshot, names: Sequence[str]) -> Iterator[str]:
         uses = [trend.metric in each.quantity.metrics for each in criteria.conditions]
         kinds = np.unique(ordering.kinds[uses & (ordering.directions[:, axis] != 0)])
         if not len(kinds):
-            yield (
-                f"The trend {quote(trend.text)} saves nothing. It serves a requirement only if "
-                "every metric in that has a trend that points the same way, and never serves a "
-                "percentile of pairs."
-            )
+            yield say.TREND_SERVES_NOTHING.format(trend=quote(trend.text))
         elif (ordering.easier[kinds][..., [axis, -1]] == NOBODY).all():
-            yield (
-                f"The trend {quote(trend.text)} saves nothing, since no two candidates differ in "
-                f"{quote(trend.param)} alone. Declare a trend for each parameter that changes "
-                "with it too, or leave those out."
-            )
+            yield say.TREND_ORDERS_NOTHING.format(trend=quote(trend.text), param=quote(trend.param))

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from feasarm import checks
+from feasarm.calling import option
 from feasarm.errors import InputError
 from feasarm.goals.best_known import BestKnown
 from feasarm.goals.best_measured import BestMeasured
@@ -98,7 +99,7 @@ def _value(objective: Objective, arm: str, params: Any) -> float:
             if part not in known:
                 remedy = (
                     f"Give arms as a mapping, as in {{{quote(arm)}: {{{quote(key)}: 3}}}}; or for "
-                    "a table, fill in its cell or use --param."
+                    f"a table, fill in its cell or use {option('params')}."
                 )
                 raise InputError(
                     f"The objective uses {quote(name)}, which the arm {quote(arm)} does not have. "

@@ -6,10 +6,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from feasarm.calling import option
 from feasarm.checks import Integers
 from feasarm.engine.orders import twins
 from feasarm.evidence import samples
 from feasarm.limits import within_limit
+from feasarm.messages import warnings as say
 from feasarm.offline.table import Table
 from feasarm.requirements.forms import FACTS, FAILED
 from feasarm.tables.measurements import Measurements
@@ -33,19 +35,18 @@ def with_gaps(table: Table, read: Measurements, is_sample: bool) -> Table:
         values, slices = table.rows[:, : len(criteria.metrics)], criteria.members.values()
         odd = samples.unlike(table.arms, items, values, count, slices if table.has_items else ())
     for flags, why in (
-        (aborted, "The run is marked as stopped before its end"),
-        (odd & ~aborted, "The other arms score plainly differently on its items and on the rest"),
+        (aborted, say.ABORTED),
+        (odd & ~aborted, say.UNLIKE),
     ):
         if flags.any():
             notes.append(
-                f"Doubtful: {listing(itertools.compress(names, flags), 4)}. {why}, so its items "
-                "may be the easy ones. Finish the run, or keep only the items that all arms have."
+                why.format(names=listing(itertools.compress(names, flags), 4)) + say.MAY_BE_EASY
             )
     unlike = odd | aborted
     if criteria.compared and unlike[table.baseline]:
         unlike[:] = True
     if empty := list(itertools.compress(names, table.sizes == 0)):
-        notes.append(f"There are no rows for {listing(empty, 4)}, which therefore cannot pass.")
+        notes.append(say.NO_ROWS.format(names=listing(empty, 4)))
     if is_gappy and (not is_sample or criteria.failure_mark in criteria.metrics):
         table = _with_absent(table, is_sample)
     if criteria.compares:
@@ -65,8 +66,7 @@ def _with_absent(table: Table, is_sample: bool) -> Table:
     arms, items = _absent(table.arms, table.items, len(table.params))
     rows = np.full((len(arms), table.rows.shape[1]), np.nan)
     rows[:, -FACTS:], rows[:, FAILED] = 0.0, is_sample
-    why = "A pass must hold with those at their worst."
-    why = "In 'failed', those count as trials that may have failed." if is_sample else why
+    why = say.ABSENT_MAY_HAVE_FAILED if is_sample else say.ABSENT_ARE_BAD
     note = _on_gaps(list(table.params), arms, int(table.items.max()) + 1, why)
     return dataclasses.replace(
         table,
@@ -83,7 +83,7 @@ def _with_absent(table: Table, is_sample: bool) -> Table:
 def _absent(arms: Integers, items: Integers, count: int) -> tuple[Integers, Integers]:
     """Each arm beside each item that it lacks."""
     size = items.max() + 1
-    remedy = "Keep the rows of one test set, as with --only."
+    remedy = f"Keep the rows of one test set, with {option('only')}."
     within_limit("arms × items, where some arms lack items", count * size, remedy)
     lacking = np.ones((count, size), bool)
     lacking[arms, items] = False
@@ -94,7 +94,7 @@ def _on_gaps(names: Sequence[str], lacking: Integers, size: int, why: str) -> st
     counts = np.bincount(lacking, minlength=len(names))
     worst = [at for at in np.argsort(-counts, kind="stable").tolist() if counts[at]]
     found = listing((f"{names[at]} lacks {counts[at]:,}" for at in worst), 4)
-    return f"Of the table's {size:,} items, {found}. {why}"
+    return say.LACKS.format(count=size, lacking=found) + why
 
 
 def _on_pairing(
@@ -102,17 +102,12 @@ def _on_pairing(
 ) -> Iterator[str]:
     """`reference` is the baseline, or else the arm that has most items."""
     if items is None:
-        yield from [
-            "Arms are compared unpaired, since no column names their items. If they do share "
-            "items, pairs take fewer results: name that column with --item."
-        ] * (len(names) > 1)
+        yield from [say.NO_ITEMS.format(option=option("item"))] * (len(names) > 1)
         return
     groups, sizes = twins(arms, items, len(names)), np.bincount(arms, minlength=len(names))
     shared = np.bincount(arms, np.isin(items, items[arms == reference]), len(names))
     if apart := np.flatnonzero((groups != groups[reference]) & (sizes > 0)).tolist():
         counts = (f"{names[at]} ({sizes[at]:,} items, {shared[at]:,.0f} shared)" for at in apart)
-        yield (
-            f"Compared unpaired with {listing([names[reference]])} ({sizes[reference]:,} items), "
-            f"as if their items were drawn at random: {listing(counts, 4)}. Pairs take fewer "
-            "results."
+        yield say.UNPAIRED.format(
+            reference=listing([names[reference]]), count=sizes[reference], names=listing(counts, 4)
         )

@@ -71,22 +71,23 @@ class Plan:
 
     def __str__(self) -> str:
         risk = f"a {100 * self.error:g}% chance of"
-        goals = (f"{risk} any wrong arm", "every arm to settle")
+        goals = (f"{risk} any wrong verdict", "a sure verdict on every candidate")
         if self._has_goal:
-            goals = (f"{risk} a wrong choice", "the choice to be decided")
+            goals = (f"{risk} a wrong choice", "a decided choice")
         lines = [
             *self._table(),
             "",
             f"For {goals[0]}: {self._words(self.budget)}.",
-            f"  By equal allocation: {self._words(self.uniform_budget)}"
+            f"  Measuring all equally: {self._words(self.uniform_budget)}"
             + (f"; usually {self.saving:.1f} times as much." if self.saving else "."),
-            f"For {goals[1]} at {100 * self.confidence:g}%: {self._words(self.settle_budget)}.",
+            f"For {goals[1]} at {100 * self.confidence:g}% confidence: "
+            f"{self._words(self.settle_budget)}.",
             f"  Most goes to {listing(f'{n} ({share:.0%})' for n, share in self.shares.items())}.",
         ]
         if self.tolerant_budget and self.tolerant_settle_budget:
             bands = (f"{text} ± {amount:g}" for text, amount in self.tolerances.items())
             lines += [
-                f"If either answer will do near a bound, as in {listing(bands)}:",
+                f"If either answer will do near a limit, as in {listing(bands)}:",
                 f"  For {goals[0]}: {self._words(self.tolerant_budget)}.",
                 f"  For {goals[1]}: {self._words(self.tolerant_settle_budget)}.",
             ]
@@ -94,24 +95,26 @@ class Plan:
             lines.append(f"These are totals, of which {number(self.spent)} is spent.")
         if self.budget.low < self.budget.high:
             lines.append(
-                "These needs are far less sure than the table: they turn on the closest call, "
-                "which a pilot cannot show."
+                "Trust the table more than these totals. They depend on how close the closest "
+                "call is, which a pilot cannot show."
             )
         return for_stdout("\n".join(map(printable, lines)))
 
     def _table(self) -> list[str]:
+        rows = self.outlook
         columns = [
-            [self.cost or "measurements", *(number(row.budget) for row in self.outlook)],
+            [self.cost or "measurements", *(number(row.budget) for row in rows)],
+            ["chance that it is decided", *(f"{row.decided:.0%}" for row in rows)],
             [
-                f"arms settled, of {self._arms:,}",
-                *(f"{r.typical} ({r.low} to {r.high})" for r in self.outlook),
-            ],
-            [
-                "chance that " + ("it is decided" if self._has_goal else "all are"),
-                *(f"{row.decided:.0%}" for row in self.outlook),
+                f"chance that the {'pick' if self._has_goal else 'whole answer'} is right",
+                *(f"{row.right:.0%}" for row in rows),
             ],
         ]
-        columns[1:] = columns[:0:-1] if self._has_goal else columns[1:]
+        if rows and rows[0].shortfall is not None:
+            columns.append(["its gap to the best", *(number(row.shortfall, 2) for row in rows)])
+        elif not self._has_goal:
+            counts = (f"{row.typical} ({row.low} to {row.high})" for row in rows)
+            columns.insert(1, [f"sure verdicts, of {self._arms:,}", *counts])
         padded = [[cell.rjust(max(map(len, column))) for cell in column] for column in columns]
         return [
             "What a budget buys:",
@@ -122,8 +125,8 @@ class Plan:
         low, typical, high = (number(float(f"{each:.2g}")) for each in budget)
         if budget.typical == math.inf:
             chance = "no" if budget.low == math.inf else "probably no"
-            tie = " or two arms tie" * self._has_goal
-            return f"{chance} budget will do, since an arm sits on a bound{tie}"
+            tie = " or two of them tie" * self._has_goal
+            return f"{chance} budget will do, since a candidate sits on a limit{tie}"
         amount = f"about {typical} {self.cost or 'measurements'}"
         if budget.high == math.inf:
             return f"{amount} (from {low}; possibly no budget will do)"

@@ -71,7 +71,7 @@ class ItemPilot:
         for cell, share in enumerate(shares):
             own, count = np.flatnonzero(self.cells == cell), max(round(share * size), 2)
             seen = self._filled(own, rng)
-            edges = rng.exponential(size=seen.shape[1]).cumsum()
+            edges = np.cumsum(rng.exponential(size=len(seen[0])))
             drawn = edges.searchsorted((np.arange(count) + rng.random()) / count * edges[-1])
             if items:  # The pilot's own items are among them, and the others are a matter of luck.
                 drawn = np.append(

@@ -1,15 +1,17 @@
 """One arm's estimate of one quantity, and how it stands to the bounds on that."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from feasarm.messages.statuses import Status, status
 from feasarm.records import Bound, Findings, Verdict
 from feasarm.report import scales
-from feasarm.report.summary import Status, status
-from feasarm.text import number
+from feasarm.text import number, printable
 
 _FEWEST_TRUSTED = 30  # results, before an approximate interval is drawn as firm
+_TIME = re.compile(r"seconds|latency|time|duration|elapsed|wall|(^|_)(ms|s|us|ns)$", re.IGNORECASE)
 
 
 class Cell(NamedTuple):
@@ -25,6 +27,41 @@ class Cell(NamedTuple):
         return f"{self.text} ({self.detail})" if self.needs_detail and self.detail else self.text
 
 
+def heading(findings: Findings, of: Bound | str) -> str:
+    """Of a quantity, without its slice. It has the metric's unit, if that is known."""
+    label = of if isinstance(of, str) else of.whole or of.quantity
+    if isinstance(of, Bound) and findings.baseline and _as_ratio(findings, of):
+        kind = f"{label.partition('(')[0]} " * (of.is_pair_ratio and not label.startswith("mean"))
+        return printable(f"{kind}{of.compared[0]} against {findings.baseline.name}")
+    if isinstance(of, Bound) and findings.baseline and len(of.compared) == 1:
+        label = label.replace(
+            f"{of.compared[0]} - baseline({of.compared[0]})",
+            f"{of.compared[0]} against {findings.baseline.name}",
+        )
+    unit = findings.units.get(label) or findings.units.get(label.partition("(")[2][:-1])
+    return printable(f"{label} ({unit})" if unit else label)
+
+
+def _as_ratio(findings: Findings, bound: Bound) -> Callable[[float], float] | None:
+    """From the quantity to the metric as a multiple of the baseline's, if it was asked so."""
+    if bound.is_pair_ratio:
+        return float
+    if not bound.factor or bound.slice or not findings.baseline:
+        return None
+    factor, usual = bound.factor, findings.baseline.means[bound.compared[0]] or 0
+    is_relative = factor != 1 or _TIME.search(bound.compared[0])
+    return (lambda value: factor + value / usual) if usual > 0 and is_relative else None
+
+
+def _change(metric: str, ratio: float, limit: float) -> str:
+    """As in "4% faster"."""
+    if not math.isfinite(ratio):
+        return "unknown"
+    more, less = ("slower", "faster") if _TIME.search(metric) else ("higher", "lower")
+    size = _figure(round(100 * abs(ratio - 1), 12), [round(100 * abs(limit - 1), 12)], 2)
+    return f"{size}% {more if ratio >= 1 else less}"
+
+
 def estimates(findings: Findings, label: str, arms: Sequence[Verdict]) -> list[Cell]:
     """A difference from the baseline means little without its interval, so that is always shown."""
     bounds, show = scales.bounds_on(findings, label), figure_of(findings, label)
@@ -33,12 +70,14 @@ def estimates(findings: Findings, label: str, arms: Sequence[Verdict]) -> list[C
 
     def cell(arm: Verdict) -> Cell:
         value, flaw = arm.means[label], ""
-        span = "" if value is None else " to ".join(map(show, arm.intervals.get(label, ())))
+        ends = [] if value is None else list(map(show, arm.intervals.get(label, ())))
+        span = " to ".join(ends).replace(" points to", " to") if len(set(ends)) > 1 else ""
         if arm is findings.baseline:
             return Cell("") if is_difference else Cell(show(value), value, span)
         if margin := breaks(arm, bounds):
             is_over = any(each.upper and breaks(arm, [each]) for each in bounds)
             flaw = f"✗ {number(scale * margin, 2)}{sign} {'over' if is_over else 'short'}"
+            flaw = "✗ past the limit" if _as_ratio(findings, bounds[0]) else flaw
         return Cell(show(value), value, span, flaw, is_difference)
 
     return list(map(cell, arms))
@@ -46,21 +85,27 @@ def estimates(findings: Findings, label: str, arms: Sequence[Verdict]) -> list[C
 
 def figure_of(findings: Findings, label: str) -> Callable[[float | None], str]:
     """How to write this quantity's values: in percent, if its bound was."""
-    marks = [bound.value for bound in scales.bounds_on(findings, label)]
+    bounds = scales.bounds_on(findings, label)
+    marks = [bound.value for bound in bounds]
+    if bounds and (ratio := _as_ratio(findings, bounds[0])):
+        metric, limit = bounds[0].compared[0], ratio(marks[0])
+        return lambda value: "–" if value is None else _change(metric, ratio(value), limit)
     if not scales.is_in_percent(findings, label):
         return lambda value: _figure(value, marks)
 
     def in_percent(value: float | None) -> str:
         if value is None or not math.isfinite(value):
             return number(value)
-        return f"{_figure(round(100 * value, 12), [round(100 * mark, 12) for mark in marks])}%"
+        size = _figure(round(100 * value, 12), [round(100 * mark, 12) for mark in marks])
+        is_difference = any(bound.compared for bound in bounds)
+        return f"{'+' * (value > 0)}{size} points" if is_difference else f"{size}%"
 
     return in_percent
 
 
-def _figure(value: float | None, bounds: Sequence[float]) -> str:
+def _figure(value: float | None, bounds: Sequence[float], fewest: int = 3) -> str:
     """With enough digits to show on which side of each bound the value lies."""
-    for digits in range(3, 16):
+    for digits in range(fewest, 16):
         shown = number(value, digits)
         if value is None or not math.isfinite(value):
             break

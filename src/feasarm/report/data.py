@@ -6,9 +6,8 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from feasarm.messages.timings import ratio_of
 from feasarm.records import Findings, Timing, Verdict
-from feasarm.report.summary import status
-from feasarm.report.timings import ratio_of
 from feasarm.requirements.ordering import parameters_of
 
 _FIELDS = [field.name for field in dataclasses.fields(Verdict)]
@@ -97,6 +96,12 @@ def strict(value: Any) -> Any:
     return strict(value.tolist()) if hasattr(value, "tolist") else str(value)
 
 
+def _verdict(arm: Verdict) -> str:
+    if arm.feasible is None:
+        return "no data"
+    return f"{'' if arm.settled else 'leans '}{'feasible' if arm.feasible else 'infeasible'}"
+
+
 def _cell(value: Any) -> Any:
     return json.dumps(plain) if isinstance(plain := strict(value), list | dict) else plain
 
@@ -115,7 +120,7 @@ def as_rows(findings: Findings) -> tuple[list[str], list[list[Any]]]:
     rows = [
         [
             arm.name,
-            status(arm).words,
+            _verdict(arm),
             *(getattr(arm, name) for name in _COLUMNS),
             max(arm.blanks.values(), default=0),
             *(arm.means[label] for label in means),

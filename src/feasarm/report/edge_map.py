@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from feasarm.messages.edges import lines_of
+from feasarm.messages.statuses import is_firm
 from feasarm.records import Findings, Verdict
 from feasarm.report.canvas import GREEN, LITERAL, RED, tidy
-from feasarm.report.edges import lines_of
-from feasarm.report.gates import is_firm
 from feasarm.requirements.ordering import parameters_of
 from feasarm.text import printable, shorten
 

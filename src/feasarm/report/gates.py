@@ -1,11 +1,7 @@
 """Whether findings pass a gate."""
 
-from feasarm.records import Findings, Verdict
-
-
-def is_firm(arm: Verdict) -> bool:
-    """Whether a gate may rest on its verdict."""
-    return arm.settled and not arm.doubtful
+from feasarm.messages.statuses import is_firm
+from feasarm.records import Findings
 
 
 def gate_outcome(findings: Findings, gate: str) -> bool | None:

@@ -1,7 +1,7 @@
 """Findings as one page that needs nothing else to open."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import jinja2
@@ -9,16 +9,20 @@ import numpy as np
 from markupsafe import Markup
 from matplotlib.axes import Axes
 
-from feasarm.records import Findings, Trial
-from feasarm.report import canvas, plots, scales, summary, timings
+from feasarm.messages import answers, background, edges, timings
+from feasarm.messages.advice import next_step
+from feasarm.messages.statuses import in_report_order, status
+from feasarm.records import Activity, Findings
+from feasarm.report import canvas, edge_map, plots, scales
 from feasarm.report.cells import figure_of, status_on
-from feasarm.report.next_step import next_step
-from feasarm.report.table import arms_table, quantities, slices_table, timing_table
+from feasarm.report.slices import slices_table
+from feasarm.report.table import arms_table, measured, quantities, timing_table
 from feasarm.report.timing_plots import draw_runs
 from feasarm.text import number, plural, printable
 from feasarm.version import __version__
 
-_MOST_ROWS, _NOTEBOOK_ROWS = 5_000, 60
+_MOST_ROWS, _NOTEBOOK_ROWS, _MOST_SLICED = 5_000, 60, 200
+_MOST_EDGES, _MOST_IMPLIED = 12, 64
 _MOST_CHARTS, _CLOSEST, _MOST_BARS, _MOST_ERRORS = 12, 12, 25, 20
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("feasarm.report"),
@@ -27,7 +31,7 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     undefined=jinja2.StrictUndefined,
 )
-_TEMPLATES.filters.update(printable=printable, status=summary.status)
+_TEMPLATES.filters.update(printable=printable, status=status)
 
 
 def notebook_table(findings: Findings) -> str:
@@ -35,7 +39,7 @@ def notebook_table(findings: Findings) -> str:
 
 
 def page(findings: Findings) -> str:
-    return frame(summary.title(findings), body(findings))
+    return frame(answers.title(findings), body(findings))
 
 
 def frame(title: str, content: Markup, live: bool = False) -> str:
@@ -43,15 +47,8 @@ def frame(title: str, content: Markup, live: bool = False) -> str:
     return _TEMPLATES.get_template("page.html").render(title=title, content=content, live=live)
 
 
-def activity(
-    trials: Sequence[tuple[Trial, float]],
-    pending: int,
-    failures: Sequence[tuple[Trial, str]],
-    lags: bool,
-) -> Markup:
-    """Some of the trials under way, with their seconds so far; and the latest failures."""
-    template = _TEMPLATES.get_template("activity.html")
-    return Markup(template.render(trials=trials, pending=pending, failures=failures, lags=lags))
+def activity(seen: Activity) -> Markup:
+    return Markup(_TEMPLATES.get_template("activity.html").render(seen._asdict()))
 
 
 def body(findings: Findings, now: Markup | None = None) -> Markup:
@@ -82,27 +79,38 @@ def body(findings: Findings, now: Markup | None = None) -> Markup:
         ranking=has_data and objective and _chart(findings, objective, with_bounds=False),
         axes=axes,
         is_partial=len(findings.metrics) > 2 or len(quantities(findings)) > 2,
-        plane=has_data and len(axes) == 2 and _svg(findings, 4.4, plots.draw_plane),
+        plane=has_data
+        and len(axes) == 2
+        and not findings.layout
+        and _svg(findings, 4.4, plots.draw_plane),
         bars=list(_bars(findings)),
         settling=timed and _svg(findings, 2.6, plots.draw_settling, legend=False),
         errors=findings.errors[:_MOST_ERRORS],
-        guarantee=summary.guarantee(findings),
-        confidence=findings.confidence and summary.percent(findings.confidence),
+        guarantee=background.guarantee(findings),
+        edges=list(edges.sentences(findings, _MOST_EDGES)),
+        edge_map=findings.layout
+        and findings.layout.lines
+        and _svg(findings, edge_map.height(findings), edge_map.draw_map, legend=False),
         version=__version__,
     )
     return Markup(text)
 
 
 def _shared(findings: Findings, most: int) -> dict[str, Any]:
+    arms, (answer, *sureness) = (
+        measured(findings, _MOST_IMPLIED)[:most],
+        answers.sentences(findings),
+    )
     return {
         "findings": findings,
-        "answer": summary.answer(findings),
-        "accounts": " ".join(summary.accounts(findings)),
-        "scope": "" if findings.timing else summary.scope(findings),
+        "answer": answer,
+        "sureness": " ".join(sureness),
+        "accounts": " ".join(background.accounts(findings)),
+        "scope": "" if findings.timing else " ".join(background.scope(findings)),
         "table": timing_table(findings, findings.timing)
         if findings.timing
-        else arms_table(findings, most),
-        "grid": slices_table(findings, most),
+        else arms_table(findings, arms),
+        "grid": slices_table(findings, arms[:_MOST_SLICED]),
     }
 
 
@@ -110,7 +118,7 @@ def _chart(findings: Findings, label: str, with_bounds: bool = True) -> dict[str
     """Named intervals, as shares of an axis. With many arms: the closest calls, and an overview."""
     bounds = scales.bounds_on(findings, label) if with_bounds else []
     marks = sorted({bound.value for bound in bounds})
-    arms = [arm for arm in findings.verdicts if arm.means[label] is not None]
+    arms = [arm for arm in measured(findings) if arm.means[label] is not None]
     many = len(arms) > plots.MOST_NAMED
     if many:
         texts = {bound.requirement for bound in bounds}
@@ -119,7 +127,7 @@ def _chart(findings: Findings, label: str, with_bounds: bool = True) -> dict[str
         if bounds:
             order = np.abs(values[:, None] - marks).min(axis=1).argsort(kind="stable")
         else:
-            places = {arm.name: at for at, arm in enumerate(summary.in_report_order(findings))}
+            places = {arm.name: at for at, arm in enumerate(in_report_order(findings))}
             order = np.argsort([places[arm.name] for arm in arms])
         arms = [arms[at] for at in order[:_CLOSEST]]
     arms.sort(key=lambda arm: arm.means[label] or 0)
@@ -148,15 +156,15 @@ def _chart(findings: Findings, label: str, with_bounds: bool = True) -> dict[str
 
 def _bars(findings: Findings) -> Iterator[tuple[str, str, float, str]]:
     """The dearest arms, each with its verdict, its bar's length and what it took."""
-    arms = sorted(findings.verdicts, key=lambda arm: -arm.spent)
+    arms = sorted(measured(findings) or findings.verdicts, key=lambda arm: -arm.spent)
     shown = arms if len(arms) <= _MOST_BARS else arms[: _MOST_BARS - 10]
     most = arms[0].spent or 1
     for arm in shown:
-        yield arm.name, summary.status(arm).name, 100 * arm.spent / most, number(arm.spent, 3)
+        yield arm.name, status(arm).name, 100 * arm.spent / most, number(arm.spent, 3)
     if rest := [arm.spent for arm in arms[len(shown) :]]:
         mean = sum(rest) / len(rest)
         yield (
-            f"average of {plural(len(rest), 'other arm')}",
+            f"average of {plural(len(rest), 'other')}",
             "REST",
             100 * mean / most,
             number(mean, 3),

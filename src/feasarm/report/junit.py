@@ -5,9 +5,11 @@ With a gate, there is a failure exactly when the gate does not pass.
 
 from xml.etree import ElementTree
 
+from feasarm.messages import answers
+from feasarm.messages.background import scope
+from feasarm.messages.statuses import is_firm, words
 from feasarm.records import Findings, Verdict
-from feasarm.report.gates import gate_outcome, is_firm
-from feasarm.report.summary import answer, scope, status
+from feasarm.report.gates import gate_outcome
 from feasarm.report.table import quantities
 from feasarm.text import number, printable
 
@@ -31,17 +33,18 @@ def junit(findings: Findings, gate: str | None = None) -> bytes:
             suite, "testcase", classname="feasarm", name=printable(arm.name)
         )
         if tag:
-            words = status(arm).words + " (doubtful)" * arm.doubtful
-            message = f"{words}: {printable(arm.limiting or 'not measured')}"
+            message = f"{words(arm)[2:]}: {printable(arm.limiting or 'not measured')}"
             ElementTree.SubElement(case, tag, message=message)
         means = (f"{printable(label)} = {number(arm.means[label], 6)}" for label in labels)
         ElementTree.SubElement(case, "system-out").text = ", ".join([f"n = {arm.n}", *means])
     if gate:
         case = ElementTree.SubElement(suite, "testcase", classname="feasarm.gate", name=gate)
         if not outcome:
-            message = f"The gate {'is not settled' if outcome is None else 'has failed'}."
-            ElementTree.SubElement(case, "failure", message=message).text = answer(findings)
-    ElementTree.SubElement(suite, "system-out").text = f"{answer(findings)} {scope(findings)}"
+            message = answers.gate(gate, outcome is False)
+            ElementTree.SubElement(case, "failure", message=message).text = answers.answer(findings)
+    ElementTree.SubElement(suite, "system-out").text = " ".join(
+        [answers.answer(findings), *scope(findings)]
+    )
     ElementTree.SubElement(suite, "system-err").text = "\n".join(map(printable, findings.warnings))
     ElementTree.indent(root)
     return ElementTree.tostring(root, "utf-8", xml_declaration=True) + b"\n"

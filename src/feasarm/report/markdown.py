@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterable
 
+from feasarm.messages import answers, background, edges, timings
+from feasarm.messages.advice import next_step
 from feasarm.records import Findings, Timing
-from feasarm.report import summary, timings
-from feasarm.report.next_step import next_step
-from feasarm.report.table import Table, arms_table, slices_table, timing_table
+from feasarm.report.slices import slices_table
+from feasarm.report.table import Table, arms_table, measured, timing_table
 from feasarm.report.terminal import cautions
 from feasarm.text import printable
 
-_MOST_ROWS = 300  # a comment holds some 65,000 characters
+_MOST_ROWS, _MOST_EDGES = 300, 30  # a comment holds some 65,000 characters
 # Marks of emphasis, links, tables, maths and emoji. An underscore inside a word is plain.
 _ACTIVE = re.compile(r"[\\`*\[\]|$~]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[#+=-]")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
@@ -40,9 +41,9 @@ def _grid(table: Table) -> list[str]:
 
 def _of_timing(findings: Findings, timing: Timing) -> str:
     blocks = [
-        f"**{escape(summary.answer(findings))}**",
+        f"**{escape(answers.answer(findings))}**",
         *_grid(timing_table(findings, timing)),
-        escape(" ".join([*summary.accounts(findings), next_step(findings)]).strip()),
+        escape(" ".join([*background.accounts(findings), next_step(findings)]).strip()),
         *(f"> Warning: {escape(each)}" for each in cautions(findings)),
         f"<sub>{escape(timings.method(findings, timing))}</sub>",
     ]
@@ -52,15 +53,16 @@ def _of_timing(findings: Findings, timing: Timing) -> str:
 def markdown(findings: Findings) -> str:
     if findings.timing:
         return _of_timing(findings, findings.timing)
-    tables = [arms_table(findings, _MOST_ROWS), slices_table(findings, _MOST_ROWS)]
+    arms = measured(findings)[:_MOST_ROWS]
+    required = f"Required: {'; '.join(findings.requirements) or 'nothing'}."
+    tables = [arms_table(findings, arms), slices_table(findings, arms)]
     blocks = [
-        f"**{escape(summary.answer(findings))}**",
-        escape(
-            f"Required: {'; '.join(findings.requirements) or 'nothing'}. {summary.scope(findings)}"
-        ),
-        *(block for table in tables if table for block in _grid(table)),
-        escape(" ".join([*summary.accounts(findings), next_step(findings)]).strip()),
+        f"**{escape(answers.answer(findings))}**",
+        escape(" ".join([*background.accounts(findings), next_step(findings)]).strip()),
+        escape(" ".join([required, *background.scope(findings)])),
+        "\n".join(f"- {escape(each)}" for each in edges.sentences(findings, _MOST_EDGES)),
+        *(block for table in tables if table and table.rows for block in _grid(table)),
         *(f"> Warning: {escape(each)}" for each in cautions(findings)),
-        escape(summary.guarantee(findings)),
+        escape(background.guarantee(findings)),
     ]
-    return "\n\n".join(blocks) + "\n"
+    return "\n\n".join(filter(None, blocks)) + "\n"

@@ -11,11 +11,11 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
 from feasarm.checks import Floats
+from feasarm.messages.statuses import Status, in_report_order, status
 from feasarm.records import Findings, Verdict
 from feasarm.report import edge_map, naming, scales
 from feasarm.report.canvas import GREEN, LITERAL, RED, new_figure, tidy
 from feasarm.report.cells import status_on
-from feasarm.report.summary import Status, in_report_order, status
 from feasarm.report.table import quantities
 from feasarm.report.timing_plots import draw_runs
 from feasarm.text import printable, shorten
@@ -31,9 +31,9 @@ _MARKS: dict[Status, dict[str, Any]] = {
 }
 _WORDS = {  # these fit one requirement, and all of them
     Status.FEASIBLE: "meets",
-    Status.LEANS_FEASIBLE: "probably meets",
-    Status.LEANS_INFEASIBLE: "probably breaks",
-    Status.INFEASIBLE: "breaks",
+    Status.LEANS_FEASIBLE: "not sure, looks good",
+    Status.LEANS_INFEASIBLE: "not sure, looks bad",
+    Status.INFEASIBLE: "fails",
 }
 
 
@@ -83,7 +83,7 @@ def draw_ranked(axes: Axes, findings: Findings, label: str) -> None:
     known = [arm for arm in findings.verdicts if arm.means[label] is not None]
     _draw_intervals(axes, findings, sorted(known, key=lambda arm: arm.means[label] or 0), label)
     axes.set_yticks([])
-    axes.set_ylabel(f"{len(known):,} arms, in order")
+    axes.set_ylabel(f"{len(known):,} candidates, in order")
 
 
 def _draw_intervals(axes: Axes, findings: Findings, arms: Sequence[Verdict], label: str) -> None:
@@ -166,7 +166,7 @@ def draw_settling(axes: Axes, findings: Findings) -> None:
     axes.axhline(len(findings.verdicts), color="#777", linestyle=":")
     axes.set(xlim=(0, 1.02 * findings.spent or 1), ylim=(0, 1.06 * len(findings.verdicts)))
     axes.set_xlabel(f"{printable(findings.unit or 'measurements')} spent", **LITERAL)
-    axes.set_ylabel(f"arms settled, of {len(findings.verdicts):,}")
+    axes.set_ylabel(f"sure verdicts, of {len(findings.verdicts):,}")
     axes.locator_params("y", integer=True)
     tidy(axes)
 

@@ -3,20 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from feasarm.messages import notes, timings
+from feasarm.messages.statuses import Status, in_report_order, is_firm, status, words
 from feasarm.records import Bound, Findings, Timing, Verdict
-from feasarm.report import scales, timings
-from feasarm.report.cells import Cell, estimates
-from feasarm.report.summary import Status, in_report_order, status
-from feasarm.text import listing, number, plural, printable
+from feasarm.report import scales
+from feasarm.report.cells import Cell, estimates, heading
+from feasarm.text import number, printable
 
 _MOST_QUANTITIES = 12
+_FEW, _CONTEXT = (
+    12,
+    8,
+)  # candidates that are all shown, and the rows that those which matter fill up to
 
 
 @dataclass(frozen=True)
 class Table:
     header: list[str]
     numeric: list[bool]
-    rows: list[tuple[Status | None, list[Cell]]]  # None for the baseline
+    rows: list[tuple[Status | None, list[Cell]]]  # None for the baseline, or with no requirements
     notes: list[str]
 
 
@@ -29,26 +34,51 @@ def quantities(findings: Findings) -> list[str]:
     return list(dict.fromkeys([objective, *required] if objective else required))
 
 
-def arms_table(findings: Findings, most: int, narrow: bool = False) -> Table:
-    """Feasible arms first, then unsettled ones. A column with nothing to say is left out.
+def that_matter(findings: Findings, most: int | None) -> list[Verdict]:
+    """For a short table: those that are chosen, meet or are not sure, and a few of the others."""
+    arms = in_report_order(findings)
+    if most is None or len(arms) <= min(most, _FEW):
+        return arms
+    arms = measured(findings)
+    if findings.assume and not findings.goal:  # The edge is said in words.
+        kept = [arm for arm in arms if not is_firm(arm)][: min(most, _CONTEXT)]
+    elif findings.goal:
+        kept = [arm for arm in arms if arm.name in findings.shortlist][:most]
+    else:
+        meet = [arm for arm in arms if status(arm) is Status.FEASIBLE]
+        unsure = [arm for arm in arms if not is_firm(arm) and (arm.n or arm.failures)]
+        kept = meet[: max(most - len(unsure), most // 2)]
+        kept += unsure[: most - len(kept)]
+    names = {arm.name for arm in kept}
+    # Of the others, those that took the most measuring were the closest calls.
+    others = sorted((arm for arm in arms if arm.name not in names), key=lambda arm: -arm.spent)
+    names |= {arm.name for arm in others[: max(min(most, _CONTEXT) - len(kept), 0)]}
+    return [arm for arm in arms if arm.name in names]
 
-    If `narrow`, brackets around an estimate stand for the column of limiting requirements.
+
+def measured(findings: Findings, most_implied: int = _FEW) -> list[Verdict]:
+    """In the order of a report. Under trends, a large grid has only its measured points."""
+    arms = in_report_order(findings)
+    if not findings.assume or len(arms) <= most_implied:
+        return arms
+    return [arm for arm in arms if (arm.n or arm.failures or arm.pending) and not arm.implied_by]
+
+
+def arms_table(
+    findings: Findings, shown: Sequence[Verdict], narrow: bool = False, is_printed: bool = False
+) -> Table:
+    """A column with nothing to say is left out.
+
+    If `narrow`, brackets around an estimate stand for the column of deciding requirements.
     """
-    arms, labels = in_report_order(findings), quantities(findings)
-    arms = [arm for arm in arms if not findings.assume or _was_measured(arm)][:most]
     in_grid = {bound.quantity for bound in findings.bounds if bound.slice}
     compared = [metric for bound in findings.bounds for metric in bound.compared]
-    labels = [label for label in dict.fromkeys([*compared, *labels]) if label not in in_grid]
-    arms += filter(None, [findings.baseline])
-    chosen = set(findings.chosen) if findings.goal else set()
+    labels = [x for x in dict.fromkeys([*compared, *quantities(findings)]) if x not in in_grid]
+    arms = [*shown, *filter(None, [findings.baseline])]
     columns = [
-        ("arm", False, [Cell(printable(arm.name)) for arm in arms]),
-        (
-            "verdict",
-            False,
-            [Cell("baseline") if arm is findings.baseline else _verdict(arm) for arm in arms],
-        ),
-        ("n", True, [Cell(f"{arm.n:,}", arm.n) for arm in arms]),
+        ("candidate", False, [Cell(printable(arm.name)) for arm in arms]),
+        ("verdict", False, [_verdict(findings, arm) for arm in arms]),
+        ("results", True, [Cell(f"{arm.n:,}", arm.n) for arm in arms]),
         ("failures", True, [_count(arm.failures) for arm in arms]),
         ("blanks", True, [_count(max(arm.blanks.values(), default=0)) for arm in arms]),
         ("retried", True, [_count(arm.retried) for arm in arms]),
@@ -57,59 +87,44 @@ def arms_table(findings: Findings, most: int, narrow: bool = False) -> Table:
     ]
     if findings.unit:
         columns.append(("spent", True, [Cell(number(arm.spent, 3), arm.spent) for arm in arms]))
+    has_limits = len(findings.bounds) > 1 and not findings.goal
+    has_brackets = narrow and has_limits and not in_grid
     for label in labels[:_MOST_QUANTITIES]:
-        cells = estimates(findings, label, arms)
-        if narrow and not findings.goal:
-            texts = {bound.requirement for bound in scales.bounds_on(findings, label)}
+        cells, bounds = estimates(findings, label, arms), scales.bounds_on(findings, label)
+        if has_brackets:
+            texts = {bound.requirement for bound in bounds}
             cells = [
                 Cell(f"[{cell.line}]" if arm.limiting in texts else f"{cell.line} ")
                 for arm, cell in zip(arms, cells, strict=True)
             ]
-        columns.append((printable(label), True, cells))
+        columns.append((heading(findings, bounds[0] if bounds else label), True, cells))
     if findings.goal:
-        mark = "chosen" if findings.decided else "best guess"
-        outcomes = [
-            Cell(mark if arm.name in chosen else printable(arm.reason or "")) for arm in arms
-        ]
-        columns.append(("outcome", False, outcomes))
-    elif findings.bounds and not narrow:
-        columns.append(("limiting", False, [Cell(printable(arm.limiting or "")) for arm in arms]))
-    needs = [Cell(f"~{arm.needed:,}" if arm.needed else "", arm.needed) for arm in arms]
-    needs = [Cell("")] * len(arms) if findings.goal and findings.decided else needs
-    columns.append(("needs", True, needs))
-    columns = [column for column in columns if any(cell.text for cell in column[2])]
+        mark, chosen = "chosen" if findings.decided else "best guess", set(findings.chosen)
+        outcomes = [mark if arm.name in chosen else printable(arm.reason or "") for arm in arms]
+        columns.append(("outcome", False, list(map(Cell, outcomes))))
+    elif has_limits and not has_brackets:
+        columns.append(
+            ("hardest requirement", False, [Cell(printable(arm.limiting or "")) for arm in arms])
+        )
+    columns.append(("by the trend", False, [Cell(notes.follows_from(arm)) for arm in arms]))
+    columns = [column for column in columns if any(cell.text for cell in column[2])] or columns[:2]
 
-    notes = []
-    if narrow and findings.bounds and not findings.goal:
-        notes.append(f"[ ] marks the limiting one of: {listing(findings.requirements)}.")
-    if any(arm.guarantee == "approximate" for arm in arms):
-        notes.append(f"* approximate: it rests on {', or on '.join(findings.approximate_for)}.")
-    if any(cell.text for cell in needs):
-        notes.append("needs: about how many more measurements would settle the arm.")
-    if any(_only_looks_clear(arm, findings.bounds) for arm in findings.verdicts[:most]):
-        notes.append(
-            "An interval can clear its bound before the arm is settled. With no declared range, "
-            "it also takes enough results, from all arms together, to show any rare extreme values."
-        )
-    if any(
-        bound.compared and bound.value in arm.intervals.get(bound.quantity, ())
-        for arm in findings.verdicts[:most]
-        for bound in findings.bounds
-    ):
-        notes.append("An interval that ends on its bound was cut there: that side is ruled out.")
-    if in_grid and findings.strategy:
-        notes.append(
-            "Trials go to the slice that decides an arm. So that this biases no estimate, each "
-            "rests only on the results that were drawn for it, which may be far fewer than n."
-        )
-    left = [(len(findings.verdicts) - most, "arm"), (len(labels) - _MOST_QUANTITIES, "requirement")]
-    notes += [f"Not shown: {plural(n, noun)}. JSON and CSV hold all." for n, noun in left if n > 0]
+    names = {arm.name for arm in shown}
+    rest = [arm for arm in findings.verdicts if arm.name not in names]
+    said = [notes.the_rest(findings, rest, is_printed)] if rest else []
+    said += [notes.BRACKETS] * has_brackets
+    if any(arm.guarantee == "approximate" for arm in shown):
+        said.append(notes.approximate(findings))
+    if not findings.decided and any(_only_looks_clear(arm, findings.bounds) for arm in shown):
+        said += [notes.CLEAR_TOO_EARLY] * bool(findings.unbounded)
+    if len(labels) > _MOST_QUANTITIES:
+        said.append(notes.more_columns(len(labels) - _MOST_QUANTITIES))
     header, numeric, by_column = map(list, zip(*columns, strict=True))
     rows = [
-        (None if arm is findings.baseline else status(arm), row)
+        (status(arm) if findings.requirements and arm is not findings.baseline else None, row)
         for arm, *row in zip(arms, *by_column, strict=True)
     ]
-    return Table(header, numeric, rows, notes)
+    return Table(header, numeric, rows, said)
 
 
 def timing_table(findings: Findings, timing: Timing) -> Table:
@@ -133,30 +148,6 @@ def timing_table(findings: Findings, timing: Timing) -> Table:
     return Table(header, [False, False, True, False, True, True], rows, [])
 
 
-def slices_table(findings: Findings, most: int) -> Table | None:
-    """Arms by slices."""
-    bounds = [bound for bound in findings.bounds if bound.slice]
-    if not bounds:
-        return None
-    labels = {bound.quantity: bound for bound in bounds}
-    several = len({bound.whole for bound in bounds}) > 1
-    titles = [printable(label if several else bound.slice) for label, bound in labels.items()]
-
-    arms = in_report_order(findings)[:most]
-    columns = [estimates(findings, label, arms) for label in labels]
-    rows: list[tuple[Status | None, list[Cell]]] = [
-        (status(arm), [Cell(printable(arm.name)), *cells])
-        for arm, *cells in zip(arms, *columns, strict=True)
-    ]
-    note = "✗ marks a slice whose sample breaks its bound, whether or not that is settled."
-    corner = "arm" if several else printable(bounds[0].whole)
-    return Table([corner, *titles], [False, *[True] * len(titles)], rows, [note])
-
-
-def _was_measured(arm: Verdict) -> bool:
-    return bool(arm.n or arm.failures or arm.pending) and not arm.implied_by
-
-
 def _only_looks_clear(arm: Verdict, bounds: Sequence[Bound]) -> bool:
     """Whether it is unsettled, though its intervals meet every bound or wholly break one."""
     if arm.settled or arm.doubtful or not arm.intervals or not bounds:
@@ -165,11 +156,15 @@ def _only_looks_clear(arm: Verdict, bounds: Sequence[Bound]) -> bool:
     return all(most < 0 for _, most in ends) or any(least > 0 for least, _ in ends)
 
 
-def _verdict(arm: Verdict) -> Cell:
-    mark = "*" if arm.guarantee == "approximate" else ""
-    mark += " (doubtful)" * arm.doubtful
-    words = f"? {status(arm).words}" if arm.doubtful else status(arm).value
-    return Cell(words + mark, list(Status).index(status(arm)))
+def _verdict(findings: Findings, arm: Verdict) -> Cell:
+    """With a goal and no requirements, every candidate would only be said to meet them."""
+    if arm is findings.baseline:
+        return Cell("baseline")
+    if not findings.requirements:
+        return Cell("")
+    return Cell(
+        words(arm) + "*" * (arm.guarantee == "approximate"), list(Status).index(status(arm))
+    )
 
 
 def _count(count: int) -> Cell:

@@ -1,21 +1,32 @@
-"""Findings and other tables in a terminal. Users' text is never read as markup."""
+"""Findings and other tables in a terminal. Users' text is never read as markup.
+
+Findings fit on one screen, and end with the answer and the next step.
+"""
 
 import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from feasarm.records import Findings, Timing
-from feasarm.report import edges, summary
-from feasarm.report.next_step import next_step
-from feasarm.report.table import arms_table, slices_table, timing_table
-from feasarm.text import printable, shorten
+from feasarm.messages import advice, answers, background, edges, notes, warnings
+from feasarm.records import Findings, Verdict
+from feasarm.report.slices import slices_table
+from feasarm.report.table import Table, arms_table, that_matter, timing_table
+from feasarm.text import listing, printable, shorten
 
-_MOST_ROWS, _SHORTEST_NAME = 200, 16
+_SCREEN, _WIDTH, _WARNINGS = 41, 100, 14  # lines, columns, and the lines that warnings may take
+_MOST_ROWS, _SHORTEST_NAME, _MOST_EDGES = 24, 16, 6
 _STYLES = {"✓": "bold green", "✗": "red", "?": "yellow"}
+
+
+class Screen(NamedTuple):
+    details: list[Text]
+    warnings: list[str]
+    answer: list[Text]
 
 
 def layout(numeric: Sequence[bool], rows: Sequence[Sequence[str]], gap: int = 2) -> list[Text]:
@@ -37,57 +48,86 @@ def layout(numeric: Sequence[bool], rows: Sequence[Sequence[str]], gap: int = 2)
 
 def write(lines: Sequence[Text]) -> None:
     """To standard output. Into a file or a pipe, no line is wrapped."""
-    console = Console()
-    console.print(Text("\n").join(lines), soft_wrap=not sys.stdout.isatty())
-
-
-def show(findings: Findings) -> None:
-    write(_lines(findings, Console().width if sys.stdout.isatty() else math.inf))
+    if lines:
+        Console().print(Text("\n").join(lines), soft_wrap=not sys.stdout.isatty())
 
 
 def as_text(findings: Findings) -> str:
-    warnings = (f"Warning: {each}" for each in cautions(findings))
-    return "\n".join([*(line.plain for line in _lines(findings, math.inf)), *warnings])
+    details, warned, answer = screen(findings)
+    said = [*(line.plain for line in details), *(f"Warning: {each}" for each in warned)]
+    return "\n".join([*said, *(line.plain for line in answer)])
 
 
 def cautions(findings: Findings) -> list[str]:
     """The warnings, then the commonest errors of failed trials."""
-    errors = [f"{n:,} failed with: {shorten(message, 300)}" for message, n in findings.errors[:3]]
+    errors = (
+        warnings.FAILED_WITH.format(count=count, error=shorten(message, 300))
+        for message, count in findings.errors[:3]
+    )
     return [printable(line) for line in [*findings.warnings, *errors]]
 
 
-def _timing_lines(findings: Findings, timing: Timing) -> list[Text]:
-    table, lines = timing_table(findings, timing), []
-    if len(findings.verdicts) > 1:
-        rows = [table.header, *([cell.text for cell in cells] for _, cells in table.rows)]
-        lines = [*layout(table.numeric, rows), Text()]
-    said = filter(None, [*summary.accounts(findings), next_step(findings)])
-    return [*lines, Text(summary.answer(findings), "bold"), *map(Text, said)]
-
-
-def _lines(findings: Findings, width: float) -> list[Text]:
-    """A choice leads. Otherwise the answer follows the table, as the last thing on the screen."""
+def screen(findings: Findings, show_all: bool = False) -> Screen:
+    width = Console().width if sys.stdout.isatty() else _WIDTH
+    first, *others = answers.sentences(findings)
+    answer = [Text(first, "bold"), *map(Text, others), *map(Text, background.accounts(findings))]
+    answer += map(Text, advice.steps(findings))
+    warned = cautions(findings) if show_all else list(_first_of(cautions(findings), width))
     if findings.timing:
-        return _timing_lines(findings, findings.timing)
+        table = timing_table(findings, findings.timing)
+        details = layout(table.numeric, _rows(table)) if len(findings.verdicts) > 1 else []
+    else:
+        room = math.inf if show_all else _SCREEN - _height([*answer, *map(Text, warned)], width)
+        for most in [None] if show_all else range(_MOST_ROWS, 0, -1):
+            arms = that_matter(findings, most)
+            if _height(details := _details(findings, arms, width, show_all), width) <= room:
+                break
+    return Screen(details, warned, [Text()] * bool(details) + answer)
+
+
+def _height(lines: Sequence[Text], width: int) -> int:
+    """A little more than wrapping at the last column would give, since words are kept whole."""
+    return sum(1 if x.cell_len <= width else math.ceil(x.cell_len / (0.9 * width)) for x in lines)
+
+
+def _first_of(warned: Sequence[str], width: int) -> Iterator[str]:
+    for at, each in enumerate(warned):
+        if at and _height(list(map(Text, warned[: at + 1])), width) > _WARNINGS:
+            yield notes.more_warnings(len(warned) - at)
+            return
+        yield each
+
+
+def _rows(table: Table) -> list[list[str]]:
+    return [table.header, *([cell.line for cell in cells] for _, cells in table.rows)]
+
+
+def _details(findings: Findings, arms: list[Verdict], width: int, show_all: bool) -> list[Text]:
     for narrow in (False, True):
-        table = arms_table(findings, _MOST_ROWS, narrow)
-        rows = [table.header, *([cell.line for cell in cells] for _, cells in table.rows)]
+        rows = _rows(table := arms_table(findings, arms, narrow, is_printed=True))
         if (excess := len((lines := layout(table.numeric, rows, 2 - narrow))[1]) - width) <= 0:
             break
     else:
-        room = max(int(max(len(row[0]) for row in rows) - excess), _SHORTEST_NAME)
+        room = max(max(len(row[0]) for row in rows) - excess, _SHORTEST_NAME)
         shortened = [[shorten(name, room), *others] for name, *others in rows]
-        if len({row[0] for row in shortened}) == len(rows):
+        if sys.stdout.isatty() and len({row[0] for row in shortened}) == len(rows):
             lines = layout(table.numeric, shortened, 1)
-    notes = [Text(note, "dim") for note in table.notes]
-    if grid := slices_table(findings, _MOST_ROWS):
-        marked = (["✗ " * bool(cell.flaw) + cell.line for cell in cells] for _, cells in grid.rows)
-        rows = [grid.header, *marked]
-        notes += [Text(), *layout(grid.numeric, rows), *(Text(note, "dim") for note in grid.notes)]
-    notes += map(Text, edges.sentences(findings, 8))
-    answer = Text(summary.answer(findings), "bold")
-    said = filter(None, [*summary.accounts(findings), next_step(findings)])
-    closing = [*map(Text, said), Text(summary.scope(findings), "dim")]
-    if findings.goal:
-        return [answer, Text(), *lines, *notes, Text(), *closing]
-    return [*lines, *notes, Text(), answer, *closing]
+    lines = lines * bool(table.rows) + [Text(note, "dim") for note in table.notes]
+    if grid := slices_table(findings, arms):
+        lines += [Text(), *_slices(grid, math.inf if show_all else width)]
+    lines += map(
+        Text, edges.sentences(findings, len(findings.verdicts) if show_all else _MOST_EDGES)
+    )
+    return lines + [Text(each, "dim") for each in background.scope(findings)]
+
+
+def _slices(grid: Table, width: float) -> list[Text]:
+    """If the grid is too wide, each candidate gets a line with the slices that stand out."""
+    marked = [["✗ " * bool(cell.flaw) + cell.line for cell in cells] for _, cells in grid.rows]
+    if len((lines := layout(grid.numeric, [grid.header, *marked]))[1]) <= width:
+        return [*lines, *(Text(note, "dim") for note in grid.notes)]
+    lines = []
+    for _, (name, *cells) in grid.rows:
+        past = [f"{x}: {c.text}" for x, c in zip(grid.header[1:], cells, strict=True) if c.flaw]
+        lines += [Text(notes.past_their_limit(name.text, listing(past, 3)))] * bool(past)
+    return [*lines, Text(notes.all_slices(len(grid.header) - 1), "dim")]

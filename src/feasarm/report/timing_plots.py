@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from feasarm.messages import timings
 from feasarm.records import Findings
-from feasarm.report import timings
 from feasarm.report.canvas import LITERAL, tidy
 from feasarm.text import printable, shorten
 

@@ -73,6 +73,25 @@ class Quantity:
         """The metrics whose baseline it uses."""
         return [name.metric for name in self.columns if isinstance(name, Baseline)]
 
+    @property
+    def factor(self) -> float | None:
+        """The 1.02 of `x - 1.02 * baseline(x)`, and None for any other form."""
+        if self.kind != "mean" or len(self.weights) != 2 or len(self.compared) != 1:
+            return None
+        weights, metric = dict(self.weights), self.compared[0]
+        return -weights[baseline_of(metric)] if weights.get(metric) == 1 else None
+
+    @property
+    def is_pair_ratio(self) -> bool:
+        """Whether it is a metric over the baseline's, as in `median(x / baseline(x))`."""
+        own = tuple((metric, 1.0) for metric in self.compared)
+        return (
+            len(own) == 1
+            and self.weights == own
+            and len(self.denominator) == 1
+            and self.denominator[0][1] == 1
+        )
+
     def without_baseline(self) -> "Quantity":
         own = tuple(term for term in self.weights if not isinstance(term[0], Baseline))
         return dataclasses.replace(self, weights=own)

@@ -8,6 +8,7 @@ import itertools
 from collections.abc import Sequence
 from contextlib import suppress
 
+from feasarm.calling import option
 from feasarm.errors import RequirementError
 from feasarm.requirements.conditions import Condition, Objective, baseline_of
 from feasarm.requirements.parser import parse
@@ -65,7 +66,7 @@ def margins_in_percent(
                 found[name] = (
                     f"In {quote(each.text)}, % means hundredths of one unit, and {quote(name)} is "
                     f"not known to be a share. {remedy} If it is a share, declare its range, as "
-                    f"with --range {printable(name)}=0:1."
+                    f"with {option('ranges', {printable(name): (0, 1)})}."
                 )
     return found
 

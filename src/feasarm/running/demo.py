@@ -19,6 +19,11 @@ POLICIES = grid(s=range(20, 41, 2), S=range(40, 101, 10))
 MOST_SHORTAGE, MOST_COST = 0.01, 120
 PERIODS, DEMAND = 30, 25
 ORDER_COST, UNIT_COST, HOLDING_COST, SHORTAGE_COST = 32, 3, 1, 5
+STORY = (
+    "A shop refills its stock to S whenever it falls below s. We try 77 such policies in a noisy",
+    "simulation. Which has the lowest s, yet is short on at most 1% of days and costs at most 120?",
+    "",
+)
 
 
 def measure(trial: Trial) -> dict[str, float]:
@@ -64,12 +69,16 @@ def demo(budget: int, seed: int) -> Result:
     result = _run("auto", budget, seed)
     equal = _run("uniform", int(result.spent), seed)
     lowest = exactly_feasible(MOST_SHORTAGE, MOST_COST)[:1]  # The grid is in the order of s.
-    outcome = "decided" if equal.decided else "undecided"
     comparisons = (
-        Comparison("the exact answer", lowest, None),
-        Comparison(f"equal allocation ({outcome})", tuple(equal.chosen), equal.spent),
+        Comparison("an exact calculation", lowest, None),
+        Comparison(
+            "measuring every policy equally", tuple(equal.chosen), equal.spent, equal.decided
+        ),
     )
-    return Result(dataclasses.replace(result._findings, comparisons=comparisons))
+    # The calculation answers every doubt about rare values, so advice on those would be noise.
+    return Result(
+        dataclasses.replace(result._findings, comparisons=comparisons, warnings=(), unbounded=())
+    )
 
 
 def _run(strategy: str, budget: int, seed: int) -> Result:

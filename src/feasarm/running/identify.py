@@ -13,6 +13,7 @@ from feasarm.executors import as_executor
 from feasarm.findings.result import Result
 from feasarm.goals.question import QuestionKeywords, spelling_out
 from feasarm.limits import within_limit
+from feasarm.messages import warnings as say
 from feasarm.records import INTERRUPTED
 from feasarm.report.progress import progress_bar
 from feasarm.requirements.compiling import Require
@@ -20,19 +21,12 @@ from feasarm.running.attempts import Measure
 from feasarm.running.calls import ListOfTrials, OneTrial
 from feasarm.running.command import Command
 from feasarm.running.fingerprints import of_function
-from feasarm.running.run import STOPPED, Run
+from feasarm.running.run import Run
 from feasarm.running.runners import runner
 from feasarm.strategies.strategy import Strategy
 from feasarm.study.lease import Lease
 from feasarm.study.study import Arms, PathLike, Study, specification_of
 from feasarm.text import listing, plural, quote
-
-NOTHING_MEASURED = (
-    "Nothing was measured: the stored study had already ended, so this is its earlier answer. What "
-    "it measured may have changed since, so it passes no gate. Name a new file or, from the first "
-    "run on, name what is measured with revision= (--revision)."
-)
-_EDITED = "{} changed during the run, so the results pass no gate. Measure afresh in a new file."
 
 
 @spelling_out(QuestionKeywords)
@@ -90,7 +84,7 @@ def identify(
     ) as study:  # fmt: skip
         command, seen = measure if isinstance(measure, Command) else None, of_function(measure)
         spec, lease = specification_of(study), Lease(study, command.seen() if command else seen)
-        notes = [NOTHING_MEASURED] * lease.is_stale
+        notes = [say.NOTHING_MEASURED] * lease.is_stale
         total = spec.budget or (None if spec.cost else len(spec.arms) * len(spec.items or ()))
         try:
             with (
@@ -109,7 +103,7 @@ def identify(
 
                 stack.callback(note_files)
                 (run := Run(lease, start, calls, capacity, update)).go()
-            notes += [STOPPED] if run.in_outage and not study.done else []
+            notes += [say.STOPPED] if run.in_outage and not study.done else []
         except KeyboardInterrupt:
             notes.append(INTERRUPTED)
         except FeasarmError as error:
@@ -119,9 +113,9 @@ def identify(
             raise
         if not notes and not study.done:
             waiting = plural(len(study.pending), "trial")
-            notes.append(f"Still pending: {waiting} asked for by hand. Tell or release them.")
+            notes.append(say.STILL_PENDING.format(trials=waiting))
         edited = command.edited() if command and not keep_results else []
-        notes += [_EDITED.format(listing(map(quote, edited)))] * bool(edited)
+        notes += [say.EDITED.format(files=listing(map(quote, edited)))] * bool(edited)
         findings = study.result()._findings
     result = Result(
         dataclasses.replace(

@@ -22,10 +22,6 @@ from feasarm.text import printable, quote
 _POLL = 0.1  # seconds between looks at the progress, and at other processes' trials
 _RECOUNT = 0.5  # seconds between looks at the executor's size
 _OUTAGE = 50  # failed calls in a row, on arms that had mostly worked
-STOPPED = (
-    f"Stopped after {_OUTAGE} failures in a row, which looks like an outage. Once it is over, "
-    "resume the stored study, which measures those trials again."
-)
 
 
 class Run:

@@ -14,7 +14,8 @@ from urllib.parse import parse_qs
 from markupsafe import Markup
 
 from feasarm.errors import FeasarmError, InputError
-from feasarm.report import html, summary
+from feasarm.messages import answers
+from feasarm.report import html
 from feasarm.study.watched import Watched
 
 _HOST = "127.0.0.1"
@@ -36,26 +37,29 @@ class _View:
 
     def __init__(self, path: Path) -> None:
         self._watched, self._lock = Watched(path), threading.Lock()
-        self._seen, self._next, self._stale = "", 0.0, float("inf")
+        self._seen, self._next, self._stale = ("", ""), 0.0, float("inf")
         self._drawn = {"version": "", "title": "feasarm", "content": ""}
 
     def current(self) -> dict[str, str]:
         with self._lock:
             try:
                 version, now = self._watched.version(), time.monotonic()
-                if (version != self._seen or now > self._stale) and now >= self._next:
-                    self._draw()
-                    self._seen, self._next = version, now + (1 + _REST) * (time.monotonic() - now)
+                seen = (version, self._watched.state())
+                if (seen != self._seen or now > self._stale) and now >= self._next:
+                    self._seen = (version, self._draw())
+                    self._next = now + (1 + _REST) * (time.monotonic() - now)
             except FeasarmError as error:
                 return self._drawn | {"trouble": f"{error} This is the last that could be shown."}
             return self._drawn | {"trouble": ""}
 
-    def _draw(self) -> None:
+    def _draw(self) -> str:
+        """Returns the state that it shows."""
         sight = self._watched.look()
-        content = html.body(sight.findings, html.activity(*sight[1:]))
-        title = summary.title(sight.findings)
+        content = html.body(sight.findings, html.activity(sight.activity))
+        title = answers.title(sight.findings)
         self._drawn = {"version": uuid.uuid4().hex, "title": title, "content": content}
-        self._stale = time.monotonic() + _STALE if sight.pending else float("inf")
+        self._stale = time.monotonic() + _STALE if sight.activity.pending else float("inf")
+        return sight.activity.state
 
 
 class Server(ThreadingHTTPServer):

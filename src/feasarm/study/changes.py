@@ -11,11 +11,6 @@ from feasarm.study.specification import Specification, differences, specify
 from feasarm.study.store import Store
 from feasarm.text import listing, quote, suggest
 
-REVISED = (
-    "The requirements or the goal were changed after results had come in. The stated confidence "
-    "holds only if the change was not chosen by looking at them."
-)
-
 
 def refuse_different(specifications: Sequence[Any], given: Mapping[str, Any], path: Path) -> None:
     """Resuming takes the study's first specification or its current one.

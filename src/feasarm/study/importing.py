@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from feasarm.calling import option
 from feasarm.checks import Integers
 from feasarm.errors import FeasarmWarning, TableError
 from feasarm.evidence.dependence import block_sizes
@@ -94,7 +95,7 @@ def _refuse_unfair(table: Measurements, spec: Specification) -> None:
         raise TableError(
             "The table has several rows for each task or run, and this study would count each row "
             "as new evidence. Import one row for each, such as their mean. If every row does stand "
-            "alone, create the study with independent=True (--independent)."
+            f"alone, create the study with {option('independent', True)}."
         )
     items, slices = table.likely_items, list[Integers]()
     if spec.items and table.items and table.item_index is not None:

@@ -139,6 +139,11 @@ def take_up(study: Study, seen: Seen) -> bool:
         return study._declared.revision is None and any(store.ledger.outcomes)
 
 
+def is_orphan(ask: Event) -> bool:
+    """Whether the run that took this trial has ended or died."""
+    return (owner := _owner(ask)) is not None and not _is_alive(owner)
+
+
 def _owner(ask: Event) -> str | None:
     return ask.data.get("owner")
 

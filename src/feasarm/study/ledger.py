@@ -40,6 +40,7 @@ class Ledger:
         self.in_outage: set[int] = set()  # failures in a row that stopped a run
         self.counts = Counter[int]()  # trials, by arm
         self.ends = Counter[int]()  # by arm, its highest item plus 1
+        self.last_result: float | None = None  # when it came
         self._arrivals: list[int] = []  # each outcome's place in `order`
         self._places: dict[tuple[int, int], int] = {}  # trials by arm and item, as far as needed
 
@@ -87,6 +88,7 @@ class Ledger:
             self._set_outcome(trial, data if kind == "result" else data["outcome"])
             self._arrivals[trial] = len(self.order)
             self.order.append(~trial)
+            self.last_result = event.time
 
     def _set_outcome(self, trial: int, outcome: Outcome | None) -> None:
         self.outcomes[trial] = outcome

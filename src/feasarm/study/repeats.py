@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from feasarm.calling import option
 from feasarm.errors import InputError
 from feasarm.study.exporting import OWN_COLUMNS
 from feasarm.study.ledger import Ledger
@@ -12,10 +13,13 @@ Row = tuple[int, dict[str, float]]  # an arm and its values
 Grouped = dict[int, list[tuple[float | None, ...]]]
 _TELLING_DIGITS = 3  # decimals in a row; so many seldom recur by chance
 _CHANCE = 1e-4
-_REMEDY = (
-    "Import only new rows, as these would count twice. If they are new after all, pass "
-    "allow_repeats (--allow-repeats)."
-)
+
+
+def _remedy() -> str:
+    return (
+        "Import only new rows, as these would count twice. If they are new after all, add "
+        f"{option('allow_repeats', True)}."
+    )
 
 
 def refuse_own(ledger: Ledger, rows: Sequence[Row]) -> None:
@@ -27,7 +31,7 @@ def refuse_own(ledger: Ledger, rows: Sequence[Row]) -> None:
         kept = outcome["values"].items()
         same = all(values.get(name, x) == x for name, x in kept if name not in OWN_COLUMNS)
         if same and (arm, values.get("seed")) == (ledger.arms[trial], ledger.trial(trial).seed):
-            raise InputError(f"Trial {trial} is among this study's own results. {_REMEDY}")
+            raise InputError(f"Trial {trial} is among this study's own results. {_remedy()}")
 
 
 def refuse_imported(ledger: Ledger, rows: Sequence[Row]) -> list[str]:
@@ -48,12 +52,14 @@ def refuse_imported(ledger: Ledger, rows: Sequence[Row]) -> list[str]:
         names = sorted(shared & _metrics(earlier))
         few, many = sorted((_by_arm(earlier, names), _by_arm(rows, names)), key=_size)
         if (chance := _chance_of_copy(few, many)) < _CHANCE:
-            raise InputError(f"{_size(few):,} of these rows have been imported already. {_REMEDY}")
+            raise InputError(
+                f"{_size(few):,} of these rows have been imported already. {_remedy()}"
+            )
         if chance <= 1 and _size(few) == _size(many):
             notes = ["These rows equal an earlier import. If they are not new, they count twice."]
     required = ledger.spec.criteria.metrics  # other columns, such as a row number, recur by design
     if count := _overlap(_by_arm(everything, required), _by_arm(rows, required)):
-        raise InputError(f"About {count:,} of these rows have been imported already. {_REMEDY}")
+        raise InputError(f"About {count:,} of these rows have been imported already. {_remedy()}")
     return notes
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from feasarm import checks
+from feasarm.calling import option
 from feasarm.errors import InputError
 from feasarm.study import trials
 from feasarm.study.store import Store
@@ -52,7 +53,7 @@ def resume(store: Store, declared: Declared, seen: Seen | None = None) -> None:
         raise InputError(
             f"The stored results may be of something else: {listing(changes, 4)}. To measure "
             "afresh, name a new file. If the change cannot affect the results, go on with "
-            "keep_results=True (--keep-results)."
+            f"{option('keep_results', True)}."
         )
     written = {name: None for name, digest in known.items() if digest is None}
     note(store, revision, known if seen is None else {**seen, **written}, changes)

@@ -19,6 +19,7 @@ from feasarm.findings.result import Result
 from feasarm.findings.small_slices import on_small_slices
 from feasarm.goals.question import Question, QuestionKeywords, spelling_out
 from feasarm.limits import within_limit
+from feasarm.messages import warnings as say
 from feasarm.records import Declarations, Findings, Trial
 from feasarm.regions.region import Region
 from feasarm.requirements.compiling import Require
@@ -324,7 +325,7 @@ def findings_of(store: Store) -> Findings:
         store.driver.look_at_neighbours()
         ledger, spec, history = store.ledger, store.ledger.spec, store.driver.history()
         store.driver.refuse_other_scales()
-        notes = [changes.REVISED] if store.revised_after_results else []
+        notes = [say.REVISED] if store.revised_after_results else []
         notes += spec.rules.on_timeouts(ledger.outcomes[each] for each in ledger.failed)
         done = trials.has_ended(store)
         snapshot = store.driver.follow().snapshot(done)

@@ -9,23 +9,22 @@ import itertools
 import time
 from collections import Counter
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from feasarm.errors import StorageError
-from feasarm.records import Findings, Trial
+from feasarm.records import Activity, Findings
 from feasarm.study import trials
+from feasarm.study.lease import is_orphan
 from feasarm.study.study import Study
 
+_IDLE = 5  # seconds with nothing under way, after which measuring has stopped
 _MOST_TRIALS, _MOST_FAILURES = 8, 5
 _LARGE, _GROWTH = 20_000, 1.02  # events; a pass over fewer takes less time than drawing the page
 
 
 class Sight(NamedTuple):
     findings: Findings
-    trials: list[tuple[Trial, float]]  # the oldest that are pending, with their seconds so far
-    pending: int
-    failures: list[tuple[Trial, str]]  # the latest first
-    lags: bool  # the estimates and counts of the arms lack the latest results
+    activity: Activity
 
 
 class Watched:
@@ -53,13 +52,30 @@ class Watched:
             ledger, now = store.ledger, time.time()
             oldest = itertools.islice(ledger.pending.items(), _MOST_TRIALS)
             failures = store.driver.failures()[: -_MOST_FAILURES - 1 : -1]
-            return Sight(
-                findings=findings,
+            activity = Activity(
                 trials=[(ledger.trial(at), max(now - ask.time, 0)) for at, ask in oldest],
                 pending=len(ledger.pending),
                 failures=[(ledger.trial(at), error) for at, error in failures],
                 lags=lags,
+                last_result=ledger.last_result,
+                state=self._state(findings, now),
             )
+        return Sight(findings, activity)
+
+    def state(self) -> str:
+        """It can change with nothing new in the study, since a program may die."""
+        with self._study._store.reading():
+            return self._state(self._assessed[0], time.time()) if self._assessed else ""
+
+    def _state(
+        self, findings: Findings, now: float
+    ) -> Literal["ended", "measuring", "idle", "abandoned"]:
+        ledger = self._study._store.ledger
+        if findings.stopped:
+            return "ended"
+        if asks := {ask.data.get("owner"): ask for ask in ledger.pending.values()}.values():
+            return "abandoned" if all(map(is_orphan, asks)) else "measuring"
+        return "measuring" if now - (ledger.last_result or 0) < _IDLE else "idle"
 
     def _findings(self) -> tuple[Findings, bool]:
         with (store := self._study._store).reading():

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from feasarm.calling import option
 from feasarm.errors import TableError
 from feasarm.tables import packed, recognising
 from feasarm.tables.delimited import read_delimited
@@ -152,11 +153,11 @@ def _text(name: str, data: bytes, encoding: str) -> str:
         return data.decode(encoding).removeprefix("\ufeff")
     except LookupError:
         raise TableError(
-            f"--encoding {quote(encoding)} is unknown. Try cp1252 or utf-16."
+            f"The encoding {quote(encoding)} is unknown. Try cp1252 or utf-16."
         ) from None
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise TableError(
             f"{name}, line {line}: this is not {encoding} text. Save the file as UTF-8, or name "
-            "its encoding, as in --encoding cp1252 or --encoding utf-16."
+            f"its encoding, as in {option('encoding', 'cp1252')} or {option('encoding', 'utf-16')}."
         ) from None

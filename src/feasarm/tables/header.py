@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
+from feasarm.calling import option
 from feasarm.errors import TableError
 from feasarm.tables.names import as_name
 from feasarm.tables.source import CANDIDATE, MEANINGS, Grid
@@ -64,8 +65,9 @@ def missing(grid: Grid, name: str) -> TableError:
         return TableError(f"{grid.name} is empty. It needs a header and rows.")
     if name == CANDIDATE:
         return TableError(
-            f"Say which column of {grid.name} names the candidates, with --arm (arm=). If each "
-            f"has its own, use --wide. It has {listing(map(quote, known), _LISTED)}."
+            f"Say which column of {grid.name} names the candidates, with {option('arm')}. "
+            f"If each has its own, use {option('wide', True)}. "
+            f"It has {listing(map(quote, known), _LISTED)}."
         )
     pieces = [piece.strip(' "') for each in known for piece in re.split(r"[,;\t|]", each)]
     if grid.separator and len(known) == 1 < len(pieces) and fold(name) in map(fold, pieces):

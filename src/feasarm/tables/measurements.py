@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from feasarm import checks
+from feasarm.calling import option
 from feasarm.checks import Flags, Floats, Integers
 from feasarm.errors import InputError, RequirementError, TableError
 from feasarm.requirements.conditions import PARAMETER
@@ -171,7 +172,7 @@ def read_measurements(
         if failed.sum() >= _STRAY * len(strays):
             raise TableError(
                 f"{found} Correct it or, if 'failed' is a count, declare its range, as with "
-                f"--range failed=0:{max(np.nanmax(marks), 2):g}."
+                f"{option('ranges', {'failed': (0, int(max(np.nanmax(marks), 2)))})}."
             )
         notes += (f"{found} So it is taken as a count, and no row as a failed trial.",)
     failed &= not len(strays)

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from feasarm.calling import option
 from feasarm.checks import Floats
 from feasarm.errors import TableError
 from feasarm.tables.durations import split_duration
@@ -202,7 +203,9 @@ class NumberColumn:
         for clue, (line, cell) in self.clues.items():
             if "?" in clue and clue[0] != mark and f"{mark}!" not in file_clues:
                 low, high = sorted(read_cell(cell)[:2], key=abs)
-                remedy = "Name the decimal mark: --decimal . or --decimal ,"
+                remedy = (
+                    f"Name the decimal mark: {option('decimal', '.')} or {option('decimal', ',')}"
+                )
                 raise self._error(line, cell, f"could be {low:g} or {high:g}. {remedy}")
         return mark or "."
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from feasarm.calling import either
 from feasarm.errors import InputError, TableError
 from feasarm.requirements.conditions import PARAMETER
 from feasarm.tables.numbers import read_cell
@@ -34,7 +35,11 @@ def parameters(
             raise TableError(
                 f"The objective needs a column {quote(name)} or {quote(key)}: after "
                 f"{quote(PARAMETER)}, write the column's whole name. If there is none, give each "
-                f"arm's value, as in --param {quote(table.arms[0])} {quote(f'{key}=2.5')}."
+                f"candidate's value, as in "
+                + either(
+                    f"--param {quote(table.arms[0])} {quote(f'{key}=2.5')}.",
+                    f"params={ {table.arms[0]: {key: 2.5}} }.",
+                )
             )
     return params
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from feasarm.calling import option
 from feasarm.errors import TableError
 from feasarm.tables.results import Results, joined
 from feasarm.text import number, quote
@@ -29,9 +30,9 @@ def with_hidden_items(table: Results, names: Sequence[str]) -> Results:
             keys = [name, *filter(table.texts.__contains__, TASK_COLUMNS)]
             values, codes = joined({key: table.texts[key] for key in keys})
             note = (
-                f"Each arm has about {number(len(codes) / pairs, 3)} rows for each {quote(name)}, "
-                "so that column is taken as the item. To use another, give --item; if every row "
-                "stands alone, give --independent."
+                f"Candidates have about {number(len(codes) / pairs, 3)} rows for each "
+                f"{quote(name)}, so that column is taken as the item. To use another, give "
+                f"{option('item')}; if every row stands alone, give {option('independent', True)}."
             )
             return replace(table, items=values, item_index=codes, warnings=(*table.warnings, note))
     return table
@@ -48,5 +49,5 @@ def refuse_clashes(table: Results, names: Sequence[str]) -> None:
             raise TableError(
                 f"The item {quote(table.items[table.item_index[first]])} stands for two questions: "
                 f"{table.place(first)} and {table.place(second)} differ under {quote(name)}. "
-                f"Add --item {name}."
+                f"Add {option('item', name)} to the columns that name an item."
             )

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from feasarm.calling import option
 from feasarm.checks import Flags, Floats, Integers
 from feasarm.errors import TableError
 from feasarm.tables import candidates, packed, summary_rows
@@ -119,7 +120,8 @@ def read_results(
         cells = {key: [own.get(key, "") for own in settings] for key in varied} | cells
     elif pool:
         raise TableError(
-            "pool is for a file that a known tool wrote. Here, only --arm tells arms apart."
+            f"{option('pool')} is for a file that a known tool wrote. Here, only "
+            f"{option('arm')} tells candidates apart."
         )
     if how and len(rows) == len(arms.values):
         table.warnings.append(f"Each arm has one row, which looks like a summary. {how}")
@@ -179,8 +181,8 @@ def _refuse_namesakes(table: Columns, keys: Sequence[str]) -> None:
             and (first := firsts.setdefault(packed.stem(grid.path), grid)) is not grid
         ):
             raise TableError(
-                f"{first.name} and {grid.name} would be one arm. Use --arm folder, with or without "
-                "--arm file."
+                f"{first.name} and {grid.name} would be one candidate. Use "
+                f"{option('arm', 'folder')}, with or without {option('arm', 'file')}."
             )
 
 
@@ -208,8 +210,8 @@ def _are_measurements(table: Columns, arms: Texts, exact_names: bool) -> Flags:
         ):
             table.warnings.append(
                 f"{table.place(start + row)}: left out the row {quote(arms.values[codes[row]])}, "
-                f"which looks like {'a note' if footnotes[row] else 'a totals row'}. If it is an "
-                "arm, add --exact-names."
+                f"which looks like {'a note' if footnotes[row] else 'a totals row'}. If it is a "
+                f"candidate, add {option('exact_names', True)}."
             )
     return keep
 
@@ -248,7 +250,8 @@ def _refuse_twins(column: str, names: Texts, place: Place) -> None:
             raise TableError(
                 f"{here}, column {quote(column)}: {quote(name)} differs from "
                 f"{quote(names.values[twin])} ({there}) only by case, width, spacing or a final "
-                "period. Spell one arm one way or, if they are two arms, add --exact-names."
+                "period. Spell one candidate one way or, if they are two, add "
+                f"{option('exact_names', True)}."
             )
 
 

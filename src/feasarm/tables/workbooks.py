@@ -7,6 +7,7 @@ import warnings
 import zipfile
 from typing import Any
 
+from feasarm.calling import option
 from feasarm.errors import InputError, TableError
 from feasarm.limits import within_limit
 from feasarm.tables import header
@@ -30,7 +31,9 @@ def read_workbook(name: str, data: bytes, asked: Wanted) -> Grid:
     }
     scores = {title: header.likeness(sheets[title][top], wanted) for title, top in tops.items()}
     if len(fitting := [title for title in scores if scores[title][0] == len(wanted)]) > 1:
-        raise TableError(f"{name}: the sheets {listing(fitting)} all fit. Pick one with --sheet.")
+        raise TableError(
+            f"{name}: the sheets {listing(fitting)} all fit. Pick one with {option('sheet')}."
+        )
     title = max(scores, key=scores.__getitem__)
     rows, top = sheets[title], tops[title]
     # Cells cannot slip sideways here, so one that has no header is only a note in the margin.

@@ -13,8 +13,8 @@ from feasarm.compiled import quietly
 from feasarm.errors import FeasarmWarning, InputError
 from feasarm.findings.result import Result
 from feasarm.limits import LIMITS, within_limit
+from feasarm.messages import timings
 from feasarm.records import INTERRUPTED, Findings, Range, Stop, TimedRun, Timing, Verdict
-from feasarm.report import timings
 from feasarm.report.progress import progress_bar
 from feasarm.study import trials
 from feasarm.study.revisions import Declared
@@ -85,7 +85,7 @@ def compare(
 
     def measure(name: str) -> Usage:
         if name in setups:
-            timer.run(setups[name], f"The --prepare step of {quote(name)}")
+            timer.run(setups[name], f"The prepare step of {quote(name)}")
         return timer.run(works[name], quote(name))
 
     least = 0.0

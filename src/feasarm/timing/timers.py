@@ -15,6 +15,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from feasarm.calling import option
 from feasarm.errors import InputError, RunError
 from feasarm.running.attempts import in_thread
 from feasarm.text import printable, quote
@@ -53,7 +54,7 @@ def work_of(given: Any, shell: bool) -> Work:
         if not is_quoted and word.lstrip("012").startswith(tuple(_OPERATORS)):
             raise InputError(
                 f"The command {quote(given)} has {quote(word)}, which means something only to a "
-                "shell, and commands run without one. Add --shell (shell=True)."
+                f"shell, and commands run without one. Add {option('shell', True)}."
             )
     return words
 
@@ -72,7 +73,7 @@ class Timer(ExitStack):
         if usage is None:
             raise RunError(
                 f"{name} was still running after {self._timeout:g} s, so the comparison has "
-                "stopped. If it needs longer, raise --timeout."
+                f"stopped. If it needs longer, raise {option('timeout')}."
             )
         return usage
 
@@ -94,7 +95,7 @@ class Timer(ExitStack):
         except (EOFError, BrokenPipeError):
             raise RunError(f"The process that times {name} was ended from outside.") from None
         if isinstance(status, str):
-            hint = " To set a variable, add --shell." if "=" in words[0] else ""
+            hint = f" To set a variable, add {option('shell', True)}." if "=" in words[0] else ""
             raise InputError(
                 f"{name} cannot be started: {quote(words[0])}: {status}. Check its spelling, "
                 f"and write a program in this folder as ./name.{hint}"

@@ -2,29 +2,81 @@ const main = document.querySelector("main");
 const trouble = document.querySelector("#trouble");
 let shown = "";
 
-function show(update) {
-  const boxes = () => [...main.querySelectorAll(".scroll")];
-  const places = boxes().map((box) => [box.scrollLeft, box.scrollTop]);
+const keyOf = (node) => `${node.nodeName} ${node.id ?? ""} ${node.dataset?.name ?? ""}`;
+
+// Change the page in place, so that the keyboard's focus and the selected text stay where they are.
+function update(old, fresh) {
+  if (old.nodeType !== Node.ELEMENT_NODE) return updateText(old, fresh.data);
+  if (old !== main) {
+    for (const { name } of [...old.attributes]) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
+    for (const { name, value, namespaceURI } of fresh.attributes) {
+      if (old.getAttribute(name) !== value) old.setAttributeNS(namespaceURI, name, value);
+    }
+  }
+  const unused = new Map();
+  for (const child of old.childNodes) {
+    if (!unused.has(keyOf(child))) unused.set(keyOf(child), []);
+    unused.get(keyOf(child)).push(child);
+  }
+  const wanted = [...fresh.childNodes].map((child) => {
+    const twin = unused.get(keyOf(child))?.shift();
+    if (twin && !twin.isEqualNode(child)) update(twin, child);
+    return twin ?? child;
+  });
+  for (const child of [...unused.values()].flat()) child.remove();
+  // To move a node is to lose the focus in it, so the others move around the one that is in use.
+  const inUse = [getSelection().anchorNode, document.activeElement];
+  const fixed = wanted.find((child) => inUse.some((node) => child.contains(node)));
+  let previous = null;
+  for (const child of wanted) {
+    const next = previous ? previous.nextSibling : old.firstChild;
+    if (child !== next && child !== fixed) old.insertBefore(child, next);
+    previous = child;
+  }
+}
+
+function updateText(node, text) {
+  const [old, most] = [node.data, Math.min(node.length, text.length)];
+  let [start, end] = [0, 0];
+  while (start < most && old[start] === text[start]) start++;
+  while (start + end < most && old.at(-1 - end) === text.at(-1 - end)) end++;
+  node.replaceData(start, old.length - start - end, text.slice(start, text.length - end));
+}
+
+function showTimes(root) {
+  for (const time of root.querySelectorAll("time")) {
+    const seconds = Math.max(0, Date.now() / 1000 - time.dataset.at);
+    const [size, unit] = [[86400, "day"], [3600, "hour"], [60, "minute"]].find(([size]) => seconds >= 2 * size) ?? [1, "second"];
+    const ago = new Intl.RelativeTimeFormat("en").format(-Math.floor(seconds / size), unit);
+    if (!time.firstChild) time.append("");
+    updateText(time.firstChild, `${ago}, on ${new Date(time.dataset.at * 1000).toLocaleString()}`);
+  }
+}
+
+function show({ content, title }) {
+  const fresh = document.createElement("main");
+  fresh.innerHTML = content;
+  sort(fresh);
+  showTimes(fresh);
   // What is above the table may grow, so a reader who is past the top is kept beside the table.
-  const [top, tableTop] = [scrollY, boxes()[0]?.getBoundingClientRect().top];
-  main.innerHTML = update.content;
-  document.title = update.title;
-  sort();
-  boxes().forEach((box, at) => box.scrollTo(...(places[at] ?? [0, 0])));
-  scrollTo(scrollX, top);
-  if (top && boxes().length) scrollBy(0, boxes()[0].getBoundingClientRect().top - tableTop || 0);
+  const place = () => main.querySelector(".scroll")?.getBoundingClientRect().top;
+  const before = place();
+  update(main, fresh);
+  document.title = title;
+  if (scrollY) scrollBy(0, place() - before || 0);
   keepHeadings();
 }
 
 async function refresh() {
   try {
-    const update = await (await fetch(`/live?shown=${shown}`)).json();
-    if (update.content) show(update);
-    shown = update.version;
-    trouble.textContent = update.trouble;
+    const news = await (await fetch(`/live?shown=${shown}`)).json();
+    if (news.content) show(news);
+    shown = news.version;
+    trouble.textContent = news.trouble;
   } catch {
     trouble.textContent = "feasarm watch has gone away. This is the last that it showed.";
   }
+  showTimes(main);
   trouble.hidden = !trouble.textContent;
   setTimeout(refresh, 1000);
 }

@@ -1,8 +1,8 @@
 const names = new Intl.Collator(undefined, { numeric: true });
 let order = null; // the heading that the reader has sorted by, and the direction
 
-function sort() {
-  const table = document.querySelector("table");
+function sort(root = document) {
+  const table = root.querySelector("table");
   const headings = table && order ? [...table.tHead.rows[0].cells] : [];
   const column = headings.findIndex((heading) => heading.textContent === order.title);
   if (column < 0) return;

@@ -4,6 +4,7 @@ import dataclasses
 from collections import Counter
 from typing import Any
 
+from feasarm.calling import option
 from feasarm.errors import TableError
 from feasarm.tables.failures import MARKING_COLUMNS
 from feasarm.tables.header import fold
@@ -34,7 +35,7 @@ def metrics_to_columns(grid: Grid, wanted: Wanted) -> Grid:
         raise TableError(
             f"{grid.name} names its metrics under {quote(grid.header[named])}, and "
             f"{listing(quote(grid.header[at]) for at in values)} could each hold their values. "
-            f"Require one, and add --only {quote(f'{grid.header[named]}={wanted.metrics[0]}')}."
+            f"Require one, and add {option('only', {grid.header[named]: wanted.metrics[0]})}."
         )
     metrics = [name for key, name in asked.items() if key in holds[named]]
     keys = places(grid, wanted.labels)

@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Iterator
 
+from feasarm.calling import option
 from feasarm.errors import TableError
 from feasarm.tables.header import fold
 from feasarm.tables.names import as_name
@@ -28,6 +29,6 @@ def _of_one_kind(grid: Grid, at: int) -> Iterator[Chunk]:
     if len(found := [kind for kind in kinds if kind not in ("", name)]) > 1:
         raise TableError(
             f"{grid.name} has rows of {listing(map(quote, found))} under {quote(name)}, which one "
-            f"mean would mix. Pick one, as in --only {quote(f'{name}={found[0]}')}, or require "
+            f"mean would mix. Pick one, as in {option('only', {name: found[0]})}, or require "
             f"{quote(found[0])} itself."
         )

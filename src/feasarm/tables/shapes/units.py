@@ -2,6 +2,7 @@
 
 import re
 
+from feasarm.calling import option
 from feasarm.errors import TableError
 from feasarm.tables.durations import SECONDS
 from feasarm.tables.header import fold
@@ -31,10 +32,10 @@ def to_one_unit(grid: Grid, wanted: Wanted) -> Grid:
         if len(units) < 2 or not (times or is_own):  # a column `unit` may number plots or wards
             continue
         if len(times) < len(units):
-            remedy = quote(f"{grid.header[unit]}={max(units)}")
+            remedy = option("only", {grid.header[unit]: max(units)})
             raise TableError(
                 f"{grid.name}: {quote(grid.header[at])} is in {listing(sorted(units))}, which "
-                f"cannot be compared. Pick one, as in --only {remedy}."
+                f"cannot be compared. Pick one, as in {remedy}."
             )
         for row in filled:
             row[at] = f"{as_name(row[at])} {units[as_name(row[unit])]}"

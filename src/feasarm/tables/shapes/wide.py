@@ -2,6 +2,7 @@
 
 import re
 
+from feasarm.calling import option
 from feasarm.errors import TableError
 from feasarm.tables.header import fold
 from feasarm.tables.names import as_name
@@ -28,7 +29,8 @@ def arms_to_rows(grid: Grid, wanted: Wanted) -> Grid:
     arms = {at: name for at, name in arms.items() if name not in left_out}
     if not arms or len(set(arms.values())) < len(arms):
         raise TableError(
-            f"{grid.name}: with --wide, each arm needs a column of numbers, and a name of its own."
+            f"{grid.name}: with {option('wide', True)}, each candidate needs a column of numbers, "
+            "and a name of its own."
         )
     made = []
     for end in (0, -1):  # a row of units, or a footnote
@@ -38,7 +40,8 @@ def arms_to_rows(grid: Grid, wanted: Wanted) -> Grid:
         filled = [n for n, (_, row) in enumerate(rows, 1) if as_name(row[at])]
         own = rows if kept else rows[: max(filled, default=1)]  # a shorter column has no blanks
         made += [(line, [name, row[at], *(row[n] for n in kept.values())]) for line, row in own]
-    note = f"the arms are the columns {listing(arms.values())}; name one with --item if it is none"
+    note = f"the candidates are the columns {listing(arms.values())}. "
+    note += f"If one of them names the test items instead, give it as {option('item')}"
     note += f". Left out {listing(left_out)}" * bool(left_out)
     return rebuilt(grid, [wanted.texts[0], metric, *kept], made, note)
 

@@ -3,8 +3,8 @@
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 
+from feasarm.messages.statuses import is_firm
 from feasarm.records import Findings, Layout, Verdict
-from feasarm.report.gates import is_firm
 from feasarm.requirements.ordering import parameters_of
 from feasarm.text import plural, printable, shorten
 
@@ -68,4 +68,4 @@ def sentences(findings: Findings, most: int) -> Iterator[str]:
         text = sentence(line, findings.layout.axis)
         yield f"{label}: {text}." if label else f"{text[0].upper()}{text[1:]}."
     if len(shown) < len(lines):
-        yield f"That is {len(shown)} of {len(lines):,} settings. The HTML report maps them all."
+        yield f"That is {len(shown)} of {len(lines):,} settings. The map of the HTML report has all."

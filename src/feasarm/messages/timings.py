@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 
+from feasarm.calling import option
 from feasarm.records import Findings, Timing, Verdict
 from feasarm.text import listing, number, plural, printable, shorten
 
@@ -135,7 +136,7 @@ def advice(findings: Findings, timing: Timing) -> Iterator[str]:
             "can pass. Give each run more work to do, such as a loop or a larger input."
         )
     elif min(arm.n for arm in unsure) < _FEWEST_RUNS:
-        yield f"An answer takes at least {_FEWEST_RUNS} runs of each. Give a larger --budget."
+        yield f"An answer takes at least {_FEWEST_RUNS} runs of each. Raise {option('budget')}."
     else:
         yield _on_noise(findings, timing, unsure)
 
@@ -151,10 +152,10 @@ def _on_noise(findings: Findings, timing: Timing, unsure: list[Verdict]) -> str:
     if any(arm.block > 1 for arm in unsure):
         text += " The difference also changes from one spell of runs to the next."
     if timing.metric != "wall":
-        return f"{text} Give a larger --budget, or a wider --within."
+        return f"{text} Raise {option('budget')}, or widen {option('within')}."
     return (
-        f"{text} Try --metric cpu, which other programs disturb less, or give a larger --budget or "
-        "a wider --within."
+        f"{text} Try {option('metric', 'cpu')}, which other programs disturb less. Or raise "
+        f"{option('budget')}, or widen {option('within')}."
     )
 
 

@@ -1,0 +1,129 @@
+"""What the reader of a report should do next."""
+
+import math
+from collections.abc import Iterator
+
+from feasarm.calling import either, has_flag, option
+from feasarm.messages import timings
+from feasarm.messages.background import amount
+from feasarm.records import Findings, Range
+from feasarm.text import listing, number, plural, printable, quote, shorten
+
+
+def next_step(findings: Findings) -> str:
+    return " ".join(steps(findings))
+
+
+def steps(findings: Findings) -> Iterator[str]:
+    """There are none without data, or if nothing is to be settled."""
+    arms = findings.verdicts
+    if findings.confidence is None or not any(arm.n or arm.failures for arm in arms):
+        return
+    if findings.timing:
+        yield from timings.advice(findings, findings.timing)
+    elif findings.stale:
+        yield (
+            f"Measure afresh in a new file. With {option('revision')} and a name for what is "
+            "measured, such as the commit, a later run can reuse that file."
+        )
+    elif findings.decided:
+        remedy = [] if findings.goal else list(_on_missing(findings))
+        yield from remedy or _once_decided(findings)
+    else:
+        yield from (remedy := list(_on_missing(findings)))
+        if not remedy or any(arm.needed or not (arm.settled or arm.doubtful) for arm in arms):
+            yield from _to_go_on(findings)
+
+
+def _on_missing(findings: Findings) -> Iterator[str]:
+    """For the candidates whose doubt more of the same is not likely to remove."""
+    if not (arms := [arm for arm in findings.verdicts if arm.doubtful and not arm.needed]):
+        return
+    names, failed = listing((arm.name for arm in arms), 4), sum(arm.failures for arm in arms)
+    if not failed:
+        yield f"Find out why results of {names} are missing, and supply them or measure afresh."
+        return
+    calls = plural(failed + sum(arm.n for arm in arms), "call")
+    yield f"{failed:,} of {calls} to {names} failed, which could change this answer."
+    if findings.errors:
+        yield f"The commonest error: {shorten(printable(findings.errors[0][0]), 150)}"
+    allow = " If some failures are acceptable, also require 'failed <= 5%' or your own limit."
+    yield "Fix the cause and measure afresh." + allow * ("failed" not in findings.metrics)
+
+
+def _once_decided(findings: Findings) -> Iterator[str]:
+    yield "Nothing more needs measuring."
+    if findings.guarantee == "approximate" and findings.unbounded:
+        names, first = findings.unbounded, findings.unbounded[0]
+        has, its = ("has", "its") if len(names) == 1 else ("have", "their")
+        yield f"This assumes that {listing(map(quote, names), 4)} {has} no rare huge values."
+        yield (
+            f"To remove the assumption, give {its} true limits, as in "
+            f"{option('ranges', {printable(first): _limits(findings, first)})}."
+        )
+
+
+def _limits(findings: Findings, metric: str) -> tuple[float, float]:
+    """For an example: round ones that hold every average with room to spare."""
+    means = [arm.means.get(metric) or 0 for arm in findings.verdicts]
+    most = 10 ** math.ceil(math.log10(max(3 * max(map(abs, means)), 1)))
+    return -most * (min(means) < 0), most
+
+
+def _to_go_on(findings: Findings) -> Iterator[str]:
+    need, left = findings.needed, (findings.budget or 0) - findings.spent
+    if need:
+        what = "Deciding" if findings.goal else "Being sure of every candidate"
+        what = "Being sure" if len(findings.verdicts) == 1 else what
+        text = f"{what} {_would_take(findings, need)}."
+        if not findings.stopped and need.typical > left > 0:
+            text += f" The budget has only {amount(findings, left)} left."
+        yield text
+    yield from _action(findings)
+    if findings.suggestion and findings.goal and findings.goal.quantity:
+        (size, less), quantity = findings.suggestion, printable(findings.goal.quantity)
+        asked = option(
+            "maximize" if findings.goal.maximize else "minimize", f"{quantity} ± {size:g}"
+        )
+        yield (
+            f"If a difference of {size:g} in {quantity} does not matter, use {asked}, which would "
+            f"cut that to about {number(less.typical)}."
+        )
+    elif not findings.goal and (arms := [arm for arm in findings.verdicts if arm.needed]):
+        closest = max(arms, key=lambda arm: arm.needed or 0)
+        if closest.limiting and need and need.typical > findings.spent:
+            yield (
+                f"The closest call is {listing([closest.name])} on {printable(closest.limiting)}. "
+                "If a near miss does not matter, add ± and a margin to that requirement."
+            )
+
+
+def _would_take(findings: Findings, need: Range) -> str:
+    if need.typical == math.inf:
+        return "may never happen, since the call is too close"
+    text = f"would take about {amount(findings, need.typical, more=True)}"
+    if need.high > 30 * need.typical:
+        return f"{text} (at least {number(need.low)}, and possibly far more)"
+    return text + f" (probably {number(need.low)} to {number(need.high)})" * (need.low < need.high)
+
+
+def _action(findings: Findings) -> Iterator[str]:
+    more = findings.needed.typical if findings.needed else math.inf
+    more = more if more < math.inf else findings.spent
+    total = float(f"{1.05 * (findings.spent + more):.2g}")
+    total, more = (int(each) if each == int(each) else each for each in (total, more))
+    if findings.stopped == "budget" and has_flag("--budget"):
+        yield f"To go on, run it again with {option('budget', total)}."
+    elif findings.stopped == "budget" and has_flag("--study"):
+        yield f"To go on, set {option('budget', total)}, and run it again with the same --study."
+    elif findings.stopped == "budget":
+        how = either(f"feasarm extend STUDY {more}", f"study.extend({more}) or budget={total}")
+        yield f"To go on, raise the budget, as with {how}."
+    elif findings.stopped == "items":
+        yield "The items have run out, so that takes more items."
+    elif findings.stopped == "interrupted":
+        yield "To go on, run it again with the same study file."
+    elif not findings.strategy:
+        text = "To go on, collect more rows for the candidates that are not sure"
+        text += ", in the slices that are closest" * any(each.slice for each in findings.bounds)
+        yield text + ", with the baseline on the same items" * bool(findings.baseline) + "."

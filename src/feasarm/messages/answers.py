@@ -1,0 +1,166 @@
+"""The answer to the question that was asked, and how sure it is."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from feasarm.messages import edges, timings
+from feasarm.messages.statuses import Status, in_report_order, is_firm, status
+from feasarm.records import Findings, GoalSummary, Verdict
+from feasarm.text import listing, number, percent, plural, printable
+
+_STALE = "This is an old answer: what it measured may have changed since, so it passes no gate."
+
+
+def answer(findings: Findings) -> str:
+    return " ".join(sentences(findings))
+
+
+def sentences(findings: Findings) -> list[str]:
+    """The first is the answer itself."""
+    arms = findings.verdicts
+    if findings.timing:
+        return [timings.answer(findings, findings.timing)]
+    is_blind = all(arm.feasible is None for arm in arms) and not findings.goal
+    if is_blind or not (findings.decided or any(arm.n or arm.failures for arm in arms)):
+        whom = listing([arms[0].name]) if len(arms) == 1 else f"the {len(arms):,} candidates"
+        return [f"There is no usable data yet for {whom}."]
+    said = list(_choice(findings, findings.goal) if findings.goal else _sorting(findings))
+    if findings.baseline and findings.baseline_leads:
+        said.append(f"But the baseline, {listing([findings.baseline.name])}, looks better still.")
+    return [*said, *_one_pass(findings), *[_STALE] * findings.stale]
+
+
+def title(findings: Findings) -> str:
+    """A few words that tell one report from another."""
+    if findings.timing:
+        return listing(f"{arm.name} {timings.outcome(arm)}" for arm in findings.verdicts)
+    counts, asked = Counter(map(status, findings.verdicts)), list(findings.requirements)
+    meet, fail = counts[Status.FEASIBLE], counts[Status.INFEASIBLE]
+    state = f"{meet:,} meet, {fail:,} fail, {len(findings.verdicts) - meet - fail:,} not sure"
+    if goal := findings.goal:
+        names = listing(findings.chosen, 2) or "none"
+        state = f"Chosen: {names}" if findings.decided else "Not decided"
+        if goal.quantity:
+            asked.insert(0, f"{'highest' if goal.maximize else 'lowest'} {goal.quantity}")
+    return f"{state} · {listing(asked, 3) or 'feasarm'}"
+
+
+def gate(name: str, has_failed: bool) -> str:
+    return f"The gate '{name}' {'has failed' if has_failed else 'has neither passed nor failed'}."
+
+
+def _requirements(findings: Findings) -> str:
+    only = findings.requirements[0] if len(findings.requirements) == 1 else ""
+    return printable(only) if findings.bounds and 0 < len(only) <= 50 else "every requirement"
+
+
+def _level(findings: Findings, is_approximate: bool) -> str:
+    return f"{'about ' * is_approximate}{percent(findings.confidence or 0)} confidence"
+
+
+def _choice(findings: Findings, goal: GoalSummary) -> Iterator[str]:
+    names, count, rules = listing(findings.chosen, 7), len(findings.chosen), _requirements(findings)
+    meet = f"{'meets' if count == 1 else 'meet'} {rules}"
+    claim = f"{names} {meet}"
+    if goal.quantity:
+        best = "the highest " if goal.maximize else "the lowest "
+        best += printable(goal.quantity.removeprefix("params."))
+        best += f", to within {goal.tolerance:g}" * bool(goal.tolerance)
+        among = f"{',' * bool(goal.tolerance)} of the candidates that meet {rules}"
+        claim = f"{names} {'has' if count == 1 else 'have'} {best}"
+        claim += among * bool(findings.requirements)
+    if not findings.decided:
+        if count:
+            yield f"Not decided yet. The best guess is that {claim}."
+        elif any(arm.feasible and arm.doubtful for arm in findings.verdicts):
+            yield f"Not decided yet. Those that seem to meet {rules} have results missing."
+        else:
+            yield f"Not decided yet. So far, no candidate seems to meet {rules}."
+        if rivals := [name for name in findings.shortlist if name not in findings.chosen]:
+            yield f"The answer may still turn out to be {listing(rivals, 5, 'or')}."
+        return
+    if not count:
+        yield f"No candidate meets {rules}."
+    elif count < goal.find:
+        yield f"Only {names} {meet}, of the {goal.find:,} wanted."
+    else:
+        yield f"Chosen: {claim}."
+    yield f"That is decided, at {_level(findings, findings.guarantee == 'approximate')}."
+
+
+def _sorting(findings: Findings) -> Iterator[str]:
+    """Only what a gate would accept is said to meet or to fail."""
+    arms, rules = in_report_order(findings), _requirements(findings)
+    meet, fail = ([a for a in arms if is_firm(a) and a.feasible is side] for side in (True, False))
+    unsure = [arm for arm in arms if not is_firm(arm)]
+    level = _level(findings, any(arm.guarantee == "approximate" for arm in meet + fail))
+    if len(arms) == 1:
+        yield from _of_one(arms[0], rules, level)
+        return
+    if edge := edges.headline(findings):
+        yield edge
+    elif len(meet) == len(arms):
+        yield f"All {len(arms):,} candidates meet {rules}."
+    elif meet:
+        verb = "meets" if len(meet) == 1 else "meet"
+        yield f"{len(meet):,} of {len(arms):,} candidates {verb} {rules}: {_names(meet, 6)}."
+    elif unsure:
+        yield f"It is not sure yet whether any of the {len(arms):,} candidates meets {rules}."
+    else:
+        yield f"None of the {len(arms):,} candidates meets {rules}."
+    said = [f"{_who(fail)} {'fails' if len(fail) == 1 else 'fail'}."] * bool(
+        fail and (meet or unsure) and not edge
+    )
+    if not unsure:
+        yield " ".join([*said, f"That is sure, at {level}."])
+        return
+    if meet or fail:
+        still = f"It is not sure yet for {_who(unsure)}."
+        yield " ".join([*said, f"That is sure, at {level}.", still])
+    if hopeful := [arm for arm in unsure if arm.feasible and not arm.doubtful]:
+        verb = "meets" if len(hopeful) == 1 else "meet"
+        yield f"It is only a guess that {_names(hopeful, 4)} {verb} {rules}{' too' * bool(meet)}."
+    if doubtful := [arm for arm in unsure if arm.doubtful]:
+        yield f"For {_names(doubtful, 4)}, results are missing that could change the answer."
+
+
+def _of_one(arm: Verdict, rules: str, level: str) -> Iterator[str]:
+    name = _names([arm], 1)
+    if is_firm(arm):
+        verdict = f"meets {rules}" if arm.feasible else f"fails {printable(arm.limiting or rules)}"
+        yield f"{name} {verdict}, at {level}."
+        return
+    yield f"It is not sure yet whether {name} meets {rules}."
+    if arm.doubtful:
+        yield "Results are missing that could change the answer."
+    else:
+        yield f"The best guess is that it does{'' if arm.feasible else ' not'}."
+
+
+def _who(arms: Sequence[Verdict]) -> str:
+    return _names(arms, 2) if len(arms) <= 2 else f"{len(arms):,} candidates"
+
+
+def _names(arms: Sequence[Verdict], most: int) -> str:
+    return listing((arm.name for arm in arms), most)
+
+
+def _one_pass(findings: Findings) -> Iterator[str]:
+    if not findings.rerun or not any(map(is_firm, findings.verdicts)):
+        return
+    in_percent = {bound.quantity for bound in findings.bounds if bound.in_percent}
+    limits = Counter(arm.limiting for arm in findings.verdicts)
+    weights = {bound.quantity: limits[bound.requirement] for bound in findings.bounds}
+    labels = sorted(
+        filter(findings.rerun.get, findings.rerun), key=lambda x: -weights.get(x, math.inf)
+    )
+    margins = (
+        f"{printable(label)} by up to "
+        + (f"{number(100 * margin, 2)} points" if label in in_percent else number(margin, 2))
+        for label, margin in ((label, findings.rerun[label]) for label in labels[:2])
+    )
+    items = f"these {plural(findings.items, 'item')}" if findings.items else "these rows"
+    yield f"That is about this one pass over {items}."
+    if moves := listing(margins):
+        yield f"If the measurement is noisy, a rerun could change {moves}."
