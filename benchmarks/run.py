@@ -2,7 +2,7 @@
 
 uv run benchmarks/run.py FOLDER [NAME ...]
 
-FOLDER holds problems.json and data/: see docs/benchmarks.md. With no NAME, all are measured.
+FOLDER holds problems.json and data/: see README.md beside this. With no NAME, all are measured.
 """
 
 import argparse
@@ -28,6 +28,7 @@ import tuning
 import validity
 
 ROOT = Path(__file__).parents[1]
+PAGES = [*(ROOT / "docs").glob("*.md"), ROOT / "benchmarks" / "README.md"]
 BENCHMARKS = {
     "savings": savings.measure,
     "settling": settling.measure,
@@ -55,7 +56,7 @@ BENCHMARKS = {
 
 def write(name, text):
     place = re.compile(rf"(?<=<!-- measured: {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-    for path in (ROOT / "docs").glob("*.md"):
+    for path in PAGES:
         if len(parts := place.split(path.read_text(encoding="utf-8"), maxsplit=1)) > 1:
             path.write_text(f"{text}\n".join(parts), encoding="utf-8")
 

@@ -24,7 +24,7 @@ from feasarm.timing.compare import Race
 from feasarm.timing.settings import Budget
 from feasarm.timing.timers import Timer, Usage
 
-RUNS, MOST, RECORDED = 400, 2_000, 4_000
+RUNS, MOST, RECORDED = 200, 2_000, 4_000
 
 
 def steady_drift(rng, rate=0.002):

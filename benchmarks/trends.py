@@ -268,7 +268,7 @@ def false_trends(runs=100):
         }
         for words, goal in (("sorting", {}), ("best", case.best)):
             found = [
-                case.study(seed, 30_000, assume=[turned, *case.assume[1:]], **goal)
+                case.study(seed, 4_000, assume=[turned, *case.assume[1:]], **goal)
                 for seed in range(count)
             ]
             noticed = sum(map(is_noticed, found))

@@ -7,14 +7,13 @@ import paired
 import run
 import studies
 import validity
-from helpers import ROOT
 
 import feasarm as fa
 from feasarm.strategies.auto import Auto
 
 
 def test_every_table_has_one_place_in_the_docs():
-    pages = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "docs").glob("*.md"))
+    pages = "".join(path.read_text(encoding="utf-8") for path in run.PAGES)
     assert sorted(re.findall(r"<!-- measured: (\S+) -->", pages)) == sorted(run.BENCHMARKS)
 
 

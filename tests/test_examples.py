@@ -1,6 +1,7 @@
 """The examples, run as their instructions say."""
 
 import json
+import re
 
 from helpers import ROOT
 
@@ -26,3 +27,16 @@ def test_dose(shell, tmp_path):
     answer = json.loads((tmp_path / "dose.json").read_text())
     assert answer["feasible"] == ["150 mg"]
     assert answer["errors"][0]["error"] == "withdrew"
+
+
+def test_capacity(shell, tmp_path):
+    """How fast the server is depends on the machine, but it can never take 1,200 a second."""
+    shell(f"python '{EXAMPLES}/capacity/load_test.py' load.json")
+    answer = json.loads((tmp_path / "load.json").read_text())
+    assert "rate=1200" in answer["infeasible"]
+    assert (answer["errors"], answer["contradicted"]) == ([], [])
+
+
+def test_flaky_commit(shell):
+    said = shell(f"python '{EXAMPLES}/flaky_commit/find.py'")
+    assert re.search(r"Holds up to commit=\w+ change-20; fails from commit=\w+ change-21\.", said)

@@ -20,10 +20,10 @@ def test_json_is_all_that_standard_output_holds(cli, command):
 
 
 def test_the_table_tells_settled_from_leaning_without_colour(cli):
-    assert "? leans feasible" in cli("check", INPUTS / "clean.csv", *CHECK).stdout
+    assert "? not sure, looks good" in cli("check", INPUTS / "clean.csv", *CHECK).stdout
     shown = cli("replay", INPUTS / "clean.csv", *CHECK).stdout
-    assert ("✓ feasible" in shown, "leans" in shown) == (True, False)
-    assert "agrees on every arm" in shown
+    assert ("✓ meets" in shown, "not sure" in shown) == (True, False)
+    assert "this answer turns out to be right" in shown
 
 
 def test_the_demo_as_json(cli):

@@ -123,9 +123,9 @@ def test_under_scope_population_items_can_run_out_unsettled():
         return fa.identify(lambda t: t.item < 17, ["a"], "x >= 0.8", items=20, scope=scope)
 
     assert (ended(None)["a"].guarantee, ended(None).to_dict()["scope"]) == ("exact", "items")
-    assert "one pass over these 20 items" in str(ended(None))
+    assert "about these 20 items only" in str(ended(None))
     assert (ended("population")["a"].settled, ended("population").stopped) == (False, "items")
-    assert "population that these 20 items are a sample of" in str(ended("population"))
+    assert "other items like these 20 items" in str(ended("population"))
 
 
 def test_under_scope_population_an_added_arm_skips_the_items_seen(tmp_path):
@@ -193,8 +193,8 @@ def test_no_word_is_reserved():
     [
         ({"baseline": None}, "Name that arm"),
         ({"baseline": "prd"}, "Did you mean 'prod'"),
-        ({"require": "p95(ok) <= baseline(p95(ok))"}, "Only means can be compared"),
-        ({"require": "mean(ok) / mean(baseline(ok)) >= 1"}, "Only means can be compared"),
+        ({"require": "p95(ok) <= baseline(p95(ok))"}, "Compare means with the baseline"),
+        ({"require": "mean(ok) / mean(baseline(ok)) >= 1"}, "Compare means with the baseline"),
         ({"require": "baseline(ok) >= 0.5"}, "baseline alone"),
         ({"require": "ok >= 0.5 where level = 'hrad'"}, "Did you mean 'hard'"),
         ({"require": "ok >= 0.5 where level = hard"}, "text in quotes"),

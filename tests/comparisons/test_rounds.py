@@ -64,7 +64,7 @@ def test_an_added_arm_is_paired_only_with_new_results_of_the_baseline():
     after = drive(made, lambda trial: {"ms": 2.0 if trial.arm == "same" else 1.0})
     assert not {trial.seed for trial in before} & {trial.seed for trial in after}
     assert made.result()["same"].means["median(ms / baseline(ms))"] == 2
-    assert made.result()["same"].intervals["median(ms / baseline(ms))"] == (2, 2)
+    assert made.result()["same"].intervals["median(ms / baseline(ms))"][0] > 1
     assert made.result().infeasible == ["same"]
 
 

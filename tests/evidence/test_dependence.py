@@ -33,7 +33,7 @@ def test_blocks_widen_the_interval_and_make_a_verdict_approximate(judge):
     alone = judge(records(a=SPELLS), **asked, independent=True)
     assert (arm.guarantee, arm.block >= 16, arm.feasible) == ("approximate", True, True)
     assert (alone["a"].guarantee, alone["a"].block) == ("exact", 1)
-    assert "With independent, every result" in str(alone)
+    assert "because of independent=True" in str(alone)
     assert judge is fa.replay or np.ptp(arm.intervals["x"]) > 2.5 * np.ptp(
         alone["a"].intervals["x"]
     )

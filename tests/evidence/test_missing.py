@@ -48,7 +48,7 @@ def test_only_booleans_are_known_to_be_0_or_1(kind, guarantee, tmp_path):
     checked = fa.check(path, arm="arm", require="x >= 0.5")
     for result in (study.result(), reopened.result(), checked, other.result()):
         assert result["a"].guarantee == guarantee
-        assert any("--range x=0:1" in each for each in result.warnings) == (kind is int)
+        assert any("ranges={'x': (0, 1)}" in each for each in result.warnings) == (kind is int)
 
 
 def test_a_replayed_column_of_0_and_1_is_known_whole():
@@ -95,7 +95,10 @@ def test_a_measurement_that_mostly_raises_passes_no_gate(value, cli):
 
     result = fa.identify(asserting, ["a"], "passed >= 80%", 600, storage="study.db")
     assert (result["a"].guarantee, result["a"].doubtful) == (None, True)
-    assert "Doubtful: a" in cli("status", "study.db", "--gate", "all", status=4).stderr
+    assert (
+        "For a, the verdict would change"
+        in cli("status", "study.db", "--gate", "all", status=4).stderr
+    )
 
 
 def test_failures_that_a_requirement_allows_are_exempt():
@@ -113,7 +116,7 @@ def test_a_retry_is_exempt_only_as_an_outage(cli, flags, status):
     drive(study, lambda trial: True)
     assert (study.result()["a"].retried, study.result()["a"].doubtful) == (50, not flags)
     shown = cli("status", "study.db", "--gate", "all", status=status).output
-    assert ("With outage, the first tries of 50 trials" if flags else "(--outage)") in shown
+    assert ("The first tries of 50 trials do not count" if flags else "with --outage") in shown
 
 
 def test_released_trials_cost_what_it_takes_to_win_with_them_at_their_worst():

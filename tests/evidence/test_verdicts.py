@@ -258,7 +258,7 @@ def test_0_over_0_is_no_data():
     drive(study, lambda trial: {"right": said(trial), "said": said(trial)})
     silent, rare = study.result()
     assert (silent.feasible, silent.settled, rare.feasible) == (None, False, True)
-    assert "No usable data for silent" in study.result().warnings[0]
+    assert "no usable data for silent" in study.result().warnings[0]
 
 
 @pytest.mark.parametrize(

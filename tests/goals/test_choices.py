@@ -59,7 +59,7 @@ def test_a_known_price_never_touches_a_dearer_arm_and_ties_go_by_order():
     result = fa.identify(lambda t: t.arm != "bad", arms, "x >= 0.5", 999, minimize="params.price")
     assert (result.chosen, result["dear"].n, result["second"].n) == (["first"], 0, 0)
     assert [arm.reason for arm in result] == [
-        "dearer than the choice", None, "ties, and comes later", "breaks x >= 0.5",
+        "costs more than b", None, "ties with b, which comes first", "fails x >= 0.5",
     ]  # fmt: skip
     free = fa.identify(lambda trial: 1 / 0, arms, [], 9, minimize="params.price")
     assert (free.chosen, free.decided, free.spent) == (["bad"], True, 0)
@@ -95,7 +95,7 @@ def test_shared_items_are_compared_in_pairs():
     paired, apart = (
         fa.replay(rows, arm="arm", item=key, require=[], maximize="x") for key in ("item", None)
     )
-    assert (paired.chosen, paired["a"].reason) == (["b"], "no better than b")
+    assert (paired.chosen, paired["a"].reason) == (["b"], "lower x than b")
     assert paired.spent < apart.spent / 3
     assert any("unpaired" in warning for warning in apart.warnings)
 
@@ -193,12 +193,12 @@ def test_a_bad_goal(keywords, message):
         fa.Study(**{"arms": arms, "require": "x <= 0", "budget": 9} | keywords)
 
 
-def test_the_command_line_leads_with_the_answer_and_gates_on_it(cli, tmp_path):
+def test_the_command_line_gives_the_answer_and_gates_on_it(cli, tmp_path):
     rows = "".join(f"good,{n % 9 > 0},3\nbad,{n % 9 == 0},1\ndear,true,7\n" for n in range(90))
     (tmp_path / "t.csv").write_text(f"arm,ok,price\n{rows}")
     flags = ["t.csv", "--arm", "arm", "--require", "ok >= 0.5", "--minimize", "params.price"]
     done = cli("replay", *flags, "--gate", "all", "-o", "r.md", "-o", "r.html", "-o", "r.png")
-    assert done.stdout.startswith("Chosen: good has the lowest params.price")
+    assert "\n\nChosen: good has the lowest price" in done.stdout
     assert (tmp_path / "r.md").read_text().startswith("**Chosen: good")
     answer = json.loads(
         cli("check", *flags, "--find", 3, "--json", "--gate", "all", status=3).stdout
@@ -233,5 +233,5 @@ def test_a_goal_stops_once_its_only_arm_is_doubtful_beyond_chance():
 
     result = fa.identify(measure, ["a"], "ok >= 90%", 2000, find=1)
     assert (result.decided, result.stopped, result.spent < 200) == (False, "doubtful", True)
-    assert "are doubtful" in str(result)
+    assert "have results missing" in str(result)
     assert "Find out why results of a are missing.\n" in str(result)

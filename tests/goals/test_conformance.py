@@ -1,5 +1,7 @@
 """What every goal must do."""
 
+import re
+
 import numpy as np
 import pytest
 from helpers import drive
@@ -63,7 +65,7 @@ def test_when_no_arm_is_feasible_that_is_the_decided_answer(goal):
     result = fa.identify(measure, ARMS, "usd <= 0.1", 3000, **goal[0])
     assert (result.decided, result.chosen, result.unsettled) == (True, [], [])
     assert not result.passes("any")
-    assert "No arm meets every requirement. That is decided" in str(result)
+    assert re.search(r"No candidate meets .*\nThat is decided", str(result))
 
 
 def test_with_too_few_feasible_arms_those_are_the_answer(goal):
@@ -76,7 +78,7 @@ def test_a_small_budget_gives_a_guess_that_passes_no_gate(goal):
     result = fa.identify(measure, ARMS, "ok >= 0.6", 10, **goal[0])
     assert (result.decided, result.stopped, result.guarantee) == (False, "budget", None)
     assert (result.passes("any"), result.spent) == (False, 10)
-    assert str(result).startswith("Not decided.")
+    assert "\nNot decided yet." in str(result)
 
 
 def test_a_doubtful_arm_is_never_chosen(goal):

@@ -63,7 +63,7 @@ def test_an_absent_row_is_no_success_and_is_excused_as_a_failure_would_be():
 
 
 def test_a_run_that_inspect_marks_as_cancelled_is_doubtful(tmp_path):
-    log = json.loads((INPUTS / "tools" / "inspect" / "good.json").read_text())
+    log = json.loads((INPUTS / "tools" / "inspect_ai" / "good.json").read_text())
     log["samples"] *= 9
     metric = next(iter(log["samples"][0]["scores"]))
     for status in ("success", "cancelled"):

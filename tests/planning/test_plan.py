@@ -52,14 +52,14 @@ def test_a_goal_is_planned_for_less_than_sorting_every_arm(goal):
     every, narrow = fa.plan(problem), fa.plan(problem, **goal)
     need = fa.simulate(problem, budget=10**5, runs=100, **goal).mean_spent
     assert need / 2 < narrow.settle_budget.typical < min(2 * need, every.settle_budget.typical / 5)
-    assert "the choice to be decided" in str(narrow)
+    assert "a decided choice" in str(narrow)
 
 
 def test_a_pilot_needs_no_requirement_under_an_objective(cli):
     rows = [f"{arm},{n % 7 + 9 * arm}" for arm in range(3) for n in range(30)]
     flags = ["--arm", "arm", "--minimize", "cost"]
     Path("pilot.csv").write_text("\n".join(["arm,cost", *rows]))
-    assert "the choice to be decided" in cli("plan", "pilot.csv", *flags).stdout
+    assert "a decided choice" in cli("plan", "pilot.csv", *flags).stdout
     assert "decided" in cli("simulate", "pilot.csv", *flags, "--budget", 900, "--runs", 9).stdout
 
 
@@ -74,7 +74,15 @@ def test_the_outlook_holds_what_a_budget_settles_though_an_arm_has_no_data():
     result = fa.identify(lambda t: rng.normal(means[int(t.arm)]), means, "x <= 0", 2000)
     assert 0 < row.low <= 12 - len(result.unsettled) <= row.high
     assert made.outlook[0].budget > 330
-    assert made.to_dict()["outlook"][0].keys() == {"budget", "low", "typical", "high", "decided"}
+    assert made.to_dict()["outlook"][0].keys() == {
+        "budget",
+        "low",
+        "typical",
+        "high",
+        "decided",
+        "right",
+        "shortfall",
+    }
 
 
 @pytest.mark.filterwarnings("ignore:Most arms have under")
@@ -92,3 +100,30 @@ def test_running_out_of_items_settles_nothing_about_a_population(scope, settled)
             study.record(arm, {"ok": at % 2 == 0}, item=item)
     last = fa.plan(study).outlook[-1]
     assert (last.budget, last.typical) == (200, settled)
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        {"require": "ok >= baseline(ok) - 10%", "baseline": "a"},
+        {"require": "ok >= 60% for each kind"},
+    ],
+)
+def test_a_baseline_and_slices_are_planned_from_a_pilots_items(asked):
+    luck, skills = np.random.default_rng(0).random(3000), {"a": 0.8, "b": 0.85, "c": 0.4}
+    rows = [
+        {"arm": arm, "item": n, "kind": n % 2, "ok": bool(luck[n] < skill)}
+        for n in range(3000)
+        for arm, skill in skills.items()
+    ]
+    need = fa.plan(rows[:450], arm="arm", item="item", **asked).settle_budget
+    spent = np.median(
+        [fa.replay(rows, arm="arm", item="item", seed=n, **asked).spent for n in range(5)]
+    )
+    assert need.typical / 2.5 < spent < 2.5 * need.typical
+
+
+def test_the_pick_gets_better_with_the_budget():
+    first, *_, last = fa.plan(fa.Problem.gaussian([0, 0.1, 0.3], require=[]), maximize="x1").outlook
+    assert first.right < last.right
+    assert first.shortfall > last.shortfall >= 0

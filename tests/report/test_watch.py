@@ -2,17 +2,16 @@
 
 import http.client
 import json
-import os
-import shutil
 import subprocess
 import sys
 import threading
 from contextlib import closing
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import feasarm as fa
+from feasarm.running.watching import _View
 from feasarm.study.watched import Watched
 
 ARMS = ["<img src=x onerror=alert(1)>", *(f"arm {n}" for n in range(40))]
@@ -55,7 +54,7 @@ def test_a_large_study_is_assessed_again_only_once_it_has_changed_enough(tmp_pat
         for ok in results:
             study.record(arm, {"ok": ok})
         sight = onlooker.look()
-        return sight.findings.spent, sum(x.n for x in sight.findings.verdicts), sight.lags
+        return sight.findings.spent, sum(x.n for x in sight.findings.verdicts), sight.activity.lags
 
     assert look_after("close", [True, False] * 450) == (900, 900, False)
     assert look_after("close", [True, False]) == (902, 900, True)
@@ -65,10 +64,7 @@ def test_a_large_study_is_assessed_again_only_once_it_has_changed_enough(tmp_pat
     assert (counted, lags, spent < 1.02 * 920) == (spent, False, True)
 
 
-@pytest.mark.skipif(
-    not shutil.which("chromium") and not os.environ.get("CI"), reason="needs chromium"
-)
-def test_it_advances_during_a_run_with_four_writers(watched):
+def test_it_advances_during_a_run_with_four_writers(watched, page):
     path, address, server = watched
     halfway, go_on = threading.Barrier(5), threading.Event()
 
@@ -86,32 +82,46 @@ def test_it_advances_during_a_run_with_four_writers(watched):
 
     writers = [threading.Thread(target=write, daemon=True) for _ in range(4)]
     expect.set_options(timeout=120_000)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-gpu"]
-        )
-        page, faults = browser.new_page(), []
-        for event in ("pageerror", "dialog"):
-            page.on(event, lambda fault: faults.append(fault))
-        page.goto(address)
-        expect(page.locator("h1")).to_contain_text("no usable data yet")
-        for writer in writers:
-            writer.start()
-        halfway.wait(200)
-        expect(page.locator("main")).to_contain_text("Under way, 4 in all")
-        expect(page.locator("main")).to_contain_text("<b>down</b>")
-        for _ in range(2):
-            page.get_by_role("button", name="arm").click()
-        page.locator(".scroll").evaluate("box => box.scrollTop = 90")
-        go_on.set()
-        expect(page.locator("h1")).to_contain_text("Every verdict is settled")
-        assert page.locator("td").first.inner_text() == "arm 39"
-        assert page.locator(".scroll").evaluate("box => box.scrollTop") == 90
-        for writer in writers:
-            writer.join()
-        path.unlink()
-        expect(page.locator("#trouble")).to_contain_text("study.db has gone away")
-        server.terminate()
-        expect(page.locator("#trouble")).to_contain_text("watch has gone away")
-        browser.close()
-    assert faults == []
+    page.goto(address)
+    expect(page.locator("h1")).to_contain_text("no usable data yet")
+    expect(page.locator("#state")).to_contain_text("Measuring has not started")
+    for writer in writers:
+        writer.start()
+    halfway.wait(200)
+    expect(page.locator("main")).to_contain_text("Under way, 4 in all")
+    expect(page.locator("main")).to_contain_text("<b>down</b>")
+    expect(page.locator("#last")).to_contain_text("ago, on")
+    for _ in range(2):
+        (heading := page.get_by_role("button", name="candidate")).click()
+    page.locator(".scroll").evaluate("box => box.scrollTop = 90")
+    page.locator("tr[data-name='arm 35'] td").first.evaluate(
+        "x => getSelection().selectAllChildren(x)"
+    )
+    go_on.set()
+    expect(page.locator("h1")).to_contain_text("candidates meet ok >= 50%")
+    expect(page.locator("#state")).to_contain_text("The study has ended")
+    expect(heading).to_be_focused()
+    assert page.evaluate("getSelection().toString()") == "arm 35"
+    assert page.locator("td").first.inner_text() == "arm 39"
+    assert page.locator(".scroll").evaluate("box => box.scrollTop") == 90
+    for writer in writers:
+        writer.join()
+    path.unlink()
+    expect(page.locator("#trouble")).to_contain_text("study.db has gone away")
+    server.terminate()
+    expect(page.locator("#trouble")).to_contain_text("watch has gone away")
+
+
+def test_it_says_when_measuring_has_stopped(tmp_path, monkeypatch):
+    study = fa.Study(["a"], "ok >= 50%", 99, storage=(path := tmp_path / "study.db"))
+    view = _View(path)
+    study.tell(study.ask()[0], {"ok": True})
+    assert "Measuring." in view.current()["content"]
+    monkeypatch.setattr("feasarm.study.watched._IDLE", 0)
+    view._next = 0
+    assert "no trial is under way" in view.current()["content"]
+    call = f"identify(lambda _: os._exit(0), ['a'], 'ok >= 50%', 99, storage={str(path)!r})"
+    dying = f"import feasarm, os; feasarm.{call}"
+    subprocess.run([sys.executable, "-c", dying], check=True)
+    view._next = 0
+    assert "is no longer running" in view.current()["content"]

@@ -17,9 +17,12 @@ def page(result, tmp_path):
 def test_a_mark_and_a_cell_show_one_requirement(tmp_path):
     rows = [{"arm": "dear", "ok": True, "cost": 3 + n % 2} for n in range(200)]
     shown = page(fa.check(rows, arm="arm", require=["ok >= 80%", "cost <= 2"]), tmp_path)
-    assert re.findall(r'class="row (\w+)"><span>dear', shown) == ["FEASIBLE", "INFEASIBLE"]
+    assert re.findall(r'class="row (\w+)" data-name="dear"><span>dear', shown) == [
+        "FEASIBLE",
+        "INFEASIBLE",
+    ]
     assert ("✗ 1.5 over" in shown, ">80%</span>" in shown) == (True, True)
-    assert "<title>1 of 1 settled, 0 as feasible · ok &gt;= 80%" in shown
+    assert "<title>0 meet, 1 fail, 0 not sure · ok &gt;= 80%" in shown
 
 
 def test_an_interval_stays_above_zero_if_every_value_did():
@@ -35,8 +38,9 @@ def test_what_is_still_needed_is_in_the_budgets_unit():
     study = fa.Study(["a"], "ok >= 0.5", 100, cost="usd")
     for trial in study.ask(20):
         study.tell(trial, {"ok": trial.id % 5 < 3, "usd": 5})
-    needed = study.result()["a"].needed
-    assert f"about {float(f'{5 * needed:.2g}'):,.0f} usd. To go on, extend" in str(study.result())
+    result = study.result()
+    assert 2 * result["a"].needed < result.needed.typical < 12 * result["a"].needed
+    assert f"about {result.needed.typical:,.0f} more usd" in str(result)
 
 
 def test_an_undecided_leader_is_explained():
@@ -53,9 +57,9 @@ def test_an_undecided_leader_is_explained():
 def test_figures_are_in_percent_where_their_bound_was():
     table = records(prod=[n % 10 < 8 for n in range(200)], new=[n % 10 < 5 for n in range(200)])
     text = str(fa.check(table, arm="arm", require="x >= baseline(x) - 2%", baseline="prod"))
-    assert re.search(r"new .* 50% +-30% \(", text)
+    assert re.search(r"new .* 50% +-30 points \(", text)
     assert re.search(r"prod .* 80%", text)
-    assert "The baseline is prod." in text
+    assert "The baseline is 'prod'." in text
 
 
 def test_an_interval_that_is_clear_too_early_is_explained():
@@ -63,9 +67,9 @@ def test_an_interval_that_is_clear_too_early_is_explained():
         values = np.random.default_rng(0).normal(0, 1, count)
         return str(fa.check(records(a=values), arm="arm", require="x <= 5"))
 
-    assert "can clear its bound before the arm is settled" in text(20)
-    assert "can clear its bound" not in text(200)
-    assert "Nothing more needs measuring. An exact answer would take a range for 'x'." in text(200)
+    assert "can look clear and still be not sure" in text(20)
+    assert "can look clear" not in text(200)
+    assert "This assumes that 'x' has no rare huge values." in text(200)
 
 
 def test_the_answer_says_when_the_baseline_looks_better():
@@ -76,10 +80,10 @@ def test_the_answer_says_when_the_baseline_looks_better():
                 baseline="prod", minimize="params.price",
                 params={"prod": {"price": 2}, "new": {"price": price}},
             )
-        ).splitlines()[0]  # fmt: skip
+        )  # fmt: skip
 
-    assert answer(3).endswith("But the baseline, prod, looks better still.")
-    assert "baseline" not in answer(1)
+    assert "But the baseline, prod, looks better still." in answer(3)
+    assert "looks better" not in answer(1)
 
 
 def test_a_running_study_counts_no_guess_as_feasible_and_sets_its_need_against_the_budget(tmp_path):
@@ -87,7 +91,7 @@ def test_a_running_study_counts_no_guess_as_feasible_and_sets_its_need_against_t
     for trial in study.ask(20):
         study.tell(trial, {"ok": trial.id % 5 < 3})
     shown = page(study.result(), tmp_path)
-    assert "<title>0 of 1 settled, 0 as feasible" in shown
+    assert "<title>0 meet, 0 fail, 1 not sure" in shown
     assert "The budget has only 10 measurements left." in shown
 
 

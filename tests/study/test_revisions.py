@@ -27,7 +27,7 @@ def test_another_revision_is_refused_once_there_are_results(settings, first, sec
     assert fa.Study(**settings, revision=first).result().to_dict()["keep_results"] == []
     kept = fa.Study(**settings, revision=second, keep_results=True).result()
     assert (kept.spent, kept.to_dict()["revision"]) == (2, second)
-    assert "With keep_results, earlier results were kept although the revision" in str(kept)
+    assert "Earlier results were kept, as you asked, although the revision" in str(kept)
 
 
 def test_an_empty_revision_is_refused(settings):

@@ -163,7 +163,7 @@ def test_identical_continuous_values_and_strong_skew_draw_warnings():
     (repeats,) = check("x <= 5", cached=[1.2345] * 5, live=[1.1, 1.2, 1.3, 1.4, 1.5]).warnings
     assert "repeats identical values for cached." in repeats
     (skew,) = check("x <= 5", a=[*np.random.default_rng(0).random(40), 30]).warnings
-    assert "strongly skewed" in skew
+    assert "a few values far from the rest" in skew
 
 
 def test_a_budget_in_money_is_overshot_only_by_the_last_trial_and_charges_failures(new):

@@ -87,7 +87,7 @@ def test_short_floats_nanoseconds_and_lazy_frames(tmp_path):
 def test_a_result_prints_in_cp1252(monkeypatch):
     monkeypatch.setattr(sys, "stdout", out := io.TextIOWrapper(io.BytesIO(), "cp1252"))
     print(check("x >= 0.5", größe=[True] * 30, 名=[False] * 30), flush=True)
-    assert "größe  + feasible".encode("cp1252") in out.buffer.getvalue()
+    assert "größe      + meets".encode("cp1252") in out.buffer.getvalue()
 
 
 def test_junit_counts_what_is_skipped_on_the_suite_alone(tmp_path):
@@ -136,7 +136,7 @@ def test_prices_may_be_given_beside_a_table_that_has_none():
     for call in (fa.check, fa.replay):
         assert call(rows, **ask, params=prices).chosen == ["b"]
     for params, message in [
-        (None, "--param 'a' 'price=2.5'"),
+        (None, "params=.*'price': 2.5"),
         ({"a": {"price": 1}}, "'b'"),
         (prices | {"c": {"price": 1}}, "'c', which is no arm"),
         ({"a": 1}, "Write params as in"),

@@ -110,7 +110,7 @@ def test_a_workbook_with_two_sheets_that_fit(tmp_path, clean):
     with pd.ExcelWriter(path) as book:
         frame[:5].to_excel(book, sheet_name="draft")
         frame.to_excel(book, sheet_name="final")
-    with pytest.raises(fa.TableError, match=r"draft and final.*--sheet"):
+    with pytest.raises(fa.TableError, match=r"draft and final.*sheet="):
         check(path)
     assert numbers(check(path, sheet="final")) == clean
 
@@ -126,7 +126,7 @@ def test_a_formula_that_was_never_calculated_is_not_a_blank(tmp_path):
 
 def test_encodings(saved):
     path = saved(CLEAN.replace("Alder", "Ähre").encode("cp1252"))
-    with pytest.raises(fa.TableError, match=r"line 2.*--encoding"):
+    with pytest.raises(fa.TableError, match=r"line 2.*encoding="):
         check(path)
     assert check(path, encoding="cp1252").feasible == ["Ähre", "Douglas"]
 

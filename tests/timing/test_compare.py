@@ -62,7 +62,7 @@ def test_noise_that_hides_the_answer_is_put_in_figures():
     text = as_text(timings.race(times, [1.01], 0.01, seed=0))
     assert "It is not sure yet" in text
     assert 10 < float(re.search(r"can only tell a difference of about (.*?)%", text)[1]) < 30
-    assert "--metric cpu" in text
+    assert "metric='cpu'" in text
 
 
 def test_the_command_line_gates_and_reports(cli):
@@ -148,7 +148,13 @@ def test_ctrl_c_gives_the_answer_so_far_and_leaves_no_command_running(tmp_path):
         'echo >> log; [ "$(wc -l < log)" -lt 6 ] || { echo $$ > new; mv new pid; exec sleep 60; }'
     )
     command = [sys.executable, "-m", "feasarm", "compare", "true", script, "--shell"]
-    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as process:
+
+    def heed():  # A suite that runs in the background inherits an ignored Ctrl-C.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with subprocess.Popen(
+        command, cwd=tmp_path, stdout=subprocess.PIPE, text=True, preexec_fn=heed
+    ) as process:
         while not (tmp_path / "pid").exists():
             time.sleep(0.02)
         process.send_signal(signal.SIGINT)

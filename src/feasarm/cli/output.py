@@ -102,7 +102,7 @@ def deliver(
     if written:
         say(f"Wrote {listing(written)}.")
     if gate and enforce and (status := exit_status(result, gate)):
-        say(answers.gate(gate, status == GATE_FAILED))
+        say(f"{answers.gate(gate, status == GATE_FAILED)} The exit status is {status}.")
         raise click.exceptions.Exit(status)
 
 

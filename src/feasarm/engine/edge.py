@@ -252,4 +252,4 @@ def _has_shown(state: State, check: Record) -> bool:
         least, most = leaning.mean_range(own, limits.high, limits.low, 1.0)
         count, variance = min(count, own.count), variance + square((most - least) / 2)
     gap = state.faces[check.hard, check.face].excess - state.faces[check.easy, check.face].excess
-    return count >= _FEWEST_CHECKED and gap / sqrt(variance) >= 2.6 - 0.4 * sqrt(count)
+    return count >= _FEWEST_CHECKED and gap / sqrt(variance) >= 3 - sqrt(count) / 3

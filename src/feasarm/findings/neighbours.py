@@ -55,10 +55,16 @@ def _series(criteria: Criteria, quantity: Quantity, rows: History) -> Iterator[F
     if quantity.kind == "ratio":
         with np.errstate(all="ignore"):
             top = top - np.nan_to_num(rows.means(top) / rows.means(bottom))[rows.arms] * bottom
-    yield top
+    rounding = 0.0
+    if len(quantity.weights) > 1:  # The rounding errors of a difference follow its terms' sizes.
+        sizes = (
+            np.nanmax(np.abs(x * rows.columns[name]), initial=0) for name, x in quantity.weights
+        )
+        rounding = 1e-13 * max(sizes)
+    yield np.round(top / rounding) if rounding else top
     for face in criteria.faces_of[quantity] if quantity.kind == "percentile" else ():
         each = criteria.conditions[face]
-        yield np.where(np.isnan(top), np.nan, each.sign * (top - each.bound) > 0)
+        yield np.where(np.isnan(top), np.nan, each.sign * (top - each.bound) > rounding)
 
 
 def on_neighbours(snapshot: Snapshot, which: Callable[[Flags], str]) -> Iterator[str]:

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from feasarm.calling import either, has_flag, option
 from feasarm.messages import timings
 from feasarm.messages.background import amount
-from feasarm.records import Findings, Range
-from feasarm.text import listing, number, plural, printable, quote, shorten
+from feasarm.messages.statuses import is_firm
+from feasarm.records import Findings, Range, Verdict
+from feasarm.text import listing, number, percent, plural, printable, quote, shorten
 
 
 def next_step(findings: Findings) -> str:
@@ -23,8 +24,8 @@ def steps(findings: Findings) -> Iterator[str]:
         yield from timings.advice(findings, findings.timing)
     elif findings.stale:
         yield (
-            f"Measure afresh in a new file. With {option('revision')} and a name for what is "
-            "measured, such as the commit, a later run can reuse that file."
+            f"Measure afresh, with a new file as {either('--study', 'storage=')}. If you also name "
+            f"what is measured, as in {option('revision', '1.4.0')}, a later run can reuse it."
         )
     elif findings.decided:
         remedy = [] if findings.goal else list(_on_missing(findings))
@@ -72,6 +73,8 @@ def _limits(findings: Findings, metric: str) -> tuple[float, float]:
 
 def _to_go_on(findings: Findings) -> Iterator[str]:
     need, left = findings.needed, (findings.budget or 0) - findings.spent
+    if not findings.goal and any(arm.feasible and is_firm(arm) for arm in findings.verdicts):
+        yield "If one candidate that meets the requirements is enough, you can stop here."
     if need:
         what = "Deciding" if findings.goal else "Being sure of every candidate"
         what = "Being sure" if len(findings.verdicts) == 1 else what
@@ -87,15 +90,25 @@ def _to_go_on(findings: Findings) -> Iterator[str]:
         )
         yield (
             f"If a difference of {size:g} in {quantity} does not matter, use {asked}, which would "
-            f"cut that to about {number(less.typical)}."
+            f"take only about {amount(findings, less.typical, more=True)}."
         )
     elif not findings.goal and (arms := [arm for arm in findings.verdicts if arm.needed]):
         closest = max(arms, key=lambda arm: arm.needed or 0)
-        if closest.limiting and need and need.typical > findings.spent:
+        if closest.limiting and findings.bounds and need and need.typical > findings.spent:
             yield (
                 f"The closest call is {listing([closest.name])} on {printable(closest.limiting)}. "
-                "If a near miss does not matter, add ± and a margin to that requirement."
+                "If a near miss does not matter, write a tolerance such as "
+                f"± {_tolerance(findings, closest)} after that limit."
             )
+
+
+def _tolerance(findings: Findings, arm: Verdict) -> str:
+    """About half as wide as its estimate is unsure now."""
+    bound = next(each for each in findings.bounds if each.requirement == arm.limiting)
+    low, high = arm.intervals[bound.quantity]
+    size = (high - low) / 4 if 0 < high - low < math.inf else abs(bound.value) / 20 or 0.01
+    size = float(f"{size:.1g}")
+    return percent(size) if bound.in_percent else f"{size:g}"
 
 
 def _would_take(findings: Findings, need: Range) -> str:
@@ -110,7 +123,7 @@ def _would_take(findings: Findings, need: Range) -> str:
 def _action(findings: Findings) -> Iterator[str]:
     more = findings.needed.typical if findings.needed else math.inf
     more = more if more < math.inf else findings.spent
-    total = float(f"{1.05 * (findings.spent + more):.2g}")
+    total = float(f"{findings.spent + more:.3g}")
     total, more = (int(each) if each == int(each) else each for each in (total, more))
     if findings.stopped == "budget" and has_flag("--budget"):
         yield f"To go on, run it again with {option('budget', total)}."

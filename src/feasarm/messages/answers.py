@@ -9,7 +9,7 @@ from feasarm.messages.statuses import Status, in_report_order, is_firm, status
 from feasarm.records import Findings, GoalSummary, Verdict
 from feasarm.text import listing, number, percent, plural, printable
 
-_STALE = "This is an old answer: what it measured may have changed since, so it passes no gate."
+_STALE = "The answer below is old, and passes no gate: what it measured may have changed since."
 
 
 def answer(findings: Findings) -> str:
@@ -28,7 +28,7 @@ def sentences(findings: Findings) -> list[str]:
     said = list(_choice(findings, findings.goal) if findings.goal else _sorting(findings))
     if findings.baseline and findings.baseline_leads:
         said.append(f"But the baseline, {listing([findings.baseline.name])}, looks better still.")
-    return [*said, *_one_pass(findings), *[_STALE] * findings.stale]
+    return [*[_STALE] * findings.stale, *said, *_one_pass(findings)]
 
 
 def title(findings: Findings) -> str:
@@ -47,7 +47,8 @@ def title(findings: Findings) -> str:
 
 
 def gate(name: str, has_failed: bool) -> str:
-    return f"The gate '{name}' {'has failed' if has_failed else 'has neither passed nor failed'}."
+    outcome = "has failed" if has_failed else "has not passed, since there is no sure answer"
+    return f"The gate '{name}' {outcome}."
 
 
 def _requirements(findings: Findings) -> str:
@@ -100,11 +101,16 @@ def _sorting(findings: Findings) -> Iterator[str]:
         return
     if edge := edges.headline(findings):
         yield edge
+        yield f"The question was whether {listing(findings.requirements, 4)}."
     elif len(meet) == len(arms):
         yield f"All {len(arms):,} candidates meet {rules}."
     elif meet:
         verb = "meets" if len(meet) == 1 else "meet"
-        yield f"{len(meet):,} of {len(arms):,} candidates {verb} {rules}: {_names(meet, 6)}."
+        if len(meet) <= 6:
+            yield f"Of {len(arms):,} candidates, {_names(meet, 6)} {verb} {rules}."
+        else:
+            some = _names(meet[:2], 2)
+            yield f"{len(meet):,} of {len(arms):,} candidates meet {rules}, such as {some}."
     elif unsure:
         yield f"It is not sure yet whether any of the {len(arms):,} candidates meets {rules}."
     else:
@@ -116,11 +122,12 @@ def _sorting(findings: Findings) -> Iterator[str]:
         yield " ".join([*said, f"That is sure, at {level}."])
         return
     if meet or fail:
-        still = f"It is not sure yet for {_who(unsure)}."
-        yield " ".join([*said, f"That is sure, at {level}.", still])
+        yield " ".join([*said, f"That is sure, at {level}."])
+    if (meet or fail) and not all(arm.feasible or arm.doubtful for arm in unsure):
+        yield f"For {_who(unsure)}, it is not sure yet."
     if hopeful := [arm for arm in unsure if arm.feasible and not arm.doubtful]:
-        verb = "meets" if len(hopeful) == 1 else "meet"
-        yield f"It is only a guess that {_names(hopeful, 4)} {verb} {rules}{' too' * bool(meet)}."
+        verb = "looks" if len(hopeful) == 1 else "look"
+        yield f"{_names(hopeful, 4)} {verb} good so far, but that is only a guess."
     if doubtful := [arm for arm in unsure if arm.doubtful]:
         yield f"For {_names(doubtful, 4)}, results are missing that could change the answer."
 

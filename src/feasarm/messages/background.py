@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from feasarm.calling import option
 from feasarm.messages import timings
 from feasarm.records import Comparison, Declarations, Findings
-from feasarm.text import listing, number, percent, plural, printable
+from feasarm.text import listing, number, percent, plural, printable, quote
 
 NO_RANGE = "that there are no rare huge values of {metrics}"
 MISSING_ARE_USUAL = "that the missing results are no worse than expected"
@@ -24,7 +24,7 @@ def scope(findings: Findings) -> list[str]:
     """What the verdicts cover, what they compare with, and what the user has declared."""
     said = list(_covered(findings))
     if findings.baseline:
-        said.append(f"The baseline is {listing([findings.baseline.name])}.")
+        said.append(f"The baseline is {quote(findings.baseline.name)}.")
     if trends := [each for each in findings.assume if each not in findings.contradicted]:
         said.append(f"It is assumed, as you declared, that {listing(trends, 4)}.")
     return [*said, *_declared(findings.declared)]
@@ -35,7 +35,7 @@ def _covered(findings: Findings) -> Iterator[str]:
     if findings.scope == "items":
         yield f"The verdicts are about {items} only, and not about others like them."
     elif findings.items:
-        yield f"The verdicts are about items in general, of which {items} are a sample."
+        yield f"The verdicts should also hold for other items like {items}."
 
 
 def _declared(declared: Declarations) -> Iterator[str]:
@@ -85,13 +85,13 @@ def _against(findings: Findings, reference: Comparison) -> str:
     own, true = set(findings.chosen), set(reference.feasible)
     what = "answer" if findings.decided else "guess"
     if own == true:
-        return f"{reference.label.capitalize()} confirms this {what}."
+        return f"Checked against {reference.label}, this {what} turns out to be right."
     faults = (
         f"{verb} {listing(sorted(names), 4)}"
         for verb, names in (("includes", own - true), ("leaves out", true - own))
         if names
     )
-    return f"Going by {reference.label}, this {what} wrongly {', and '.join(faults)}."
+    return f"Checked against {reference.label}, this {what} wrongly {', and '.join(faults)}."
 
 
 def assumptions(findings: Findings) -> str:

@@ -68,4 +68,4 @@ def sentences(findings: Findings, most: int) -> Iterator[str]:
         text = sentence(line, findings.layout.axis)
         yield f"{label}: {text}." if label else f"{text[0].upper()}{text[1:]}."
     if len(shown) < len(lines):
-        yield f"That is {len(shown)} of {len(lines):,} settings. The map of the HTML report has all."
+        yield f"That is {len(shown)} of {len(lines):,} settings. The HTML map has them all."

@@ -38,10 +38,7 @@ def the_rest(findings: Findings, arms: Sequence[Verdict], is_printed: bool) -> s
     groups = Counter(_group(findings, arm) for arm in arms)
     if len(groups) > _MOST_GROUPS:
         groups = Counter(_group(findings, arm, with_cause=False) for arm in arms)
-    parts = (
-        f"{count:,} {'more ' * (not at)}{verbs[count > 1]}"
-        for at, (verbs, count) in enumerate(groups.most_common())
-    )
+    parts = (f"{count:,} more {verbs[count > 1]}" for verbs, count in groups.most_common())
     where = either("--all shows them", "result.to_frame() has them") if is_printed else ""
     return f"{listing(parts)}. {where or 'JSON and CSV have them all'}."
 
@@ -53,8 +50,8 @@ def _group(findings: Findings, arm: Verdict, with_cause: bool = True) -> tuple[s
     if status(arm) is Status.INFEASIBLE:
         return f"fails{cause}", f"fail{cause}"
     if findings.goal and findings.decided:
-        noun = "no better" if findings.goal.quantity else "not needed"
-        return f"is {noun}", f"are {noun}"
+        beaten = "cannot beat the choice", "cannot beat the choice"
+        return beaten if findings.goal.quantity else ("is not needed", "are not needed")
     if findings.goal and findings.goal.quantity:
         chance = "could still win" if arm.name in findings.shortlist else ""
         return chance or "is unlikely to win", chance or "are unlikely to win"
@@ -70,6 +67,11 @@ def past_their_limit(name: str, slices: str) -> str:
 
 def all_slices(count: int) -> str:
     return f"{either('--all', 'result.to_frame()')} and the HTML report show all {count:,} slices."
+
+
+def hardest(arm: Verdict, others: int) -> str:
+    """`others` counts the other limits that its estimates are past."""
+    return printable(arm.limiting or "") + f" (and {others:,} more)" * bool(others)
 
 
 def follows_from(arm: Verdict) -> str:

@@ -71,7 +71,7 @@ def estimates(findings: Findings, label: str, arms: Sequence[Verdict]) -> list[C
     def cell(arm: Verdict) -> Cell:
         value, flaw = arm.means[label], ""
         ends = [] if value is None else list(map(show, arm.intervals.get(label, ())))
-        span = " to ".join(ends).replace(" points to", " to") if len(set(ends)) > 1 else ""
+        span = _span(*ends) if len(set(ends)) > 1 else ""
         if arm is findings.baseline:
             return Cell("") if is_difference else Cell(show(value), value, span)
         if margin := breaks(arm, bounds):
@@ -81,6 +81,14 @@ def estimates(findings: Findings, label: str, arms: Sequence[Verdict]) -> list[C
         return Cell(show(value), value, span, flaw, is_difference)
 
     return list(map(cell, arms))
+
+
+def _span(low: str, high: str) -> str:
+    """A word that both ends share is said once, as in "3.1% to 4.7% faster"."""
+    (first, _, word), (second, _, other) = low.partition(" "), high.partition(" ")
+    if not word or word != other:
+        return f"{low} to {high}"
+    return f"{second} to {low}" if word in ("faster", "lower") else f"{first} to {high}"
 
 
 def figure_of(findings: Findings, label: str) -> Callable[[float | None], str]:

@@ -7,7 +7,7 @@ from feasarm.messages import notes, timings
 from feasarm.messages.statuses import Status, in_report_order, is_firm, status, words
 from feasarm.records import Bound, Findings, Timing, Verdict
 from feasarm.report import scales
-from feasarm.report.cells import Cell, estimates, heading
+from feasarm.report.cells import Cell, breaks, estimates, heading
 from feasarm.text import number, printable
 
 _MOST_QUANTITIES = 12
@@ -103,9 +103,7 @@ def arms_table(
         outcomes = [mark if arm.name in chosen else printable(arm.reason or "") for arm in arms]
         columns.append(("outcome", False, list(map(Cell, outcomes))))
     elif has_limits and not has_brackets:
-        columns.append(
-            ("hardest requirement", False, [Cell(printable(arm.limiting or "")) for arm in arms])
-        )
+        columns.append(("hardest requirement", False, [_hardest(findings, arm) for arm in arms]))
     columns.append(("by the trend", False, [Cell(notes.follows_from(arm)) for arm in arms]))
     columns = [column for column in columns if any(cell.text for cell in column[2])] or columns[:2]
 
@@ -163,8 +161,15 @@ def _verdict(findings: Findings, arm: Verdict) -> Cell:
     if not findings.requirements:
         return Cell("")
     return Cell(
-        words(arm) + "*" * (arm.guarantee == "approximate"), list(Status).index(status(arm))
+        words(arm) + "*" * (arm.guarantee == "approximate") + " (old)" * findings.stale,
+        list(Status).index(status(arm)),
     )
+
+
+def _hardest(findings: Findings, arm: Verdict) -> Cell:
+    others = (each for each in findings.bounds if each.requirement != arm.limiting)
+    count = sum(bool(breaks(arm, [each])) for each in others) if arm.limiting else 0
+    return Cell(notes.hardest(arm, count))
 
 
 def _count(count: int) -> Cell:

@@ -70,7 +70,7 @@ def demo(budget: int, seed: int) -> Result:
     equal = _run("uniform", int(result.spent), seed)
     lowest = exactly_feasible(MOST_SHORTAGE, MOST_COST)[:1]  # The grid is in the order of s.
     comparisons = (
-        Comparison("an exact calculation", lowest, None),
+        Comparison("the true values, which are known here", lowest, None),
         Comparison(
             "measuring every policy equally", tuple(equal.chosen), equal.spent, equal.decided
         ),
