@@ -4,21 +4,21 @@ from xml.etree import ElementTree
 
 EXPECTED = {
     "test_rate[0.97]": (None, ""),
-    "test_rate[0.4]": ("failure", "Infeasible (exact) after"),
-    "test_rate[0.8]": ("failure", "Unsettled after 400 repeats"),
+    "test_rate[0.4]": ("failure", "Fails its requirements, at 95% confidence, after"),
+    "test_rate[0.8]": ("failure", "Not sure after 400 repeats"),
     "test_async": (None, ""),
     "test_async_by_plugin": ("failure", "AssertionError: ran"),
     "test_fresh_self": (None, ""),
-    "test_unit_fails": ("failure", "Infeasible"),
+    "test_unit_fails": ("failure", "Fails its"),
     "test_values_before_an_assert_are_kept": ("failure", "It breaks cost <= 1"),
-    "test_an_assert_is_never_lost": ("failure", "could overturn"),
-    "test_often_raises": ("failure", "could overturn"),
+    "test_an_assert_is_never_lost": ("failure", "could change"),
+    "test_often_raises": ("failure", "could change"),
     "test_broken": ("failure", "KeyError: 'typo'"),
     "test_skips": ("skipped", "no key"),
     "test_no_such_fixture": ("error", "absent"),
     "test_bad_keyword": ("failure", "Did you mean 'budget'"),
     "test_two_markers": ("failure", "It breaks cost <= 1"),
-    "test_a_fixture_that_seeds": ("failure", "Infeasible"),
+    "test_a_fixture_that_seeds": ("failure", "Fails its"),
     "test_each_repeat_has_its_own_timer": (None, ""),
     "test_plain": (None, ""),
 }
@@ -34,7 +34,7 @@ def test_marked_tests(shell, tmp_path):
     for name, (tag, text) in EXPECTED.items():
         found = [each for each in cases[name] if each.tag != "properties"]
         assert [(each.tag, text in each.text) for each in found] == [(tag, True)] * bool(tag), shown
-    assert "test_rate[0.97]: feasible (exact) after" in shown
+    assert "test_rate[0.97]: meets its requirements, at 95% confidence, after" in shown
     assert "of which 1 raised" in shown
     assert "Warning: 1 failed with: Failed: Timeout" in shown
 

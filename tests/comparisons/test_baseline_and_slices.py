@@ -191,7 +191,7 @@ def test_no_word_is_reserved():
 @pytest.mark.parametrize(
     ("keywords", "message"),
     [
-        ({"baseline": None}, "Name that arm"),
+        ({"baseline": None}, "Name that candidate"),
         ({"baseline": "prd"}, "Did you mean 'prod'"),
         ({"require": "p95(ok) <= baseline(p95(ok))"}, "Compare means with the baseline"),
         ({"require": "mean(ok) / mean(baseline(ok)) >= 1"}, "Compare means with the baseline"),

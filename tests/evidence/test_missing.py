@@ -78,7 +78,7 @@ def test_items_that_run_out_settle_only_what_the_missing_ones_cannot_overturn():
     assert (ended(15)["a"].guarantee, ended(15)["a"].doubtful) == ("exact", False)
     assert (ended(14)["a"].settled, ended(14)["a"].doubtful) == (False, True)
     assert ended(14).stopped == "items"
-    assert any("Use retry" in warning for warning in ended(14).warnings)
+    assert any("Use study.retry()" in warning for warning in ended(14).warnings)
     assert (ended(12)["a"].feasible, ended(12)["a"].guarantee) == (False, "exact")
 
 

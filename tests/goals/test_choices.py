@@ -59,7 +59,7 @@ def test_a_known_price_never_touches_a_dearer_arm_and_ties_go_by_order():
     result = fa.identify(lambda t: t.arm != "bad", arms, "x >= 0.5", 999, minimize="params.price")
     assert (result.chosen, result["dear"].n, result["second"].n) == (["first"], 0, 0)
     assert [arm.reason for arm in result] == [
-        "costs more than b", None, "ties with b, which comes first", "fails x >= 0.5",
+        "costs more than first", None, "ties with first, which comes first", "fails x >= 0.5",
     ]  # fmt: skip
     free = fa.identify(lambda trial: 1 / 0, arms, [], 9, minimize="params.price")
     assert (free.chosen, free.decided, free.spent) == (["bad"], True, 0)
@@ -82,7 +82,7 @@ def test_a_tie_ends_at_the_budget_or_the_last_item_and_suggests_a_tolerance(item
 
     result = fa.identify(tied, ["a", "b"], [], 300, items=items, maximize="x")
     assert result.stopped == stopped
-    assert "maximize='x ± 0." in result.warnings[0]
+    assert ("a and b tie on all items" if items else "maximize='x ± 0.") in str(result)
     assert items is None or (result.chosen, result.guarantee) == (["a"], "exact")
 
 
@@ -203,9 +203,11 @@ def test_the_command_line_gives_the_answer_and_gates_on_it(cli, tmp_path):
     answer = json.loads(
         cli("check", *flags, "--find", 3, "--json", "--gate", "all", status=3).stdout
     )
-    assert list(answer.items())[:3] == [
+    assert list(answer.items())[:5] == [
         ("chosen", ["good", "dear"]),
         ("decided", True),
+        ("shortlist", ["good", "dear"]),
+        ("needed", None),
         ("guarantee", "exact"),
     ]
     cli("replay", *flags, "--budget", 5, "--gate", "any", status=4)
@@ -234,4 +236,4 @@ def test_a_goal_stops_once_its_only_arm_is_doubtful_beyond_chance():
     result = fa.identify(measure, ["a"], "ok >= 90%", 2000, find=1)
     assert (result.decided, result.stopped, result.spent < 200) == (False, "doubtful", True)
     assert "have results missing" in str(result)
-    assert "Find out why results of a are missing.\n" in str(result)
+    assert "calls to a failed, which could change this answer.\n" in str(result)

@@ -36,7 +36,8 @@ def test_the_pick_beats_equal_shares_and_the_shortlist_holds_the_best():
         assert own.shortlist[0] == own.chosen[0]
     assert np.mean(gains) > 0
     assert missed / 40 <= at_most(0.05, 40)
-    assert np.mean(lengths) < 14
+    later = [len(replay(leaderboard(seed)[0], budget=2000).shortlist) for seed in range(10)]
+    assert np.mean(later) < np.mean(lengths) / 2
 
 
 def test_needed_is_about_the_whole_question():

@@ -34,7 +34,13 @@ def test_replay_uses_each_row_at_most_once_and_stands_beside_the_full_table():
     assert (result["tied"].n, result["tied"].means["x"]) == (4, 3)
     assert result["far"].n < 90
     assert result.to_dict()["comparisons"] == [
-        {"label": "the full table", "feasible": ["tied"], "spent": 507, "agrees": True}
+        {
+            "label": "the full table",
+            "feasible": ["tied"],
+            "spent": 507,
+            "decided": True,
+            "agrees": True,
+        }
     ]
 
 

@@ -97,7 +97,7 @@ def test_a_bad_result_changes_nothing(new, trial, values, message):
         ({"arms": "ab"}, "as a list"),
         ({"arms": []}, "no arms"),
         ({"arms": range(2_000_000)}, "limit is 1,000,000 arms"),
-        ({"budget": 1}, "too small to try each of the 2 arms"),
+        ({"budget": 1}, "too small to try each of the 2 candidates"),
         ({"budget": 2.5}, "whole number"),
         ({"budget": None}, "Give a budget"),
         ({"confidence": 95}, "as in 0.95"),

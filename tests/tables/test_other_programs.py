@@ -124,7 +124,7 @@ def test_tasks_that_each_count_from_zero_are_not_averaged_as_repeats(column):
         for task, size, x in [("long", 6, 1), ("short", 2, 0)]
         for at in range(size)
     ]
-    with pytest.raises(fa.TableError, match=f"'0' stands for two questions.*Add --item {column}"):
+    with pytest.raises(fa.TableError, match=f"'0' stands for two questions.*Add item='{column}'"):
         judge(rows, item="id")
     assert judge(rows * 2, item=["id", column]).means["x"] == 0.75
 
@@ -138,7 +138,7 @@ def test_prices_may_be_given_beside_a_table_that_has_none():
     for params, message in [
         (None, "params=.*'price': 2.5"),
         ({"a": {"price": 1}}, "'b'"),
-        (prices | {"c": {"price": 1}}, "'c', which is no arm"),
+        (prices | {"c": {"price": 1}}, "'c', which is no candidate"),
         ({"a": 1}, "Write params as in"),
     ]:
         with pytest.raises(fa.InputError, match=message):

@@ -150,7 +150,7 @@ def test_spellings_of_a_number(cell, value, saved):
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ('a,1,"1,234"', r"line 2, column 'x': '1,234' could be 1.234 or 1234.*--decimal"),
+        ('a,1,"1,234"', r"line 2, column 'x': '1,234' could be 1.234 or 1234.*decimal='.'"),
         ('a,1,1.5\na,2,"2,5"', r"line 3, column 'x': '2,5'"),
         ("a,1,about 1.3", r"line 2, column 'x': 'about 1.3'"),
         ("a,1,inf", r"line 2, column 'x': 'inf'"),

@@ -12,7 +12,7 @@ from feasarm.adapters.marker_state import CURRENT, TIMER, VERDICT, WARNING, Meas
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
         "markers",
-        "feasible(*requirements, budget=..., ...): repeat the test until feasarm settles whether "
+        "feasible(*requirements, budget=..., ...): repeat the test until feasarm is sure whether "
         "it meets them, as in feasible('passed >= 90%', budget=300).",
     )
 

@@ -56,20 +56,22 @@ def extend(study: Path, amount: float) -> None:
 @click.command("add-arms")
 @options.study
 @click.argument("names", nargs=-1, metavar="[NAME]...")
-@click.option("--spec", type=options.PATH, help="Add this spec's new arms, with their parameters.")
+@click.option(
+    "--spec", type=options.PATH, help="Add this spec's new candidates, with their parameters."
+)
 def add_arms(study: Path, names: tuple[str, ...], spec: Path | None) -> None:
     """Add candidates. Earlier verdicts stand."""
     from feasarm.running.spec_file import read_spec
     from feasarm.study.study import specification_of
 
     if bool(names) == bool(spec):
-        raise fa.InputError("Give either the new arms' names or --spec.")
+        raise fa.InputError("Give either the new candidates' names or --spec.")
     with fa.Study.open(study) as opened:
         arms: Any = names
         if spec:
             known, listed = specification_of(opened).arms, read_spec(spec).keywords["arms"]
             if not (arms := {name: listed[name] for name in listed if name not in known}):
-                raise fa.InputError(f"The study already has every arm of {spec}.")
+                raise fa.InputError(f"The study already has every candidate of {spec}.")
         opened.add_arms(arms)
     say(f"Added {plural(len(arms), 'arm')}.")
 

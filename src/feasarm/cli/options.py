@@ -81,11 +81,11 @@ def _find(_context: object, _option: object, given: str | None) -> Any:
 goal = together(
     click.option(
         "--find", callback=_find, metavar="M",
-        help="Stop once so many arms will do. With an objective: the best M, by default 1.",
+        help="Stop once so many candidates will do. With an objective: the best M, by default 1.",
     ),
     click.option(
         "--minimize", metavar="TEXT",
-        help='The best arm that will do: by a mean, as in "cost +- 0.01", or by "params.price".',
+        help='The best that will do: by a mean, as in "cost +- 0.01", or by "params.price".',
     ),
     click.option("--maximize", metavar="TEXT", help='Likewise, as in "accuracy +- 2%".'),
     click.option(
@@ -94,7 +94,7 @@ goal = together(
     ),
 )  # fmt: skip
 comparison = together(
-    click.option("--baseline", metavar="ARM", help="The arm that baseline(metric) stands for."),
+    click.option("--baseline", metavar="NAME", help="The candidate that baseline(metric) means."),
     click.option(
         "--scope", type=click.Choice(["items", "population"]),
         help="Whether verdicts are about these items, or the tasks that they are a sample of.",
@@ -111,7 +111,7 @@ revision = together(
     ),
 )
 outage = click.option(
-    "--outage", is_flag=True, help="Declare that the cause had nothing to do with the arms."
+    "--outage", is_flag=True, help="Declare that the cause had nothing to do with the candidates."
 )
 
 
@@ -128,12 +128,12 @@ def _params(_context: object, _option: object, given: tuple[tuple[str, str], ...
 
 params = click.option(
     "--param", "params", nargs=2, multiple=True, callback=_params, metavar="ARM NAME=NUMBER",
-    help="A parameter that the table lacks, such as an arm's price. Repeat it.",
+    help="A parameter that the table lacks, such as a candidate's price. Repeat it.",
 )  # fmt: skip
 
 
 def confidence(default: float | None) -> Decorator:
-    text = "The chance that every settled verdict is right."
+    text = "The chance that every sure verdict is right."
     return click.option("--confidence", type=float, default=default, help=text)
 
 
@@ -169,17 +169,17 @@ shaping = together(
         "--only", multiple=True, callback=_only, metavar="COLUMN=VALUE",
         help="Keep these rows. Repeat it.",
     ),
-    click.option("--wide", metavar="METRIC", help="Each arm has a column, which holds this."),
+    click.option("--wide", metavar="METRIC", help="Each candidate has a column, which holds this."),
     click.option(
         "--pool", multiple=True, metavar="NAME", callback=_if_any,
         help="Merge a tool's candidates that differ only in this.",
     ),
-    click.option("--exact-names", is_flag=True, help="Take no arm for a total or a misspelling."),
+    click.option("--exact-names", is_flag=True, help="Take no name for a total or a misspelling."),
     reading,
 )  # fmt: skip
 gate = click.option(
     "--gate", type=click.Choice(["all", "any"]),
-    help="For CI: exit 0 if all wanted arms, or any, are settled feasible; 3 if not; 4 if unsure.",
+    help="For CI: exit 0 if all candidates, or any, meet the requirements; 3 if not; 4 if unsure.",
 )  # fmt: skip
 
 

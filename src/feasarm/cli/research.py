@@ -58,7 +58,9 @@ def _problem(sources: Sequence[str], name: str | None) -> tuple["Problem", float
 
 @click.command()
 @_source
-@click.option("--error", type=float, default=0.05, help="The chance of any wrong arm to aim for.")
+@click.option(
+    "--error", type=float, default=0.05, help="The chance of any wrong verdict that you accept."
+)
 @options.confidence(None)
 @options.cost
 @click.option("--baseline", metavar="ARM", help="The candidate that baseline(metric) stands for.")

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from feasarm import checks
+from feasarm.calling import option
 from feasarm.checks import Flags, Floats, Integers
 from feasarm.engine.orders import Orders
 from feasarm.errors import InputError
@@ -70,7 +71,8 @@ class Design:
             raise InputError("assume needs a confidence, as in confidence=0.95.")
         if criteria.compared and self.baseline is None:
             raise InputError(
-                "A requirement uses baseline(...). Name that arm, as in baseline='prod'."
+                "A requirement uses baseline(...). Name that candidate, as in "
+                f"{option('baseline', 'prod')}."
             )
         if criteria.score and rule.name in BUILT_IN and not rule._serves_duels:
             raise InputError(
@@ -199,7 +201,7 @@ def checked_budget(
     within_limit("measurements in a budget", count)
     if count < arms and tries_every_arm:
         raise InputError(
-            f"A budget of {count:,} is too small to try each of the {plural(arms, 'arm')}. "
-            f"Raise it to at least {arms:,}; 100 an arm is a usual start."
+            f"A budget of {count:,} is too small to try each of the {plural(arms, 'candidate')}. "
+            f"Raise it to at least {arms:,}; 100 for each is a usual start."
         )
     return count

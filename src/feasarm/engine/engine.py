@@ -167,7 +167,8 @@ class Engine:
         """What is spent, and a few words on it for a progress bar."""
         self._catch_up()
         spent, arms = float(self._budget.costs.spent), self.design.arms
-        return spent, f"{spent:,.6g} spent, {self.state.arms['open'].sum():,} of {arms:,} arms open"
+        still = self.state.arms["open"].sum()
+        return spent, f"{spent:,.6g} spent, {still:,} of {arms:,} candidates still open"
 
     def verdicts(self) -> bytes:
         """A value that changes whenever an arm's verdict or its status does."""

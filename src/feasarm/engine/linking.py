@@ -12,7 +12,10 @@ from feasarm.strategies.strategy import PRIORITY_EXAMPLES, REVIEW_EXAMPLES
 
 
 def link(design: Design, geometry: Geometry | None, state: State, lean: bool) -> list[Callee]:
-    """A `lean` game has every result in its turn, and no evidence unless it can settle arms."""
+    """A `lean` game has every result in its turn, and evidence only if it can settle arms.
+
+    With nothing required, every arm is settled at the start, even without a confidence.
+    """
     links, (priority, review) = state.links[0], design.rule._functions()
     criteria, of_an_arm = design.criteria, (state.evidence, 0, state.faces[0])
     callees = [Callee(links.priority, priority, PRIORITY_EXAMPLES)]
@@ -20,7 +23,7 @@ def link(design: Design, geometry: Geometry | None, state: State, lean: bool) ->
         callees.append(Callee(links.review, review, REVIEW_EXAMPLES))
     if geometry and (design.rule.reads_gap or criteria.curved):
         callees += geometry.callees(links.locate, links.tangent)
-    if design.confidence or design.shares_rows or not lean:
+    if design.confidence or design.shares_rows or not (lean and state.faces.size):
         judge = curved.judge if criteria.curved else polyhedral.judge
         region = (links.locate, links.tangent, state.region, 0.0)
         callees += [

@@ -25,7 +25,7 @@ def checked_find(find: object) -> int | None:
         return None
     if isinstance(find, str | bool):
         raise InputError(
-            f"find must be a number of arms, as in find=1, or 'all'; not {quote(find)}."
+            f"find must be a number of candidates, as in find=1, or 'all'; not {quote(find)}."
         )
     return checks.whole("find", find, 1)
 
@@ -36,10 +36,12 @@ def checked_baseline(baseline: object, arms: Collection[str]) -> str | None:
     if (name := str(baseline)) not in arms:
         hint = suggest(name, list(arms)[:5000])
         raise InputError(
-            f"The baseline must be one of the arms, and {quote(baseline)} is not. {hint}"
+            f"The baseline must be one of the candidates, and {quote(baseline)} is not. {hint}"
         )
     if len(arms) == 1:
-        raise InputError(f"The baseline {quote(name)} is the only arm. Give others to compare.")
+        raise InputError(
+            f"The baseline {quote(name)} is the only candidate. Give others to compare."
+        )
     return name
 
 
@@ -102,7 +104,7 @@ def _value(objective: Objective, arm: str, params: Any) -> float:
                     f"a table, fill in its cell or use {option('params')}."
                 )
                 raise InputError(
-                    f"The objective uses {quote(name)}, which the arm {quote(arm)} does not have. "
+                    f"The objective uses {quote(name)}, which {quote(arm)} does not have. "
                     + (suggest(part, map(str, known)) if known else remedy)
                 )
             value = known[part]

@@ -75,7 +75,9 @@ class Question:
                 own[key] = check(key, own[key])
         is_all = own.get("find") is not None and checked_find(own["find"]) is None
         if is_all and (own.get("minimize") or own.get("maximize")):
-            raise InputError("find='all' sorts every arm, so it takes no objective. Give a number.")
+            raise InputError(
+                "find='all' sorts every candidate, so it takes no objective. Give a number."
+            )
         own["assume"] = own.get("assume") or None
         own["find"] = checked_find(own.get("find"))
         return cls(require if isinstance(require, Region) else requirement_texts(require), **own)

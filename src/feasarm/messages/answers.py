@@ -56,7 +56,7 @@ def _requirements(findings: Findings) -> str:
     return printable(only) if findings.bounds and 0 < len(only) <= 50 else "every requirement"
 
 
-def _level(findings: Findings, is_approximate: bool) -> str:
+def level_of(findings: Findings, is_approximate: bool) -> str:
     return f"{'about ' * is_approximate}{percent(findings.confidence or 0)} confidence"
 
 
@@ -87,7 +87,7 @@ def _choice(findings: Findings, goal: GoalSummary) -> Iterator[str]:
         yield f"Only {names} {meet}, of the {goal.find:,} wanted."
     else:
         yield f"Chosen: {claim}."
-    yield f"That is decided, at {_level(findings, findings.guarantee == 'approximate')}."
+    yield f"That is decided, at {level_of(findings, findings.guarantee == 'approximate')}."
 
 
 def _sorting(findings: Findings) -> Iterator[str]:
@@ -95,7 +95,7 @@ def _sorting(findings: Findings) -> Iterator[str]:
     arms, rules = in_report_order(findings), _requirements(findings)
     meet, fail = ([a for a in arms if is_firm(a) and a.feasible is side] for side in (True, False))
     unsure = [arm for arm in arms if not is_firm(arm)]
-    level = _level(findings, any(arm.guarantee == "approximate" for arm in meet + fail))
+    level = level_of(findings, any(arm.guarantee == "approximate" for arm in meet + fail))
     if len(arms) == 1:
         yield from _of_one(arms[0], rules, level)
         return

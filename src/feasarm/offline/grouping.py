@@ -41,7 +41,7 @@ def _evened(table: Table, read: Measurements, measured: Integers) -> tuple[Table
     is_first = ranks * fewest[cells[rows]] % sizes.repeat(sizes) < fewest[cells[rows]]
     items = np.empty_like(rows)  # Each group of neighbours is named after its first row.
     items[rows] = rows[is_first][is_first.cumsum() - 1]
-    note = "The arms have unequal numbers of rows, so neighbours were averaged to make them equal."
+    note = "Candidates have unequal numbers of rows, so neighbouring rows were averaged."
     even = combined(dataclasses.replace(table, items=items), read)
     order = measured.argsort()[even.items].argsort()
     return dataclasses.replace(even, notes=(*table.notes, note)), order
@@ -59,7 +59,7 @@ def combined(table: Table, read: Measurements) -> Table:
     ranges = dict.fromkeys(table.booleans | marks, (0.0, 1.0)) | criteria.ranges
     criteria = dataclasses.replace(criteria, ranges=ranges)
     rows = averaged(criteria, table.rows[order], starts)
-    note = f"Combined {len(keys):,} rows into {len(starts):,}, one for each arm and item."
+    note = f"Combined {len(keys):,} rows into {len(starts):,}, one for each candidate and item."
     if counts.min() < counts.max():
         note += (
             f" Their numbers are unequal, from {counts.min():,} to {counts.max():,} an item. If "

@@ -54,9 +54,14 @@ class ItemPilot:
         values[np.isnan(values).any(axis=2)] = np.nan
         counts = (~np.isnan(values[..., 0])).sum(axis=1)
         if counts.max() < 2:
-            raise InputError("A plan needs two whole results of some arm. Measure a pilot first.")
+            raise InputError(
+                "A plan needs two whole results of some candidate. Measure a pilot first."
+            )
         if unknown := [name for name, count in zip(params, counts, strict=True) if count < 2]:
-            note = f"With under two whole results, taken to be like the others: {listing(unknown)}."
+            names = listing(unknown)
+            note = (
+                f"These have under two whole results, and are taken to be like the others: {names}."
+            )
             warnings.warn(note, FeasarmWarning, stacklevel=3)
         inside = [np.isin(np.arange(values.shape[1]), each) for each in criteria.members.values()]
         cells = np.unique(

@@ -26,13 +26,15 @@ def pilot_of(
     )
     counts = np.bincount(read.arm_index[whole], minlength=len(read.arms))
     if counts.max() < 2:
-        raise InputError("A plan needs two whole results of some arm. Measure a pilot first.")
+        raise InputError("A plan needs two whole results of some candidate. Measure a pilot first.")
     unknown, lent = np.flatnonzero(counts < 2), whole & (read.arm_index == counts.argmax())
     notes = []
     if len(unknown):
-        like = "the nearest arm" if criteria.trends else "some other arm"
+        like = "the nearest candidate" if criteria.trends else "some other candidate"
         names = listing(read.arms[at] for at in unknown)
-        notes.append(f"With under two whole results, taken to be like {like}: {names}.")
+        notes.append(
+            f"These have under two whole results, and are taken to be like {like}: {names}."
+        )
         rows = np.tile(np.where(needed, read.values[lent], np.nan), (len(unknown), 1))
         read = dataclasses.replace(
             read,
@@ -41,11 +43,14 @@ def pilot_of(
             failed=np.append(read.failed, np.tile(read.failed[lent], len(unknown))),
         )
     if np.median(counts[counts >= 2]) < _FEW_ROWS:
-        notes.append(f"Most arms have under {_FEW_ROWS} results, so the ranges may be too narrow.")
+        notes.append(
+            f"Most candidates have under {_FEW_ROWS} results, so the ranges may be too narrow."
+        )
     if (lost := 1 - counts.sum() / len(whole)) > _FEW_LOST:
         notes.append(
             f"The plan counts whole results only, but {lost:.0%} of the trials failed or were "
-            "blank. They cost too, and an arm that they leave doubtful is never chosen."
+            "blank. They cost too, and a candidate is never chosen while they could change its "
+            "verdict."
         )
     for note in notes:
         warnings.warn(note, FeasarmWarning, stacklevel=3)

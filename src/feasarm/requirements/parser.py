@@ -154,7 +154,7 @@ class _Parser:
         known = {name.startswith(PARAMETER) for name in quantity.columns}
         if len(known) != 1 or (where and True in known):
             message = "Use metrics alone, or parameters alone and with no slice."
-            raise self.error(message if known else "This does not depend on the arm.", first)
+            raise self.error(message if known else "This does not depend on the candidate.", first)
         if not all(1e-100 <= abs(weight) <= 1e100 for _, weight in quantity.weights):
             raise self.error("Keep numbers between 1e-100 and 1e100 in size.", first)
         if where and where.value is None:
@@ -190,7 +190,7 @@ class _Parser:
         terms = dict(sorted(terms.items(), key=lambda term: isinstance(term[0], Baseline)))
         first, scale = next(iter(terms.items()))
         if isinstance(first, Baseline):
-            raise self.error("This is about the baseline alone, and not the arm.", comparison)
+            raise self.error("This is about the baseline alone, and not the candidate.", comparison)
         if isinstance(first, Quantity) and any(isinstance(key, Baseline) for key in terms):
             raise self.error(_ONLY_MEANS, comparison)
         if len(terms) == 1:

@@ -59,12 +59,12 @@ def refuse_unknown(words: list[str], arms: Mapping[str, Any], has_items: bool) -
             raise InputError("The command uses {item}, but the spec has no items. List them.")
         if "seed" in used and known.count("seed") > 1:
             raise InputError(
-                "{seed} is each trial's own seed, and the arms have a setting of that name. "
+                "{seed} is each trial's own seed, and the candidates have a setting of that name. "
                 "Rename the setting; with a fixed seed, every trial would be the same."
             )
         for missing in used.difference(known):
             raise InputError(
-                f"The command uses {{{missing}}}, which the arm {quote(name)} does not have. "
+                f"The command uses {{{missing}}}, which the candidate {quote(name)} does not have. "
                 f"{suggest(missing, known)} For a plain brace, write it twice."
             )
 

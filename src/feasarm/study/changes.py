@@ -47,7 +47,9 @@ def add_arms(store: Store, arms: dict[str, Any], untuned: bool = False) -> None:
     with store.writing():
         spec = store.ledger.spec
         if repeated := [name for name in arms if name in spec.arms]:
-            raise InputError(f"The study already has {listing(repeated)}. Give new arms new names.")
+            raise InputError(
+                f"The study already has {listing(repeated)}. Give new candidates new names."
+            )
         changes = {"arms": spec.arms | arms, "cohorts": (*spec.cohorts, len(arms))}
         if untuned:
             changes["untuned"] = (*spec.untuned, len(spec.cohorts))
@@ -56,7 +58,7 @@ def add_arms(store: Store, arms: dict[str, Any], untuned: bool = False) -> None:
             if len(seen) == len(spec.items):
                 raise InputError(
                     "Every item has been seen, so under scope='population' none is left that could "
-                    "judge a new arm. Start a study with fresh items."
+                    "judge a new candidate. Start a study with fresh items."
                 )
             changes["skipped"] = (*spec.skipped, seen)
         store.record_specification(_changed(store, **changes))

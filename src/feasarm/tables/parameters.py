@@ -58,7 +58,7 @@ def _of_each_arm(arms: Sequence[str], given: Any) -> tuple[dict[str, Any], ...]:
         raise InputError(f"Write params as in params={{'a': {{'price': 2}}}}, not {quote(given)}.")
     for name in given.keys() - set(arms):
         raise InputError(
-            f"Parameters are given for {quote(name)}, which is no arm of the table. "
+            f"Parameters are given for {quote(name)}, which is no candidate of the table. "
             f"{suggest(str(name), arms)}"
         )
     return tuple(dict(given.get(arm, {})) for arm in arms)
@@ -71,7 +71,7 @@ def _constant(table: Results, column: str) -> list[float]:
     firsts[table.arm_index[rows[::-1]]] = values[rows[::-1]]
     for row in rows[values[rows] != firsts[table.arm_index[rows]]][:1].tolist():
         raise TableError(
-            f"{table.place(row)}, column {quote(column)}: a parameter is the same on all of an "
-            f"arm's rows, and this differs. To go by its mean, leave out {quote(PARAMETER)}."
+            f"{table.place(row)}, column {quote(column)}: a parameter is the same on all of a "
+            f"candidate's rows, and this differs. To go by its mean, leave out {quote(PARAMETER)}."
         )
     return list(map(float, firsts))

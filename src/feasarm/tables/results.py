@@ -124,7 +124,7 @@ def read_results(
             f"{option('arm')} tells candidates apart."
         )
     if how and len(rows) == len(arms.values):
-        table.warnings.append(f"Each arm has one row, which looks like a summary. {how}")
+        table.warnings.append(f"Each candidate has one row, which looks like a summary. {how}")
     items = joined({key: columns[key] for key in item}) if item else None
     if finds_items and not item and CASE in columns and "" not in columns[CASE].values:
         items = columns[CASE]

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from feasarm import checks
+from feasarm.calling import either
 from feasarm.compiled import quietly
 from feasarm.errors import FeasarmWarning, InputError
 from feasarm.findings.result import Result
@@ -85,7 +86,7 @@ def compare(
 
     def measure(name: str) -> Usage:
         if name in setups:
-            timer.run(setups[name], f"The prepare step of {quote(name)}")
+            timer.run(setups[name], f"The {either('--prepare', 'prepare')} step of {quote(name)}")
         return timer.run(works[name], quote(name))
 
     least = 0.0

@@ -51,8 +51,8 @@ def budget_of(given: Any, commands: int) -> Budget:
     within_limit("measurements in a budget", runs := checks.whole("budget", given, 1))
     if runs < 2 * commands:
         raise InputError(
-            f"A budget of {plural(runs, 'run')} cannot run each of the {commands} twice. It takes "
-            f"at least {2 * FEWEST * commands:,} to settle anything."
+            f"A budget of {plural(runs, 'run')} cannot run each of {commands} commands twice. "
+            f"It takes at least {2 * FEWEST * commands:,} to be sure of anything."
         )
     return Budget(runs=runs)
 

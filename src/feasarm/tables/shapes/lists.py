@@ -49,8 +49,8 @@ def _spread(grid: Grid, metrics: dict[str, int], others: dict[str, int]) -> Iter
             sizes = (f"{count:,} under {quote(name)}" for count, name in counts.items())
             raise TableError(
                 f"{grid.place(line)}: the numbers of values differ, with {listing(sizes)}. Each "
-                "measurement needs one of each. If one is a setting of the arm, an objective takes "
-                "it as params.NAME."
+                "measurement needs one of each. If one is a setting of the candidate, an "
+                "objective takes it as params.NAME."
             )
         # Another list of as many goes in step: it names the items, or says which failed.
         own = {at: x for at in others.values() if len(x := _as_list(row[at]) or []) in counts} | own
