@@ -57,6 +57,20 @@ def test_needed_is_about_the_whole_question():
     assert held >= 14
 
 
+@pytest.mark.parametrize("had", [10, 20, 30])
+def test_needed_counts_the_results_that_rule_out_rare_values(had):
+    """The means are clear from the start, but the metric has no declared limits."""
+
+    def check(count):
+        rows = [
+            {"arm": arm, "x": at + n % 3} for n in range(count) for at, arm in [(0, "a"), (9, "b")]
+        ]
+        return fa.check(rows, arm="arm", require="x <= 5", independent=True)
+
+    enough, need = next(n for n in range(had, 200) if check(n).decided), check(had).needed
+    assert 0 < need.low <= 2 * (enough - had) <= need.high
+
+
 def test_the_report_leads_with_the_shortlist_and_suggests_a_tolerance_that_saves():
     table, means = leaderboard(1)
     result = replay(table, budget=600)

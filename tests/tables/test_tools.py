@@ -122,6 +122,18 @@ def test_k6_writes_the_same_in_both_formats_and_a_timeout_fails_unless_it_is_cou
     }
 
 
+def test_k6_timeouts_are_still_seen_once_pandas_has_written_status_0_as_a_float(tmp_path):
+    table, frame = TOOLS / "k6-real.csv", pd.read_csv(TOOLS / "k6-real.csv")
+    frame.to_csv(saved := tmp_path / "saved.csv", index=False)
+    for require in ("http_req_duration <= 50", ["http_req_duration <= 50", "http_req_failed <= 1"]):
+        assert found(saved, require) == found(frame, require) == found(table, require)
+
+
+def test_the_listing_of_an_empty_file_says_that_it_is_empty(cli):
+    Path("empty.json").touch()
+    assert "empty.json is empty" in cli("check", "empty.json", status=2).stderr
+
+
 def test_pool_merges_on_purpose_and_settings_are_parameters():
     path, require = AWKWARD / "jmh_params.json", "primaryMetric.rawData <= 60"
     assert found(path, require, pool="size") == {"org.example.Sort.run": (16, 0)}

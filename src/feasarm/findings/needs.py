@@ -53,9 +53,9 @@ class Needs:
         )
         misfit = _MISFIT * (2 if isinstance(design.goal, Enough) else 1) * self.possible.misfit
         left = math.inf if design.is_sample else (design.orders.sizes - snapshot.finished) @ prices
-        totals = np.maximum(
-            np.minimum(more @ prices * _DETOURS * np.exp(misfit), left), prices.min()
-        )
+        watching = (self._to_watch * (more > 0)).max(axis=1) * prices.mean()
+        totals = np.maximum(more @ prices, watching) * _DETOURS * np.exp(misfit)
+        totals = np.maximum(np.minimum(totals, left), prices.min())
         ends = np.quantile(totals, [_TAIL, 0.5, 1 - _TAIL]).tolist()
         rounded = [float(f"{each:.2g}") if each < _ENDLESS / 10 else math.inf for each in ends]
         is_count = not design.priced
@@ -124,6 +124,20 @@ class Needs:
         to_fail = np.where(is_broken, sides[1], np.inf).min(axis=2, initial=np.inf)
         is_open = (snapshot.grades == 0) & ~snapshot.is_aside & (snapshot.statuses != BASELINE)
         return np.where(is_broken.any(axis=2), to_fail, to_pass) * is_open
+
+    @cached_property
+    def _to_watch(self) -> Floats:
+        """For each world and arm, the trials of any arms that the guard against tails awaits."""
+        snapshot, is_broken = self.snapshot, self.possible.excesses > 0
+        if snapshot.design.criteria.curved:
+            return np.zeros(self.possible.feasible.shape)
+        tests = snapshot.tests[: 2 * snapshot.faces.shape[1]]
+        levels = snapshot.design.accounts()["share"][:, None] * tests["portion"]
+        enough = np.maximum(np.vectorize(enough_to_meet, "d")(levels), tests["fewest_watched"])
+        short = (enough - tests["watched"]).clip(0) * (tests["support"] != EXACT)
+        to_fail = np.where(is_broken, short[:, 1::2], np.inf).min(axis=2, initial=np.inf)
+        to_pass = short[:, ::2].max(axis=1, initial=0)
+        return np.where(is_broken.any(axis=2), to_fail, to_pass) * (self._to_settle > 0)
 
     def _wanted(self, tolerance: float) -> Any:
         """For each world and arm, how much of its verdict's cost the goal must pay."""

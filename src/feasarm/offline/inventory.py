@@ -9,6 +9,7 @@ import numpy as np
 
 from feasarm.requirements.tokens import is_bare_name
 from feasarm.tables.formats import folder_names, grids, tables_of
+from feasarm.tables.header import missing
 from feasarm.tables.measurements import names_of
 from feasarm.tables.names import as_name
 from feasarm.tables.numbers import is_number, read_cell
@@ -71,6 +72,8 @@ def inventory(source: Source, arm: Any, options: ReadOptions, files: Sequence[st
     source, keys = tables_of(source), list(names_of("arm", arm))
     wanted = Wanted(keys or [CANDIDATE], (), (), options, keys, folders=folder_names(source))
     grid, rows = peek(next(grids(source, wanted)))
+    if not (grid.tool or any(grid.header)):
+        raise missing(grid, CANDIDATE)
     metrics = dict(grid.metrics) if grid.tool else _numbers(grid, rows, keys)
     if not (keys or grid.tool):
         keys = _likely_arm(grid, rows, metrics) or ["file"] * bool(grid.path)

@@ -21,7 +21,7 @@ from feasarm.text import listing
 
 _TAGS = ("method", "scenario", "group", "check")
 _TIME = re.compile(r"http_req_(?!failed)|_duration$")
-_TIMED_OUT = ("1050", "1211")  # These are error codes.
+_TIMED_OUT = (1050, 1211)  # These are error codes.
 
 
 def _read(points: Iterable[Record], file: File) -> Iterator[Run]:
@@ -61,11 +61,10 @@ def _run(row: Record, file: File) -> Run:
         name: "ms" * bool(_TIME.search(name)) for name in row.pop(_METRICS) if name != "http_reqs"
     }
     row["name"] = row.get("name") or row.get("check") or row.get("scenario") or "all"
-    is_lost, is_counted = str(row.get("status")) == "0", "http_req_failed" in file.wanted
-    if is_lost and is_counted and str(row.get("error_code")) not in _TIMED_OUT:
-        row |= dict.fromkeys(
-            metrics.keys() - {"http_req_failed"}
-        )  # A refusal is quick, and is no reply.
+    is_lost, is_counted = file.number(row.get("status")) == 0, "http_req_failed" in file.wanted
+    if is_lost and is_counted and file.number(row.get("error_code")) not in _TIMED_OUT:
+        # A refusal is quick, and is no reply.
+        row |= dict.fromkeys(metrics.keys() - {"http_req_failed"})
     settings = {tag: row.get(tag) for tag in _TAGS if row.get(tag) != row["name"]}
     return Run(row, ("name", row["name"]), metrics, settings, failed=is_lost and not is_counted)
 
