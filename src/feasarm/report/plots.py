@@ -117,13 +117,14 @@ def _draw_intervals(axes: Axes, findings: Findings, arms: Sequence[Verdict], lab
 def draw_plane(axes: Axes, findings: Findings) -> None:
     """The arms in the plane of two quantities, with the region shaded."""
     labels, arms = scales.plane_axes(findings), findings.verdicts
-    ends = [scales.limits(arms, label, scales.bounds_on(findings, label)) for label in labels]
+    xs, ys = (scales.spans(arms, label)[0] for label in labels)
+    placed = [arms[at] for at in np.flatnonzero(np.isfinite(xs + ys))] or arms
+    ends = [scales.limits(placed, label, scales.bounds_on(findings, label)) for label in labels]
     grids = np.meshgrid(*(np.linspace(*each, 240 if findings.bounds else 70) for each in ends))
     excess = scales.excess_over(findings, dict(zip(labels, grids, strict=True)))
     if excess.min() < 0:
         axes.contourf(*grids, excess, levels=[excess.min(), 0], colors=[_SHADE])
         axes.contour(*grids, excess, levels=[0], colors="black", linewidths=1)
-    xs, ys = (scales.spans(arms, label)[0] for label in labels)
     _draw_marks(axes, list(map(status, arms)), xs, ys, 3.5 if len(arms) > 200 else 6)
     _name_points(axes, findings, np.column_stack([xs, ys]), np.array(ends))
     _in_its_unit(axes.xaxis, findings, labels[0])
