@@ -118,10 +118,9 @@ def test_it_says_when_measuring_has_stopped(tmp_path, monkeypatch):
     study.tell(study.ask()[0], {"ok": True})
     assert "Measuring." in view.current()["content"]
     monkeypatch.setattr("feasarm.study.watched._IDLE", 0)
-    view._next = 0
+    view._next = float("inf")  # However slow the drawing is, the news does not wait for it.
     assert "no trial is under way" in view.current()["content"]
     call = f"identify(lambda _: os._exit(0), ['a'], 'ok >= 50%', 99, storage={str(path)!r})"
     dying = f"import feasarm, os; feasarm.{call}"
     subprocess.run([sys.executable, "-c", dying], check=True)
-    view._next = 0
     assert "is no longer running" in view.current()["content"]

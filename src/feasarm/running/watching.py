@@ -45,9 +45,12 @@ class _View:
             try:
                 version, now = self._watched.version(), time.monotonic()
                 seen = (version, self._watched.state())
-                if (seen != self._seen or now > self._stale) and now >= self._next:
+                has_rested = now >= self._next or seen[1] != "measuring"
+                if (seen != self._seen or now > self._stale) and has_rested:
+                    # The first drawing loads the libraries, and says nothing of the next.
+                    rest = _REST if self._drawn["version"] else 0
                     self._seen = (version, self._draw())
-                    self._next = now + (1 + _REST) * (time.monotonic() - now)
+                    self._next = now + (1 + rest) * (time.monotonic() - now)
             except FeasarmError as error:
                 return self._drawn | {"trouble": f"{error} This is the last that could be shown."}
             return self._drawn | {"trouble": ""}
