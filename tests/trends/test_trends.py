@@ -1,6 +1,7 @@
 """Declared trends: what they save, what follows from them, and what happens if they are false."""
 
 import json
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -79,6 +80,22 @@ def test_a_backwards_trend_is_noticed_and_dropped():
     assert result.to_dict()["contradicted"] == ["ok rises with load"]
     assert not any(arm.implied_by for arm in result)
     assert "does plainly worse than" in result.warnings[0]
+
+
+@pytest.mark.parametrize(("low", "high"), [(0.15, 0.9), (0.0, 0.22)])
+def test_a_study_goes_on_while_the_ends_look_the_wrong_way_round(low, high):
+    """One end is settled at once, and the other is too near the limit to speak against it."""
+    met = Counter()
+
+    def measure(trial):
+        met[trial.arm] += 1
+        count, rate = met[trial.arm], low if trial.params["commit"] < 4 else high
+        return {"bad": round(count * rate) > round((count - 1) * rate)}
+
+    commits = fa.grid(commit=range(8))
+    result = fa.identify(measure, commits, "bad <= 0.19", 3000, assume="bad falls with commit")
+    assert result.to_dict()["contradicted"] == ["bad falls with commit"]
+    assert result.feasible == list(commits)[:4]
 
 
 def test_an_overloaded_server_that_answers_a_few_quickly_vouches_for_nothing():

@@ -8,18 +8,17 @@ choice made here can break the guarantee.
 
 import math
 
-from feasarm.compiled import Record, compilable, inline
+from feasarm.compiled import compilable, inline
 from feasarm.compiled.arithmetic import sqrt, square
-from feasarm.engine import spending
+from feasarm.engine import directions, spending
 from feasarm.engine.state import State
-from feasarm.engine.trend_state import ASIDE, CHECKING, ON_EDGE, SPLITTING, easier_than
+from feasarm.engine.trend_state import ASIDE, ON_EDGE, SPLITTING, easier_than
 from feasarm.evidence import leaning
 from feasarm.requirements.ordering import NOBODY
 
 _LEANS = 0.7  # A score is about a log of odds, and a smaller one leans neither way.
 _LONGEST_PROBE = 16  # results, after which an arm leans by its sample mean alone
 _FEWEST_STUCK, _BACKUP = 100, 3.0  # The neighbours of a stuck arm get a third as much.
-_FEWEST_CHECKED, _CHECKING_SHARE = 3, 0.25  # results of an arm, and the most of the budget
 
 # These are the columns of the scratch array, and the sides that an arm can be on.
 _SIDE, _COVER, _BELOW, _ABOVE = range(4)
@@ -33,7 +32,7 @@ def survey(state: State, sets_roles: int) -> float:
     if sets_roles:
         if state.trends.upkeep[0].sets_aside:
             _find_edge(state)
-        _check_directions(state)
+        directions.check(state)
     return 0.0
 
 
@@ -115,7 +114,9 @@ def _side(state: State, arm: int) -> int:
     """One that has had its turn, or can have none, is not left unknown."""
     view, side = state.arms[arm], _FEASIBLE
     leans = (
-        0.0 if view.pulls - view.pending >= _LONGEST_PROBE or not _has_room(state, arm) else _LEANS
+        0.0
+        if view.pulls - view.pending >= _LONGEST_PROBE or not spending.has_room(state, arm)
+        else _LEANS
     )
     for face in range(len(state.trends.faces)):
         score = state.trends.claims[face, arm].score
@@ -134,15 +135,9 @@ def _is_directed(state: State, face: int) -> bool:
     return is_directed
 
 
-@inline
-def _has_room(state: State, arm: int) -> bool:
-    view = state.arms[arm]
-    return view.pulls - view.pending < view.items and not spending.is_held_back(state, arm)
-
-
 @compilable
 def _can_settle(state: State, arm: int) -> bool:
-    return state.arms[arm].open and _has_room(state, arm) and not _is_stuck(state, arm)
+    return state.arms[arm].open and spending.has_room(state, arm) and not _is_stuck(state, arm)
 
 
 @inline
@@ -186,7 +181,7 @@ def _mark_uncovered(state: State, face: int, side: int) -> None:
             is_implying = not (passes and needs_own) and not view.settled
             cover = (
                 0
-                if not (is_implying and _has_room(state, arm))
+                if not (is_implying and spending.has_room(state, arm))
                 else 2
                 if _can_settle(state, arm)
                 else 1
@@ -222,34 +217,3 @@ def _mark_middles(state: State, face: int) -> None:
         if work[arm, _COVER] and abs(below - above) <= 1 + (view.pulls > 0) * (below + above) / 3:
             weight = (1 + below + above) * (2 if view.pulls else 1)
             view.role, view.weight = SPLITTING, max(weight, view.weight)
-
-
-@inline
-def _check_directions(state: State) -> None:
-    """Measure a line's two ends until they show the trend's direction, or plainly show none."""
-    trends, budget = state.trends, state.game[0].budget
-    for check in trends.checks:
-        for arm in (check.easy, check.middle, check.hard):
-            if state.arms[arm].role == CHECKING:
-                state.arms[arm].role = ON_EDGE
-    for check in trends.checks:
-        check.is_done |= not trends.holds[check.face, check.axis] or _has_shown(state, check)
-        check.is_done |= budget.costs.spent >= _CHECKING_SHARE * budget.limit
-        if not check.is_done:
-            state.arms[check.easy].role = state.arms[check.hard].role = CHECKING
-            if state.arms[check.middle].pulls < _FEWEST_CHECKED:
-                state.arms[check.middle].role = CHECKING
-
-
-@inline
-def _has_shown(state: State, check: Record) -> bool:
-    """The harder end must lead by less as results grow, so that a flat trend ends this too."""
-    limits, count, variance = state.trends.faces[check.face], math.inf, 1e-300
-    for arm in (check.easy, check.hard):
-        view, own = state.arms[arm], state.faces[arm, check.face]
-        if not _has_room(state, arm) or view.pulls - view.pending > 4 * own.count + 4:
-            return True
-        least, most = leaning.mean_range(own, limits.high, limits.low, 1.0)
-        count, variance = min(count, own.count), variance + square((most - least) / 2)
-    gap = state.faces[check.hard, check.face].excess - state.faces[check.easy, check.face].excess
-    return count >= _FEWEST_CHECKED and gap / sqrt(variance) >= 3 - sqrt(count) / 3

@@ -9,7 +9,7 @@ import math
 
 from feasarm.compiled import compilable, inline
 from feasarm.compiled.arithmetic import log, sqrt
-from feasarm.engine import judging, spending
+from feasarm.engine import directions, judging, spending
 from feasarm.engine.state import State
 from feasarm.engine.trend_state import Trends, easier_than
 from feasarm.evidence import leaning, polyhedral
@@ -80,6 +80,8 @@ def _verdict(state: State, arm: int) -> int:
         passed = min(passed, min(proof, 1) if account.rough else proof)
     if account.unlike or account.doubt >= OVERTURNED or spending.is_failing(state, arm):
         passed = UNPROVEN
+    if directions.look_reversed(state, arm):
+        passed = broken = UNPROVEN
     is_firm = candidate.proved != 0 and not account.doubt
     candidate.implied = 0 if is_firm or candidate.proved * passed < 0 else -broken or passed
     if candidate.implied < 0 or (candidate.implied and not state.game[0].progress.find):

@@ -75,3 +75,10 @@ def is_held_back(state: State, arm: int) -> bool:
     if failing and own.spent + view.pending * view.cost >= budget.limit / len(state.arms):
         return True
     return view.items == math.inf and own.free >= (MOST_FREE_FAILURES if failing else MOST_FREE)
+
+
+@inline
+def has_room(state: State, arm: int) -> bool:
+    """Whether it can have another trial."""
+    view = state.arms[arm]
+    return view.pulls - view.pending < view.items and not is_held_back(state, arm)
