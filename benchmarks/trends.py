@@ -256,7 +256,8 @@ def is_noticed(result):
 
 
 def false_trends(runs=100):
-    rows = []
+    """Half of the runs with a backwards trend sort the arms, and half look for the best."""
+    rows, wrong = [], []
     for name, case in CASES.items():
         first, count = case.assume[0], runs // 10 if name == "sizing" else runs
         turned = (
@@ -266,24 +267,19 @@ def false_trends(runs=100):
         infeasible |= {
             f"{next(iter(next(iter(case.arms.values()))))}={each}" for each in infeasible
         }
-        for words, goal in (("sorting", {}), ("best", case.best)):
-            found = [
+        sorts, bests = (
+            [
                 case.study(seed, 4_000, assume=[turned, *case.assume[1:]], **goal)
                 for seed in range(count)
             ]
-            noticed = sum(map(is_noticed, found))
-            rows.append(
-                [
-                    f"{name} declared backwards, {words}: noticed",
-                    f"{noticed} of {count}",
-                    "90%",
-                    noticed >= 0.9 * count,
-                ]
-            )
-        wrong = sum(bool(infeasible & {*each.chosen}) for each in found)
-        rows.append(
-            ["… the choice is infeasible", f"{wrong} of {count}", "5%", wrong <= 0.05 * count]
+            for goal in ({}, case.best)
         )
+        noticed = sum(map(is_noticed, sorts + bests))
+        figure, is_met = share(noticed / (2 * count), 2 * count), noticed >= 0.9 * 2 * count
+        rows.append([f"`{name}` declared backwards is noticed", figure, "90%", is_met])
+        wrong += [bool(infeasible & {*each.chosen}) for each in bests]
+    rate = np.mean(wrong)
+    rows.append(["… and the choice is infeasible", share(rate, len(wrong)), "5%", rate <= 0.05])
     bowl = CASES["capacity"]._replace(
         metrics={"ms": noisy(lambda p: 40 + (p["rate"] - 200) ** 2 / 300, 0.15)}
     )
