@@ -86,7 +86,7 @@ def compare(name, loss, problems, changes):
             print(name, words, mean(100 * (losses - usual), 1), flush=True)
 
 
-def hopes(rule):
+def changed_constants(rule):
     for key, values in GRID.items():
         for value in set(values) - {getattr(rule._constants, key)}:
             changed = rule._constants._replace(**{key: value})
@@ -96,8 +96,8 @@ def hopes(rule):
 if __name__ == "__main__":
     warnings.simplefilter("ignore", fa.FeasarmWarning)
     drawn = [each for each in map(random_problems.draw, SEEDS) if len(each.arms) <= 300]
-    compare("find", finding, drawn, hopes(AutoEnough))
-    compare("settle", settling, drawn, hopes(Settle))
+    compare("find", finding, drawn, changed_constants(AutoEnough))
+    compare("settle", settling, drawn, changed_constants(Settle))
     leans = [
         (f"lean={lean}", patch.object(betting, "_PAIRS_LEAN", lean)) for lean in (1, 3, 9, 100)
     ]

@@ -26,6 +26,13 @@ def test_independent_values_seldom_raise_the_alarm(size, rate):
     assert np.mean(found > 1) <= at_most(0.01, 500)
 
 
+def test_a_weak_likeness_that_lasts_long_gets_long_blocks():
+    """Neighbours are correlated by only 0.2, but 64 in a row share that part."""
+    rng = np.random.default_rng(1)
+    values = rng.normal(0, 0.5, 100).repeat(64) + rng.normal(size=6400)
+    assert block_sizes(np.zeros(6400, int), values, 1, 1)[0] >= 32
+
+
 @pytest.mark.parametrize("judge", [fa.check, fa.replay])
 def test_blocks_widen_the_interval_and_make_a_verdict_approximate(judge):
     asked = {"arm": "arm", "require": "x <= 1.1", "ranges": {"x": (0, 2)}, "scope": "population"}

@@ -33,6 +33,8 @@ def block_sizes(arms: Integers, values: Floats, count: int, series: int) -> Inte
     for arm in np.flatnonzero(alarms.any(axis=0)).tolist():
         own = scores[starts[arm] : starts[arm] + sizes[arm]]
         blocks[arm] = _enough(own, least=_SCALES[alarms[:, arm].argmax()])
+        while _still_alike(own, blocks[arm], threshold):
+            blocks[arm] *= 2
     return blocks
 
 
@@ -71,6 +73,16 @@ def _surprises(arms: Integers, scores: Floats, sizes: Integers) -> Floats:
             excess = np.maximum(sums / squares - 1, 0) * spread
             nats.append(sizes / (2 * (scale - 1) * spread**2) * (excess - np.log1p(excess)))
     return np.where((sizes >= _FEWEST) & (squares > 0), nats, 0.0)
+
+
+def _still_alike(scores: Floats, block: int, threshold: float) -> bool:
+    """Whether the blocks raise the alarm too, as they do when a weak likeness lasts long."""
+    count = len(scores) // block
+    if count < _FEWEST:
+        return False
+    means = scores[: count * block].reshape(count, block).mean(axis=1)
+    surprises = _surprises(np.zeros(count, np.int64), means - means.mean(), np.array([count]))
+    return bool(surprises.max() > threshold)
 
 
 def _enough(scores: Floats, least: int) -> int:

@@ -41,7 +41,7 @@ class Lease:
     def ask_alike(self, most: int) -> list[Trial]:
         """The next trial, and more of its arm. No call takes more than an arm's equal share.
 
-        With no items, a call adds at most a quarter to its arm's results, as a power of two. It
+        With no items, a call adds at most an eighth to its arm's results, as a power of two. It
         takes many calls to see whether the results of one are alike.
         """
         if not (first := self.ask(1)):
@@ -49,7 +49,7 @@ class Lease:
         with self._store.reading():
             arm = self._store.ledger.arms[first[0].id]
             if self._starts_small:
-                most = min(most, 1 << max((self._store.ledger.counts[arm] - 1).bit_length() - 3, 0))
+                most = min(most, 1 << max((self._store.ledger.counts[arm] - 1).bit_length() - 4, 0))
             more = int(min(most, self._store.driver.follow().fair_count(arm))) - 1
         return first + (
             trials.ask(self._store, more, self._owner, first[0].arm) if more > 0 else []
