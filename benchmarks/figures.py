@@ -15,8 +15,13 @@ def table(header, rows):
 
 def targets(*rows):
     """A row is what was measured, its figure, the target, and whether that is met."""
-    shown = [[*row[:3], "yes" if row[3] else "**no**"] for row in rows]
-    return table(["", "Measured", "Target", "Met"], shown)
+    shown = [[*row[:2], row[2] if row[3] else f"**{row[2]}, missed**"] for row in rows]
+    return table(["", "Measured", "Target"], shown)
+
+
+def under(heading, rows):
+    """The first of these rows of `targets` says what they all measure."""
+    return [[f"{'…' if at else heading} {row[0]}", *row[1:]] for at, row in enumerate(rows)]
 
 
 def mean(values, digits=0):

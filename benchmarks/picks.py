@@ -7,7 +7,7 @@ import warnings
 
 import numpy as np
 import pandas as pd
-from figures import mean, table, targets
+from figures import mean, table, targets, under
 from goals import COLUMNS, THREE, read
 from scipy.special import expit
 
@@ -128,12 +128,7 @@ def on_random_tables(seeds=range(100, 132), runs=100):
         errors = np.sqrt((own.var(axis=1) + equal.var(axis=1)) / runs)
         worse = (own.mean(axis=1) - equal.mean(axis=1) > 2.5 * errors).sum()
         figure = f"{own.mean() / equal.mean():.2f} times; worse on {worse} of {len(own)}"
-        yield [
-            f"Loss beside equal shares on random tables, with {words}",
-            figure,
-            "on none",
-            not worse,
-        ]
+        yield [f"with {words}", figure, "on none", not worse]
 
 
 def forecast(rows, budget, seed, **question):
@@ -205,7 +200,7 @@ def measure(folder):
         "`find=3`": {"require": THREE, "find": 3},
         "a baseline": {"require": "resolved >= baseline(resolved) - 0.055", "baseline": "gpt-5"},
     }
-    rows = list(on_random_tables())
+    holding, needing = [], []
     with warnings.catch_warnings(action="ignore", category=fa.FeasarmWarning):
         scores = scores_of(folder, "swebench", "resolved")
         for words, tables, runs in [
@@ -215,10 +210,8 @@ def measure(folder):
             ("random tables", [random_table(seed)[::2] for seed in range(100, 132)], 8),
         ]:
             held, lengths = shortlists(tables, runs)
-            figure = f"{mean(held)}; {np.mean(lengths):.1f} arms long"
-            rows.append(
-                [f"The best is on the shortlist, in %: {words}", figure, 95, held.mean() >= 95]
-            )
+            figure = f"{mean(held)}; {np.mean(lengths):.1f} long"
+            holding.append([words, figure, 95, held.mean() >= 95])
         cases = {
             f"`swebench`, {words}": [
                 (swebench, budget, question, range(25)) for budget in (300, 800)
@@ -232,14 +225,12 @@ def measure(folder):
         for words, each in cases.items():
             within, near, _ = forecasts(each)
             is_met = within.mean() >= 80 and near.mean() >= 60
-            rows.append(
-                [
-                    f"`needed` holds, and is within a factor of 2, in %: {words}",
-                    f"{mean(within)} and {mean(near)}",
-                    "80 and 60",
-                    is_met,
-                ]
-            )
+            needing.append([words, f"{mean(within)} and {mean(near)}", "80 and 60", is_met])
+    rows = [
+        *under("Loss beside equal shares on random tables,", on_random_tables()),
+        *under("The best is on the shortlist, in %:", holding),
+        *under("`needed` holds, and is within a factor of 2, in %:", needing),
+    ]
     return f"{on_real_tables(folder)}\n\n{targets(*rows)}"
 
 
