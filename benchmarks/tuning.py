@@ -24,7 +24,7 @@ WITHOUT = {
     "Discounting the tolerance": {"slack": 1},
     "Pooling near the bound": {"nearness": 0},
     "A learnt weight for the pool": {"least_weight": 10, "most_weight": 1e-9},
-    "The gap as variance": {"doubt": 0},
+    "The gap as variance": {"gap_weight": 0},
 }
 
 

@@ -6,15 +6,20 @@ import numpy as np
 import paired
 import run
 import studies
+import tuning
 import validity
 
 import feasarm as fa
-from feasarm.strategies.auto import Auto
+from feasarm.strategies.auto import Auto, Constants
 
 
 def test_every_table_has_one_place_in_the_docs():
     pages = "".join(path.read_text(encoding="utf-8") for path in run.PAGES)
     assert sorted(re.findall(r"<!-- measured: (\S+) -->", pages)) == sorted(run.BENCHMARKS)
+
+
+def test_the_ablation_changes_constants_that_exist():
+    assert {key for each in tuning.WITHOUT.values() for key in each} <= set(Constants._fields)
 
 
 def test_a_stored_study_holds_every_result(tmp_path):

@@ -6,7 +6,7 @@ from feasarm.compiled import Record, compilable, inline
 from feasarm.compiled.arithmetic import sqrt, square
 from feasarm.engine import spending
 from feasarm.engine.state import State
-from feasarm.engine.trend_state import CHECKING, ON_EDGE
+from feasarm.engine.trend_state import CHECKING, ON_EDGE, Trends
 from feasarm.evidence import leaning
 
 _FEWEST_CHECKED, _CHECKING_SHARE = 3, 0.25  # results of an arm, and the most of the budget
@@ -30,15 +30,25 @@ def check(state: State) -> None:
 
 
 @inline
-def look_reversed(state: State, arm: int) -> bool:
-    """Whether this arm is one of two ends whose results so far run against the trend."""
+def take_in(state: State, arm: int) -> None:
+    """If this arm is the end of a line, note whether the two ends run against the trend."""
     for line in state.trends.checks:
-        if arm in (line.easy, line.hard) and state.trends.holds[line.face, line.axis]:
+        if arm in (line.easy, line.hard):
             easy, hard = state.faces[line.easy, line.face], state.faces[line.hard, line.face]
             is_measured = min(easy.count, hard.count) >= _FEWEST_CHECKED
-            if is_measured and hard.excess < easy.excess and not _has_shown(state, line):
-                return True
-    return False
+            line.is_reversed = (
+                is_measured and hard.excess < easy.excess and not _has_shown(state, line)
+            )
+
+
+@inline
+def is_reversed_end(trends: Trends, arm: int) -> bool:
+    found = False
+    for at in range(len(trends.checks)):
+        line = trends.checks[at]
+        is_end = (arm == line.easy) | (arm == line.hard)
+        found |= is_end & line.is_reversed & trends.holds[line.face, line.axis]
+    return found
 
 
 @compilable

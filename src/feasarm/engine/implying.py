@@ -28,6 +28,7 @@ def imply(state: State, arm: int) -> float:
     trends, schedule = state.trends, state.game[0].schedule
     if arm >= 0:
         _take_in(state, arm)
+        directions.take_in(state, arm)
         return _verdict(state, arm)
     upkeep = trends.upkeep[0]
     is_time = schedule.clock >= upkeep.clock + len(state.arms) // _ARMS_A_STEP
@@ -80,7 +81,7 @@ def _verdict(state: State, arm: int) -> int:
         passed = min(passed, min(proof, 1) if account.rough else proof)
     if account.unlike or account.doubt >= OVERTURNED or spending.is_failing(state, arm):
         passed = UNPROVEN
-    if directions.look_reversed(state, arm):
+    if directions.is_reversed_end(state.trends, arm):
         passed = broken = UNPROVEN
     is_firm = candidate.proved != 0 and not account.doubt
     candidate.implied = 0 if is_firm or candidate.proved * passed < 0 else -broken or passed

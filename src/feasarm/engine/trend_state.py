@@ -28,7 +28,9 @@ _CLAIM = struct(  # about one arm on one face
     most="f8",
 )
 _FACE = struct(kind="i8", high="f8", low="f8")  # with the limits of its values, if they are known
-_CHECK = struct(face="i8", axis="i8", easy="i8", middle="i8", hard="i8", is_done="?")
+_CHECK = struct(
+    face="i8", axis="i8", easy="i8", middle="i8", hard="i8", is_done="?", is_reversed="?"
+)
 _UPKEEP = struct(
     is_stale="?",  # What follows from the arms' results must be worked out again now.
     is_due="?",  # That should be done soon.
