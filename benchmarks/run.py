@@ -6,6 +6,7 @@ FOLDER holds problems.json and data/: see README.md beside this. With no NAME, a
 """
 
 import argparse
+import os
 import re
 from pathlib import Path
 
@@ -66,6 +67,7 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("names", nargs="*", help=", ".join(BENCHMARKS))
     options = parser.parse_args()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
     for name, measure in [(each, BENCHMARKS[each]) for each in options.names or BENCHMARKS]:
         write(name, text := measure(options.folder))
         print(f"{name}\n\n{text}\n", flush=True)
