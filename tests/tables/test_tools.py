@@ -129,6 +129,37 @@ def test_k6_timeouts_are_still_seen_once_pandas_has_written_status_0_as_a_float(
         assert found(saved, require) == found(frame, require) == found(table, require)
 
 
+@pytest.mark.parametrize("case", [str.upper, str.lower])
+@pytest.mark.parametrize(
+    ("name", "require"),
+    [
+        ("k6-real.csv", "http_req_duration <= 50"),
+        ("optuna.csv", "value <= 1"),
+        ("mlflow.csv", "metrics.rmse <= 1"),
+        ("awkward/dotnet_measurements.csv", "Measurement_Value <= 1"),
+    ],
+)
+def test_a_header_in_another_case_gives_the_same_candidates(name, require, case, tmp_path):
+    header, rest = (TOOLS / name).read_text().split("\n", 1)
+    (saved := tmp_path / "saved.csv").write_text(f"{case(header)}\n{rest}")
+    clean, changed = found(TOOLS / name, require), found(saved, require)
+    assert len(clean) > 1
+    assert {arm.lower(): x for arm, x in changed.items()} == {
+        arm.lower(): x for arm, x in clean.items()
+    }
+
+
+def test_go_is_read_with_any_line_ends(tmp_path):
+    (path,) = TOOLS.glob("go*")
+    (saved := tmp_path / "saved.txt").write_bytes(path.read_bytes().replace(b"\n", b"\r"))
+    assert found(saved, '"ns/op" <= 1') == found(path, '"ns/op" <= 1')
+
+
+def test_an_exit_code_written_as_text_is_still_a_number():
+    results = [{"command": "a", "times": ["1.0", "1.1", "1.2"], "exit_codes": ["0", "1", "0"]}]
+    assert found([{"results": results}], "times <= 2") == {"a": (2, 1)}
+
+
 def test_the_listing_of_an_empty_file_says_that_it_is_empty(cli):
     Path("empty.json").touch()
     assert "empty.json is empty" in cli("check", "empty.json", status=2).stderr

@@ -31,9 +31,16 @@ def by_its_header(grid: Grid, wanted: Wanted) -> Grid:
     """The grid itself, unless it has the columns of some tool."""
     if grid.tool or wanted.options.wide or not (tool := tool_of(grid.header)):
         return grid
-    spelt = {fold(name): name for name in tool.columns}
-    names = [spelt.get(fold(name), name) for name in grid.header]
+    names = [_as_spelt_by(tool, name) for name in grid.header]
     return read_as(tool, _records(grid, names), grid, wanted)
+
+
+def _as_spelt_by(tool: Tool, name: str) -> str:
+    for own in (*tool.columns, *tool.others):
+        end = len(own) if own.endswith(("_", ".")) else len(name)
+        if end <= len(name) and fold(name[:end]) == fold(own):
+            return own + name[end:]
+    return name
 
 
 def _records(grid: Grid, names: list[str]) -> Iterator[Record]:

@@ -104,7 +104,12 @@ TOOLS = [
         _read_json,
         document=lambda first: has(dig(first, "Benchmarks", 0), "Method", "Statistics"),
     ),
-    Tool("BenchmarkDotNet", _read_csv, _COLUMNS),
+    Tool(
+        "BenchmarkDotNet",
+        _read_csv,
+        _COLUMNS,
+        ("Params", "Measurement_LaunchIndex", "Job_Id", "Job_"),
+    ),
     Summary(("Statistics.Mean",), f"BenchmarkDotNet has them as '{_VALUES}'"),
     Summary(
         ("Method", "Mean"), f"BenchmarkDotNet has them as '{_VALUES}', with --exporters fulljson"

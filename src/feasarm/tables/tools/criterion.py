@@ -23,4 +23,4 @@ def _read(records: Iterable[Record], file: File) -> Iterator[Run]:
         )
 
 
-TOOLS = [Tool("Criterion.rs", _read, (*_NAMES, _VALUE, "iteration_count"))]
+TOOLS = [Tool("Criterion.rs", _read, (*_NAMES, _VALUE, "iteration_count"), ("unit",))]

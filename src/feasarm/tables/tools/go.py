@@ -11,7 +11,7 @@ from feasarm.tables.tools.tool import (
     Tool,
 )
 
-_RESULT = re.compile(r"^Benchmark(\S*)\s+\d+((?:[ \t]+[-+.,0-9eE]+ \S+)+)\s*$", re.MULTILINE)
+_RESULT = re.compile(r"\s*Benchmark(\S*)\s+\d+((?:[ \t]+[-+.,0-9eE]+ \S+)+)\s*$")
 _ENDED = re.compile(r"--- (FAIL|SKIP): Benchmark(\S*)")
 _SETTING = re.compile(r"(pkg|goos|goarch|cpu): (.*)")
 
@@ -21,7 +21,7 @@ def _read(text: str, file: File) -> Iterator[Run]:
     for at, line in enumerate(text.splitlines(), 1):
         if found := _SETTING.fullmatch(line.strip()):
             settings = settings | {found[1]: found[2]}
-        elif found := _RESULT.match(line.strip()):
+        elif found := _RESULT.match(line):
             words = found[2].split()
             values = dict(zip(words[1::2], map(file.number, words[::2]), strict=True))
             fields = {LINE: at, "name": found[1], **settings, **values}
@@ -38,4 +38,6 @@ def _read(text: str, file: File) -> Iterator[Run]:
             )
 
 
-TOOLS = [Tool("go test -bench", _read, text=_RESULT.search)]
+TOOLS = [
+    Tool("go test -bench", _read, text=lambda text: any(map(_RESULT.match, text.splitlines())))
+]

@@ -10,7 +10,7 @@ def _read(documents: list[Any], file: File) -> Iterator[Run]:
     for result in (each for document in documents for each in document["results"]):
         failed = None  # With -i it also times runs that crash, unless their codes are asked for.
         if "exit_codes" in result and "exit_codes" not in file.wanted and "failed" not in result:
-            failed = [code != 0 for code in result["exit_codes"]]
+            failed = [file.number(code) != 0 for code in result["exit_codes"]]
         metrics = {"times": "s", "memory_usage_byte": "B"}
         yield Run(
             result,

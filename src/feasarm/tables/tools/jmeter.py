@@ -24,6 +24,11 @@ def _read(records: Iterable[Record], file: File) -> Iterator[Run]:
 
 
 TOOLS = [
-    Tool("JMeter", _read, ("timeStamp", "elapsed", "label", "responseCode", "success")),
+    Tool(
+        "JMeter",
+        _read,
+        ("timeStamp", "elapsed", "label", "responseCode", "success"),
+        ("responseMessage", *_METRICS),
+    ),
     Summary(("Label", "# Samples"), "JMeter writes them with -l results.csv"),
 ]

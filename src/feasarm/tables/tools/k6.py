@@ -82,7 +82,12 @@ def _points(documents: list[Any]) -> Iterator[Record]:
 
 _ADVICE = "k6 writes them with --out csv=results.csv"
 TOOLS = [
-    Tool("k6", _read, ("metric_name", "timestamp", "metric_value", "check", "expected_response")),
+    Tool(
+        "k6",
+        _read,
+        ("metric_name", "timestamp", "metric_value", "check", "expected_response"),
+        ("name", "status", "error_code", *_TAGS),
+    ),
     Tool(
         "k6",
         lambda documents, file: _read(_points(documents), file),

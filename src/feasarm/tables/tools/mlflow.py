@@ -27,4 +27,4 @@ def _read(records: Iterable[Record], file: File) -> Iterator[Run]:
         )
 
 
-TOOLS = [Tool("MLflow", _read, ("run_id", "experiment_id", "status"))]
+TOOLS = [Tool("MLflow", _read, ("run_id", "experiment_id", "status"), ("params.", "metrics."))]

@@ -27,4 +27,11 @@ def _read(records: Iterable[Record], file: File) -> Iterator[Run]:
         )
 
 
-TOOLS = [Tool("Optuna", _read, ("number", "state", "datetime_start"))]
+TOOLS = [
+    Tool(
+        "Optuna",
+        _read,
+        ("number", "state", "datetime_start"),
+        ("params_", "value", "values_", "duration"),
+    )
+]

@@ -37,6 +37,7 @@ TOOLS = [
         "scikit-learn",
         _read,
         ("params", "mean_fit_time"),
+        ("param_",),
         header=lambda names: any(map(_SPLIT.fullmatch, names)),
     )
 ]

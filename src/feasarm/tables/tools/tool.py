@@ -71,6 +71,8 @@ class Tool:
     Attributes:
         read: it is given the records of a table, the values of a JSON file, or the text.
         columns: a table is of this kind if its header has all of these.
+        others: the other columns that `read` looks for. One that ends in "_" or "." starts a name.
+            It finds all of these as they are spelt here, even if the file's are in another case.
         document: whether a JSON file whose first value is this one is of this kind.
         text: whether a text that starts so is.
         header: what else a table's header must satisfy.
@@ -79,6 +81,7 @@ class Tool:
     name: str
     read: Callable[[Any, File], Iterable[Run]]
     columns: tuple[str, ...] = ()
+    others: tuple[str, ...] = ()
     document: Callable[[Any], Any] | None = None
     text: Callable[[str], Any] | None = None
     header: Callable[[Collection[str]], Any] = bool
