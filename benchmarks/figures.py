@@ -13,10 +13,13 @@ def table(header, rows):
     return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
 
 
+def target(value, is_met):
+    return value if is_met else f"**{value}, missed**"
+
+
 def targets(*rows):
     """A row is what was measured, its figure, the target, and whether that is met."""
-    shown = [[*row[:2], row[2] if row[3] else f"**{row[2]}, missed**"] for row in rows]
-    return table(["", "Measured", "Target"], shown)
+    return table(["", "Measured", "Target"], [[*row[:2], target(*row[2:])] for row in rows])
 
 
 def under(heading, rows):

@@ -7,7 +7,7 @@ import warnings
 
 import numpy as np
 import pandas as pd
-from figures import mean, table, targets, under
+from figures import mean, table, target, targets, under
 from goals import COLUMNS, THREE, read
 from scipy.special import expit
 
@@ -98,10 +98,8 @@ def on_real_tables(folder):
                 picks(frame(x=scores), budget, rule) @ gaps for rule in ("auto", "uniform")
             )
             halved = [100 * halving(scores, budget, rng) for _ in range(RUNS)]
-            target = most if own.mean() <= most else f"**{most}, missed**"
-            rows.append(
-                [name, f"{budget:,}", mean(equal, 2), mean(halved, 2), mean(own, 2), target]
-            )
+            aim = target(most, own.mean() <= most)
+            rows.append([name, f"{budget:,}", mean(equal, 2), mean(halved, 2), mean(own, 2), aim])
     return table(["Table", "Budget", "Equal shares", "Halving", "`auto`", "Target"], rows)
 
 

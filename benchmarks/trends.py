@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from figures import share, table, targets
+from figures import share, table, target, targets
 from scipy.special import expit, ndtri
 
 import feasarm as fa
@@ -183,7 +183,7 @@ def savings():
             for assume in (None, case.assume):
                 found = spending(problem, runs, assume=assume, **goal)
                 row.append(f"{found.mean_spent:,.0f} ± {found.spent_error:,.0f}")
-            row.append(f"{most:,}" if found.mean_spent <= most else f"**{most:,}, missed**")
+            row.append(target(f"{most:,}", found.mean_spent <= most))
         single, batched = (
             np.mean([case.study(seed, batch=batch).spent for seed in range(runs // 8)])
             for batch in (1, 8)

@@ -172,7 +172,7 @@ def test_settle_settles_more_arms_than_equal_allocation():
     ("keywords", "message"),
     [
         ({"find": 0}, "at least 1"),
-        ({"find": 3}, "more than the 2 arms"),
+        ({"find": 3}, "more than the 2 candidates"),
         ({"find": "any"}, "find must be a number"),
         ({"find": "all", "minimize": "x"}, "takes no objective"),
         ({"minimize": "x", "maximize": "y"}, "not both"),

@@ -68,7 +68,7 @@ def test_the_outlook_holds_what_a_budget_settles_though_an_arm_has_no_data():
     study = fa.Study(means, "x <= 0", 360, confidence=0.95, strategy="uniform")
     for trial in [t for arm in range(11) for t in study.ask(30, arm=arm)]:
         study.tell(trial, {"x": rng.normal(means[int(trial.arm)])})
-    with pytest.warns(fa.FeasarmWarning, match="like some other candidate: 11"):
+    with pytest.warns(fa.FeasarmWarning, match="like other candidates: 11"):
         made = fa.plan(study)
     row = next(row for row in made.outlook if row.budget == 2000)
     result = fa.identify(lambda t: rng.normal(means[int(t.arm)]), means, "x <= 0", 2000)

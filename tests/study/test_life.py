@@ -93,7 +93,7 @@ def test_imported_results_are_free_shuffled_and_never_counted_twice(path):
     assert (result.spent, result.unsettled, result["even"].n) == (0, ["even"], 201)
     with pytest.raises(fa.InputError, match="imported already"):
         study.import_results(earlier)
-    with pytest.raises(fa.TableError, match="no arm 'lo'"):
+    with pytest.raises(fa.TableError, match="no candidate 'lo'"):
         study.import_results(records(lo=[1]))
     assert len(drive(study, lambda trial: trial.id % 2)) == 10
 

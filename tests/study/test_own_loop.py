@@ -80,7 +80,7 @@ def test_repeats_conflicts_pending_trials_and_the_budget(tmp_path):
 @pytest.mark.parametrize(
     ("items", "arguments", "message"),
     [
-        (["one"], {"arm": "aa", "values": {"x": 1}, "item": "one"}, "no arm 'aa'"),
+        (["one"], {"arm": "aa", "values": {"x": 1}, "item": "one"}, "no candidate 'aa'"),
         (["one"], {"arm": "a", "values": {"x": 1}, "item": "onne"}, "no item 'onne'.*'one'"),
         (["one"], {"arm": "a", "values": {"x": 1}}, "which one"),
         (None, {"arm": "a", "values": {"x": 1}, "item": 3}, "has no items"),

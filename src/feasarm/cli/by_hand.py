@@ -28,7 +28,7 @@ def init(spec: Path, study: Path | None, **question: Any) -> None:
         raise fa.InputError("Name the study's file, as in --study study.db.")
     existed = path.exists()
     fa.Study(**read.keywords, storage=path).close()
-    arms = plural(len(read.keywords["arms"]), "arm")
+    arms = plural(len(read.keywords["arms"]), "candidate")
     say(f"{path} {'already holds this' if existed else 'holds a new'} study of {arms}.")
     say(f"Next: feasarm ask {path} -n 10 -o batch.csv")
 

@@ -73,7 +73,7 @@ def add_arms(study: Path, names: tuple[str, ...], spec: Path | None) -> None:
             if not (arms := {name: listed[name] for name in listed if name not in known}):
                 raise fa.InputError(f"The study already has every candidate of {spec}.")
         opened.add_arms(arms)
-    say(f"Added {plural(len(arms), 'arm')}.")
+    say(f"Added {plural(len(arms), 'candidate')}.")
 
 
 @click.command()

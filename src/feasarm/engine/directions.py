@@ -31,7 +31,10 @@ def check(state: State) -> None:
 
 @inline
 def take_in(state: State, arm: int) -> None:
-    """If this arm is the end of a line, note whether the two ends run against the trend."""
+    """If this arm is the end of a line, note whether the two ends run against the trend.
+
+    That is stored, since working it out for each arm at each step is slow on a large grid.
+    """
     for line in state.trends.checks:
         if arm in (line.easy, line.hard):
             easy, hard = state.faces[line.easy, line.face], state.faces[line.hard, line.face]

@@ -113,11 +113,8 @@ def _find_edge(state: State) -> None:
 def _side(state: State, arm: int) -> int:
     """One that has had its turn, or can have none, is not left unknown."""
     view, side = state.arms[arm], _FEASIBLE
-    leans = (
-        0.0
-        if view.pulls - view.pending >= _LONGEST_PROBE or not spending.has_room(state, arm)
-        else _LEANS
-    )
+    had_turn = view.pulls - view.pending >= _LONGEST_PROBE or not spending.has_room(state, arm)
+    leans = 0.0 if had_turn else _LEANS
     for face in range(len(state.trends.faces)):
         score = state.trends.claims[face, arm].score
         if score < -leans:

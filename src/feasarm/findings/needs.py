@@ -96,10 +96,23 @@ class Needs:
         )
 
     @cached_property
+    def _sides(self) -> list[tuple[Any, Floats]]:
+        """The faces' tests for passing and then those for failing, each with the arms' levels."""
+        tests = self.snapshot.tests[: 2 * self.snapshot.faces.shape[1]]
+        shares = self.snapshot.design.accounts()["share"][:, None]
+        return [(tests[side::2], shares * tests[side::2]["portion"]) for side in (0, 1)]
+
+    def _for_verdict(self, to_pass: Floats, to_fail: Floats) -> Floats:
+        """`to_fail` is by face. An arm that breaks some faces fails by the cheapest of them."""
+        is_broken = self.possible.excesses > 0
+        cheapest = np.where(is_broken, to_fail, np.inf).min(axis=2, initial=np.inf)
+        return np.where(is_broken.any(axis=2), cheapest, to_pass)
+
+    @cached_property
     def _to_settle(self) -> Floats:
         """For each world and arm, the further trials that its verdict takes."""
         snapshot, possible, criteria = self.snapshot, self.possible, self.snapshot.design.criteria
-        faces, is_broken = snapshot.faces, possible.excesses > 0
+        faces = snapshot.faces
         streams = [face.nominal.stream for face in criteria.faces] or [0] * faces.shape[1]
         items, blocks = (
             each[:, streams] for each in (snapshot.design.populations, snapshot.design.block_sizes)
@@ -108,9 +121,7 @@ class Needs:
             (np.abs(possible.excesses) + faces["tolerance"]) / np.sqrt(possible.luck)[..., None],
             [],
         )
-        for side in (0, 1):
-            tests = snapshot.tests[side : 2 * faces.shape[1] : 2]
-            levels = snapshot.design.accounts()["share"][:, None] * tests["portion"]
+        for tests, levels in self._sides:
             variances = possible.variances * (len(criteria.metrics) if criteria.curved else 1)
             counts = blocks * usual_counts(
                 room, variances, tests["high"], tests["support"], levels, items
@@ -121,23 +132,21 @@ class Needs:
         to_pass = np.zeros(possible.feasible.shape)
         for each in np.unique(slices):  # The trials of different slices add up.
             to_pass += passing[..., slices == each].max(axis=2)
-        to_fail = np.where(is_broken, sides[1], np.inf).min(axis=2, initial=np.inf)
         is_open = (snapshot.grades == 0) & ~snapshot.is_aside & (snapshot.statuses != BASELINE)
-        return np.where(is_broken.any(axis=2), to_fail, to_pass) * is_open
+        return self._for_verdict(to_pass, sides[1]) * is_open
 
     @cached_property
     def _to_watch(self) -> Floats:
         """For each world and arm, the trials of any arms that the guard against tails awaits."""
-        snapshot, is_broken = self.snapshot, self.possible.excesses > 0
-        if snapshot.design.criteria.curved:
+        if self.snapshot.design.criteria.curved:
             return np.zeros(self.possible.feasible.shape)
-        tests = snapshot.tests[: 2 * snapshot.faces.shape[1]]
-        levels = snapshot.design.accounts()["share"][:, None] * tests["portion"]
-        enough = np.maximum(np.vectorize(enough_to_meet, "d")(levels), tests["fewest_watched"])
-        short = (enough - tests["watched"]).clip(0) * (tests["support"] != EXACT)
-        to_fail = np.where(is_broken, short[:, 1::2], np.inf).min(axis=2, initial=np.inf)
-        to_pass = short[:, ::2].max(axis=1, initial=0)
-        return np.where(is_broken.any(axis=2), to_fail, to_pass) * (self._to_settle > 0)
+        enough = np.vectorize(enough_to_meet, "d")
+        to_pass, to_fail = (
+            (np.maximum(enough(levels), tests["fewest_watched"]) - tests["watched"]).clip(0)
+            * (tests["support"] != EXACT)
+            for tests, levels in self._sides
+        )
+        return self._for_verdict(to_pass.max(axis=1, initial=0), to_fail) * (self._to_settle > 0)
 
     def _wanted(self, tolerance: float) -> Any:
         """For each world and arm, how much of its verdict's cost the goal must pay."""

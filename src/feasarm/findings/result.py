@@ -100,7 +100,7 @@ class Result:
     def __getitem__(self, name: str) -> Verdict:
         if str(name) not in self._by_name:
             hint = suggest(str(name), list(self._by_name)[:5000])
-            raise UnknownArmError(f"There is no arm {quote(name)}. {hint}")
+            raise UnknownArmError(f"There is no candidate {quote(name)}. {hint}")
         return self._by_name[str(name)]
 
     def __contains__(self, name: object) -> bool:

@@ -55,7 +55,7 @@ def goal_for(
     """`arms` maps name to parameters. Trends have put the values of the `axes` in an order."""
     candidates = len(arms) - (baseline is not None)
     if count is not None and count > candidates:
-        raise InputError(f"find={count} asks for more than the {plural(candidates, 'arm')}.")
+        raise InputError(f"find={count} asks for more than the {plural(candidates, 'candidate')}.")
     if objective is None:
         return EveryArm() if count is None else Enough(count)
     if objective.is_measured:

@@ -46,8 +46,8 @@ def _on_missing(findings: Findings) -> Iterator[str]:
         return
     calls = plural(failed + sum(arm.n for arm in arms), "call")
     yield f"{failed:,} of {calls} to {names} failed, which could change this answer."
-    if findings.errors:
-        yield f"The commonest error: {shorten(printable(findings.errors[0][0]), 150)}"
+    if reasons := [error for error, _ in findings.errors if error != "failed"]:  # the default
+        yield f"The commonest error: {shorten(printable(reasons[0]), 150)}"
     allow = " If some failures are acceptable, also require 'failed <= 5%' or your own limit."
     yield "Fix the cause and measure afresh." + allow * ("failed" not in findings.metrics)
 

@@ -1,7 +1,6 @@
 """Worlds for a question with slices or a baseline. In these, all arms meet the same items."""
 
 import dataclasses
-import warnings
 from functools import cached_property
 from typing import Any
 
@@ -9,16 +8,15 @@ import numpy as np
 
 from feasarm.checks import Floats, Integers
 from feasarm.engine.orders import Orders
-from feasarm.errors import FeasarmWarning, InputError
 from feasarm.findings.history import History
 from feasarm.goals.question import Question
+from feasarm.planning.pilots import unknown_arms
 from feasarm.requirements.criteria import Criteria
 from feasarm.requirements.forms import dense
 from feasarm.requirements.ordering import ordering_of
 from feasarm.simulation.populations import Resampled
 from feasarm.simulation.problem import Problem
 from feasarm.tables.measurements import binary_columns
-from feasarm.text import listing
 
 _FEWEST_ITEMS, _RESULTS_IN_ALL = 2_000, 24_000  # of a world whose items stand for a population
 
@@ -52,17 +50,7 @@ class ItemPilot:
         )
         values[rows.arms, rows.items] = np.column_stack([rows.columns[name] for name in columns])
         values[np.isnan(values).any(axis=2)] = np.nan
-        counts = (~np.isnan(values[..., 0])).sum(axis=1)
-        if counts.max() < 2:
-            raise InputError(
-                "A plan needs two whole results of some candidate. Measure a pilot first."
-            )
-        if unknown := [name for name, count in zip(params, counts, strict=True) if count < 2]:
-            names = listing(unknown)
-            note = (
-                f"These have under two whole results, and are taken to be like the others: {names}."
-            )
-            warnings.warn(note, FeasarmWarning, stacklevel=3)
+        unknown_arms(list(params), (~np.isnan(values[..., 0])).sum(axis=1), criteria)
         inside = [np.isin(np.arange(values.shape[1]), each) for each in criteria.members.values()]
         cells = np.unique(
             np.array([np.ones(values.shape[1], bool), *inside]), axis=1, return_inverse=True

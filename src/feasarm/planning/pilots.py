@@ -2,6 +2,7 @@
 
 import dataclasses
 import warnings
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -16,6 +17,18 @@ from feasarm.text import listing
 _FEW_ROWS, _FEW_LOST = 10, 0.02
 
 
+def unknown_arms(names: Sequence[str], counts: Integers, criteria: Criteria) -> Integers:
+    """Those with too few whole results to plan from, of which the user is warned."""
+    if counts.max() < 2:
+        raise InputError("A plan needs two whole results of some candidate. Measure a pilot first.")
+    if len(unknown := np.flatnonzero(counts < 2)):
+        like = "the nearest candidate" if criteria.trends else "other candidates"
+        listed = listing(names[at] for at in unknown)
+        note = f"These have under two whole results, and are taken to be like {like}: {listed}."
+        warnings.warn(note, FeasarmWarning, stacklevel=4)
+    return unknown
+
+
 def pilot_of(
     read: Measurements, criteria: Criteria, cost: str | None, goal: Goal | None = None
 ) -> tuple[Problem, Integers]:
@@ -25,16 +38,10 @@ def pilot_of(
         ~read.failed | ("failed" in criteria.metrics)
     )
     counts = np.bincount(read.arm_index[whole], minlength=len(read.arms))
-    if counts.max() < 2:
-        raise InputError("A plan needs two whole results of some candidate. Measure a pilot first.")
-    unknown, lent = np.flatnonzero(counts < 2), whole & (read.arm_index == counts.argmax())
+    unknown = unknown_arms(read.arms, counts, criteria)
+    lent = whole & (read.arm_index == counts.argmax())
     notes = []
     if len(unknown):
-        like = "the nearest candidate" if criteria.trends else "some other candidate"
-        names = listing(read.arms[at] for at in unknown)
-        notes.append(
-            f"These have under two whole results, and are taken to be like {like}: {names}."
-        )
         rows = np.tile(np.where(needed, read.values[lent], np.nan), (len(unknown), 1))
         read = dataclasses.replace(
             read,

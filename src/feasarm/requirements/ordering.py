@@ -49,11 +49,11 @@ def ordering_of(criteria: Criteria, arms: Mapping[str, Any]) -> Ordering | None:
     names = list(dict.fromkeys(name for own in params for name in own))
     if not names:
         raise InputError(
-            "A trend needs arms with parameters. Make them with grid(rate=[100, 200]), or give a "
-            "mapping such as {'small': {'size': 1}}."
+            "A trend needs candidates with parameters. Make them with grid(rate=[100, 200]), or "
+            "give a mapping such as {'small': {'size': 1}}."
         )
     for trend in criteria.trends:
-        refuse_unknown(trend, trend.param, "no arm has as a parameter", names)
+        refuse_unknown(trend, trend.param, "no candidate has as a parameter", names)
     axes = tuple(dict.fromkeys(trend.param for trend in criteria.trends))
     columns = {name: ranks_of([own.get(name) for own in params]) for name in names}
     ranks = np.column_stack([columns.pop(axis) for axis in axes])

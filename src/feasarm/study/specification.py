@@ -56,7 +56,7 @@ class Specification:
     def arm_index(self, name: object) -> int:
         if (index := self.arm_indexes.get(str(name))) is None:
             hint = suggest(str(name), self.names[:5000])
-            raise InputError(f"The study has no arm {quote(name)}. {hint}")
+            raise InputError(f"The study has no candidate {quote(name)}. {hint}")
         return index
 
     @cached_property

@@ -155,7 +155,7 @@ def find(ledger: Ledger, given: Any) -> int:
 
 
 def describe(ledger: Ledger, trial: int) -> str:
-    return f"The result of trial {trial} (arm {ledger.spec.names[ledger.arms[trial]]!r:.100})"
+    return f"The result of trial {trial} (candidate {ledger.spec.names[ledger.arms[trial]]!r:.100})"
 
 
 def entry(ledger: Ledger, trial: int, outcome: Outcome) -> tuple[str, int, Outcome]:
