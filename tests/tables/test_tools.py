@@ -152,7 +152,7 @@ def test_a_header_in_another_case_gives_the_same_candidates(name, require, case,
 def test_go_is_read_with_any_line_ends(tmp_path):
     (path,) = TOOLS.glob("go*")
     (saved := tmp_path / "saved.txt").write_bytes(path.read_bytes().replace(b"\n", b"\r"))
-    assert found(saved, '"ns/op" <= 1') == found(path, '"ns/op" <= 1')
+    assert found(saved, "`ns/op` <= 1") == found(path, "`ns/op` <= 1")
 
 
 def test_an_exit_code_written_as_text_is_still_a_number():
