@@ -22,7 +22,7 @@ def leaderboard(seed, arms=20, items=300):
 
 
 def replay(table, **keywords):
-    return fa.replay(table, arm="arm", item="item", require=[], **{"maximize": "ok"} | keywords)
+    return fa.replay(table, arm="arm", item="item", **{"maximize": "ok"} | keywords)
 
 
 def test_the_pick_beats_equal_shares_and_the_shortlist_holds_the_best():
@@ -38,6 +38,13 @@ def test_the_pick_beats_equal_shares_and_the_shortlist_holds_the_best():
     assert missed / 40 <= at_most(0.05, 40)
     later = [len(replay(leaderboard(seed)[0], budget=2000).shortlist) for seed in range(10)]
     assert np.mean(later) < np.mean(lengths) / 2
+
+
+def test_an_objective_needs_no_requirement():
+    result = fa.identify(lambda trial: trial.arm == "b", ["a", "b"], maximize="ok", budget=200)
+    assert (result.chosen, result.shortlist, result.needed) == (["b"], ["b"], None)
+    with pytest.raises(fa.RequirementError, match="Nothing is asked"):
+        fa.Study(["a", "b"], budget=200)
 
 
 def test_needed_is_about_the_whole_question():

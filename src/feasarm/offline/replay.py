@@ -34,7 +34,7 @@ def replay(
     table: Any,
     *,
     arm: str | Sequence[str] | None = None,
-    require: Require,
+    require: Require = (),
     item: str | Sequence[str] | None = None,
     budget: float | None = None,
     cost: str | None = None,

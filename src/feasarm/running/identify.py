@@ -33,7 +33,7 @@ from feasarm.text import listing, plural, quote
 def identify(
     measure: Measure,
     arms: Arms,
-    require: Require,
+    require: Require = (),
     budget: float | None = None,
     *,
     cost: str | None = None,

@@ -50,7 +50,7 @@ class Study:
 
     Args:
         arms: names, or a mapping of name to parameters.
-        require: requirements such as "accuracy >= 0.8", or a region.
+        require: requirements such as "accuracy >= 0.8", or a region. An objective needs none.
         budget: measurements in total, across resumes and with failures. Optional with `items`.
         cost: a metric that the budget is counted in instead, such as dollars or "seconds".
         confidence: the chance that every settled verdict is right; None settles nothing.
@@ -83,7 +83,7 @@ class Study:
     def __init__(
         self,
         arms: Arms,
-        require: Require,
+        require: Require = (),
         budget: float | None = None,
         *,
         cost: str | None = None,
