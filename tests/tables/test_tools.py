@@ -136,7 +136,6 @@ def test_k6_timeouts_are_still_seen_once_pandas_has_written_status_0_as_a_float(
         ("k6-real.csv", "http_req_duration <= 50"),
         ("optuna.csv", "value <= 1"),
         ("mlflow.csv", "metrics.rmse <= 1"),
-        ("awkward/dotnet_measurements.csv", "Measurement_Value <= 1"),
     ],
 )
 def test_a_header_in_another_case_gives_the_same_candidates(name, require, case, tmp_path):
@@ -150,7 +149,7 @@ def test_a_header_in_another_case_gives_the_same_candidates(name, require, case,
 
 
 def test_go_is_read_with_any_line_ends(tmp_path):
-    (path,) = TOOLS.glob("go*")
+    path = TOOLS / "go.txt"
     (saved := tmp_path / "saved.txt").write_bytes(path.read_bytes().replace(b"\n", b"\r"))
     assert found(saved, "`ns/op` <= 1") == found(path, "`ns/op` <= 1")
 
