@@ -11,7 +11,7 @@ import feasarm as fa
 from feasarm.compiled import kernels
 from feasarm.engine import steps
 
-ARMS = {f"arm {at}": mean for at, mean in enumerate([0.1, 0.45, 0.55, 0.9, 1.6])}
+ARMS = {f"arm {at}": {"size": mean} for at, mean in enumerate([0.1, 0.45, 0.55, 0.9, 1.6])}
 DISC = fa.ConvexSet(
     project=lambda x: x / max(np.linalg.norm(x), 1),
     boundary_distance=lambda x: 1 - np.linalg.norm(x),
@@ -42,20 +42,26 @@ STUDIES = [
         "minimize": "y",
         "items": {item: {"side": item % 2} for item in range(60)},
     },
+    {"require": "x <= 1", "assume": "x rises with size", "maximize": "params.size"},
+    {"require": ["ok >= 0.5", "x <= 1"], "assume": ["ok falls with size", "x rises with size"]},
     {"require": DISC, "metrics": ["x", "ok"]},
 ]
 
 
 def measure(trial):
-    rng = np.random.default_rng(trial.seed)
-    x = None if trial.id % 37 == 5 else rng.normal(trial.params, 0.4)
-    ok = rng.random() > trial.params
-    return {"ok": ok, "x": x, "y": rng.lognormal(-trial.params), "flat": 2.5, "zero": 0}
+    rng, size = np.random.default_rng(trial.seed), trial.params["size"]
+    x = None if trial.id % 37 == 5 else rng.normal(size, 0.4)
+    ok = rng.random() > size
+    return {"ok": ok, "x": x, "y": rng.lognormal(-size), "flat": 2.5, "zero": 0}
+
+
+def new_study(keywords):
+    return fa.Study(ARMS, budget=250, **keywords)
 
 
 def play(keywords, switch_after):
     steps.advance.prepare = lambda *_: steps.advance.interpret
-    study, asked = fa.Study(ARMS, budget=250, **keywords), []
+    study, asked = new_study(keywords), []
     while not study.done:
         compiling = len(asked) >= switch_after and not kernels.is_disabled()
         steps.advance.prepare = prepare if compiling else lambda *_: steps.advance.interpret
@@ -70,7 +76,6 @@ if __name__ == "__main__":
     kernels.WORTH_LOADING = kernels.WORTH_WAITING = 0
     prepare = steps.advance.prepare
     played = [play(each, int(sys.argv[1])) for each in STUDIES]
-    if "studies" not in sys.argv:  # With that word, it serves only to fill the cache for studies.
-        problem = fa.Problem.gaussian([[0.2, 0.3], [1.1, 0.5]], require=["x1 <= 1", "x2 <= 1"])
-        played.append(fa.simulate(problem, budget=80, runs=3, confidence=0.9).to_dict())
+    problem = fa.Problem.gaussian([[0.2, 0.3], [1.1, 0.5]], require=["x1 <= 1", "x2 <= 1"])
+    played.append(fa.simulate(problem, budget=80, runs=3, confidence=0.9).to_dict())
     print(json.dumps(played))

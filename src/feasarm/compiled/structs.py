@@ -11,7 +11,10 @@ Pointer = Any  # to float64; in Python, a flat array
 
 
 def struct(**fields: Any) -> np.dtype[Any]:
-    """A dtype with these fields. It is like `np.record`, whose attributes are ten times slower."""
+    """A dtype with these fields. It is like `np.record`, whose attributes are ten times slower.
+
+    Make every float "f8". Python keeps arithmetic on "f4" in 32 bits, and numba does not.
+    """
 
     def attribute(name: str) -> property:
         return property(itemgetter(name), lambda record, value: record.__setitem__(name, value))

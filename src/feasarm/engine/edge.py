@@ -61,7 +61,7 @@ def _score(state: State, face: int) -> None:
 
 @inline
 def _own_score(state: State, face: int, arm: int) -> float:
-    view, lead = state.arms[arm], float(state.trends.claims[face, arm].lead)
+    view, lead = state.arms[arm], state.trends.claims[face, arm].lead
     if not view.pulls:
         return 0.0
     if spending.is_failing(state, arm):  # It may be overloaded, and would pass nothing on.

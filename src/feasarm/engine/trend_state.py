@@ -18,12 +18,12 @@ CHECKING = 3  # Its results are to show whether a trend points the right way.
 
 _CLAIM = struct(  # about one arm on one face
     source="i1",  # the grade of what it passes on: above 0 if it has passed, below 0 if broken
-    passed="i1",  # the grade with which a harder arm has passed, and that arm
-    passed_by="i4",
-    broken="i1",  # the grade with which an easier arm is broken, and that arm
+    passed="i1",  # the grade with which a harder arm has passed
+    broken="i1",  # the grade with which an easier arm is broken
+    passed_by="i4",  # those two arms
     broken_by="i4",
-    lead="f4",  # of its own results: see leaning.py
-    score="f4",  # for passing, by its own results and those of harder and easier arms
+    lead="f8",  # of its own results: see leaning.py
+    score="f8",  # for passing, by its own results and those of harder and easier arms
     least="f8",  # the range of its true excess, by its own results
     most="f8",
 )

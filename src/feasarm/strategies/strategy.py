@@ -40,7 +40,7 @@ ARM = struct(
     fewest="f8",  # results that the guards ask of the verdict to which it leans
     # Under trends, engine/edge.py sets these.
     role="i1",
-    weight="f4",  # By its role: how many arms its result bears on, or how much less it matters.
+    weight="f8",  # By its role: how many arms its result bears on, or how much less it matters.
 )
 _ARMS, _FACES, _MEMORY = np.zeros(1, ARM), np.zeros((1, 1), FACE), np.zeros(1)
 PRIORITY_EXAMPLES = (_ARMS[0], _FACES[0], _MEMORY)
