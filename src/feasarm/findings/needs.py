@@ -22,6 +22,7 @@ _LEAST_MORE = 0.1  # of an arm's results so far, if a test of it has not yet won
 _SEARCH = 1.8  # times what the easiest arms take, since the search for them costs too
 # On random tables, studies took so much more than the formulas say, with this spread in the log.
 _DETOURS, _MISFIT = 1.17, 0.25
+_MISFIT_OF_SEARCH = 0.85  # A search for any arms that will do may be lucky, or stay with hard ones.
 _ENDLESS = 1e12
 
 
@@ -51,10 +52,11 @@ class Needs:
             if design.priced
             else np.ones(design.arms)
         )
-        misfit = _MISFIT * (2 if isinstance(design.goal, Enough) else 1) * self.possible.misfit
+        spread = _MISFIT_OF_SEARCH if isinstance(design.goal, Enough) else _MISFIT
+        misfit = np.exp(spread * self.possible.misfit)
         left = math.inf if design.is_sample else (design.orders.sizes - snapshot.finished) @ prices
         watching = (self._to_watch * (more > 0)).max(axis=1) * prices.mean()
-        totals = np.maximum(more @ prices, watching) * _DETOURS * np.exp(misfit)
+        totals = np.maximum(more @ prices, watching) * _DETOURS * misfit
         totals = np.maximum(np.minimum(totals, left), prices.min())
         ends = np.quantile(totals, [_TAIL, 0.5, 1 - _TAIL]).tolist()
         rounded = [float(f"{each:.2g}") if each < _ENDLESS / 10 else math.inf for each in ends]

@@ -8,8 +8,8 @@ from feasarm.findings.possibilities import Possibilities
 from feasarm.goals.goal import BASELINE, BEATEN, REJECTED
 
 # The list holds the whole answer in this share of the draws. They are a little too sure of
-# themselves, so that makes it right about 19 times in 20.
-_COVERED = 0.985
+# themselves, so that makes it right at least 19 times in 20.
+_COVERED = 0.992
 
 
 def shortlist(snapshot: Snapshot, possible: Possibilities) -> Integers:
