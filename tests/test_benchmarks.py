@@ -27,11 +27,12 @@ def test_a_stored_study_holds_every_result(tmp_path):
         assert (len(study.export()), study.pending, study.result().spent) == (40, [], 40)
 
 
-def test_paired_games_err_as_often_as_the_simulator():
+def test_paired_games_err_as_often_as_the_simulator(monkeypatch):
     rows = [{"arm": arm, "x": x + arm} for arm in (-0.2, 0.2) for x in np.linspace(-2, 2, 101)]
     problem = fa.Problem.from_table(rows, arm="arm", require="x <= 0")
-    rate = paired.error_rates(problem, Auto(), np.array([40.0]), 4000, 0)[0]
-    assert abs(rate - fa.simulate(problem, budget=40, runs=4000).error_rate) < 0.04
+    expected = fa.simulate(problem, budget=8, runs=40_000).error_rate
+    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")  # Compiling would take longer than these games.
+    assert abs(paired.error_rates(problem, Auto(), np.array([8.0]), 1500, 0)[0] - expected) < 0.04
 
 
 def test_wrong_verdicts_without_replacement_are_counted():

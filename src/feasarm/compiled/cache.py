@@ -14,6 +14,7 @@ from typing import Any
 
 import numba
 from numba.core import caching, serialize
+from numba.core.runtime import rtsys
 
 
 def _digest_of_sources() -> bytes:
@@ -55,6 +56,13 @@ class _Files:
             draft.unlink(missing_ok=True)
 
 
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """numba's own first imports all that it needs to compile, which doubles the time."""
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
+
+
 def folder_of(function: Any) -> Path:
     return Path(caching.FunctionCache(function).cache_path)
 
@@ -62,6 +70,6 @@ def folder_of(function: Any) -> Path:
 def use_cache(compiled: Any, function: Any) -> None:
     """Give a dispatcher or a cfunc this cache, unless no folder can be written."""
     with suppress(RuntimeError):
-        cache = caching.FunctionCache(function)
+        cache = _Cache(function)
         cache._cache_file = _Files(cache.cache_path, function)
         compiled._cache = cache

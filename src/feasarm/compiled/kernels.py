@@ -11,8 +11,8 @@ import numpy as np
 from feasarm.compiled.links import Callee
 from feasarm.compiled.registry import MUST_BE_QUIET
 
-# These are seconds of interpreting. Importing numba to look in its cache takes about 0.7, and
-# compiling about 20, so only a single call that would take longer than that waits for it.
+# These are seconds of interpreting. Importing numba to look in its cache takes about 0.5, and
+# compiling 20 or more, so only a single call that would take longer than that waits for it.
 WORTH_LOADING, WORTH_COMPILING, WORTH_WAITING = 0.15, 4.0, 20.0
 _BACKEND = "feasarm.compiled.backend"
 
