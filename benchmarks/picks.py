@@ -166,6 +166,14 @@ def forecasts(cases):
     return 100 * within, 100 * (np.abs(np.log2(ratios)) <= 1), np.median(ratios)
 
 
+def searching(seed):
+    """A case for `forecasts` in which about half of the arms meet two requirements."""
+    scores, slow, budget = random_table(seed)
+    least, most = np.quantile(scores.mean(axis=1), 0.4), np.quantile(slow.mean(axis=1), 0.8)
+    question = {"require": [f"x >= {least:.6f}", f"slow <= {most:.6f}"], "find": 3}
+    return frame(x=scores, slow=slow), budget // 2, question, range(3)
+
+
 def shortlists(tables, runs):
     held, lengths = [], []
     for scores, budget in tables:
@@ -202,7 +210,7 @@ def measure(folder):
     with warnings.catch_warnings(action="ignore", category=fa.FeasarmWarning):
         scores = scores_of(folder, "swebench", "resolved")
         for words, tables, runs in [
-            ("200 prompts at 2,000", [(prompts(), 2000)], 100),
+            ("200 prompts at 2,000", [(prompts(), 2000)], 200),
             ("`swebench` at 300", [(scores, 300)], 200),
             ("`swebench` at 800", [(scores, 800)], 200),
             ("random tables", [random_table(seed)[::2] for seed in range(100, 132)], 8),
@@ -220,6 +228,7 @@ def measure(folder):
             (frame(x=scores), budget, {"require": [], "maximize": "x"}, range(2))
             for scores, _, budget in map(random_table, range(100, 132))
         ]
+        cases["random tables, `find=3`"] = [searching(seed) for seed in range(100, 132)]
         for words, each in cases.items():
             within, near, _ = forecasts(each)
             is_met = within.mean() >= 80 and near.mean() >= 60

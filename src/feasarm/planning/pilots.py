@@ -23,7 +23,7 @@ def unknown_arms(names: Sequence[str], counts: Integers, criteria: Criteria) -> 
         raise InputError("A plan needs two whole results of some candidate. Measure a pilot first.")
     if len(unknown := np.flatnonzero(counts < 2)):
         like = "the nearest candidate" if criteria.trends else "other candidates"
-        listed = listing(names[at] for at in unknown)
+        listed = listing(names[at] for at in unknown.tolist())
         note = f"These have under two whole results, and are taken to be like {like}: {listed}."
         warnings.warn(note, FeasarmWarning, stacklevel=4)
     return unknown
