@@ -54,7 +54,7 @@ def import_results(
         warnings.warn(note, FeasarmWarning, stacklevel=3)
     with store.writing():
         ledger = store.ledger
-        arms = _indexes("arm", table.arms, ledger.spec.arm_indexes)[table.arm_index].tolist()
+        arms = _indexes("candidate", table.arms, ledger.spec.arm_indexes)[table.arm_index].tolist()
         items = _items(table, arms, ledger)
         rows = [
             {
