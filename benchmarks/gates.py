@@ -284,16 +284,15 @@ def measure(_folder):
         queues.append(row := [load])
         for factor in (0.6, 1.6):
             arms = [queue(load, factor, 20_000, False, seed)["a"] for seed in range(RUNS)]
-            row.append(
-                share(np.mean([x.settled and x.feasible == (factor > 1) for x in arms]), RUNS)
-            )
+            right = np.mean([x.settled and x.feasible == (factor > 1) for x in arms])
+            row.append(share(right, RUNS) + ("" if right >= 0.7 else " (**missed**)"))
     return "\n\n".join(
         [
             table(["Must not pass", "Runs that pass"], wrong),
             table(["Honest use", "Runs that pass"], honest),
             table(
                 [
-                    "Load, for 20,000 waits",
+                    "Load, for 20,000 waits (target 70%)",
                     "Rightly failed at 0.6 × p95",
                     "Rightly passed at 1.6 × p95",
                 ],

@@ -61,7 +61,7 @@ def costs(folder):
         row("Three, least `cost_usd`", cheapest, 1750, 1300),
         row("… more in batches of 16, in %", 100 * (batched - cheapest) / cheapest.mean(), 25),
         row("`resolved >= 0.58`, least known price, in dollars", priced, 20),
-        row("Most `resolved ± 0.02`", spent([], maximize="resolved ± 0.02"), 3200, 2400),
+        row("Most `resolved ± 0.02`", spent([], maximize="resolved ± 0.02"), 2850, 2200),
         *step_times(),
     )
 
