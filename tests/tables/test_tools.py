@@ -129,6 +129,14 @@ def test_k6_timeouts_are_still_seen_once_pandas_has_written_status_0_as_a_float(
         assert found(saved, require) == found(frame, require) == found(table, require)
 
 
+def test_a_k6_row_that_names_no_metric_is_no_candidate(cli, tmp_path):
+    header, *rows = (TOOLS / "k6.csv").read_text().splitlines()
+    (tmp_path / "k6.csv").write_text("\n".join([header, ",s,ms" + "," * 16, *rows]))
+    listed = cli("check", "k6.csv").output
+    assert "It has 2 candidates" in listed
+    assert "Its metrics are http_req_duration (ms) and http_req_failed." in listed
+
+
 @pytest.mark.parametrize("case", [str.upper, str.lower])
 @pytest.mark.parametrize(
     ("name", "require"),

@@ -35,7 +35,7 @@ def _read(points: Iterable[Record], file: File) -> Iterator[Run]:
     before, is_wanted = None, functools.cache(lambda metric: not kinds or _kind(metric) in kinds)
     for point in points:
         metric = point.pop("metric_name")
-        if not is_wanted(metric) or (not kinds and metric in ("vus", "vus_max")):
+        if not (metric and is_wanted(metric)) or (not kinds and metric in ("vus", "vus_max")):
             continue
         key = (_kind(metric), *map(point.get, ("name", "status", *_TAGS)))
         if row and (key != before or metric in row):
