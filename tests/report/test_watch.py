@@ -94,6 +94,8 @@ def test_it_advances_during_a_run_with_four_writers(watched, page):
     for _ in range(2):
         (heading := page.get_by_role("button", name="candidate")).click()
     page.locator(".scroll").evaluate("box => box.scrollTop = 90")
+    # A row above those in view grows, as one does when its words change.
+    page.evaluate("document.styleSheets[0].insertRule('tbody tr:first-child { height: 150px }')")
     page.locator("tr[data-name='arm 35'] td").first.evaluate(
         "x => getSelection().selectAllChildren(x)"
     )
