@@ -31,7 +31,7 @@ def test_dose(shell, tmp_path):
 
 def test_capacity(shell, tmp_path):
     """How fast the server is depends on the machine, but it can never take 1,200 a second."""
-    shell(f"python '{EXAMPLES}/capacity/load_test.py' load.json")
+    shell(f"python '{EXAMPLES}/capacity/load_test.py' --budget 60 load.json")
     answer = json.loads((tmp_path / "load.json").read_text())
     assert "rate=1200" in answer["infeasible"]
     assert (answer["errors"], answer["contradicted"]) == ([], [])

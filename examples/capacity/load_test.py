@@ -1,12 +1,12 @@
 """How many requests a second can a small web server take, with 95% answered within 40 ms?
 
-    python examples/capacity/load_test.py [REPORT]
+    python examples/capacity/load_test.py [--budget BURSTS] [REPORT]
 
 The server runs on this machine, and handles one request at a time in about 4 ms.
 """
 
+import argparse
 import random
-import sys
 import threading
 import time
 import urllib.request
@@ -47,6 +47,11 @@ def milliseconds(due):
     return 1000 * (time.perf_counter() - due)
 
 
+parser = argparse.ArgumentParser()
+parser.add_argument("--budget", type=int, default=400, metavar="BURSTS")
+parser.add_argument("report", nargs="?")
+options = parser.parse_args()
+
 REQUESTS = 20
 opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 server = Server(("127.0.0.1", 0), Handler)
@@ -57,8 +62,8 @@ result = fa.identify(
     require="p95(ms) <= 40",
     assume="ms rises with rate",
     maximize="params.rate",
-    budget=400,
+    budget=options.budget,
 )
 print(result)
-for path in sys.argv[1:]:
-    result.save(path)
+if options.report:
+    result.save(options.report)

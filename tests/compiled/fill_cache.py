@@ -14,7 +14,7 @@ from feasarm.engine import steps
 
 
 def loops():
-    """The loop of a study, and that of the simulator, without what they call through links."""
+    """The loops of a study and of the simulator, and then the parts that only trends use."""
     build = backend.build
 
     def alone(function, arguments, _callees, _may_compile):
@@ -23,9 +23,16 @@ def loops():
     backend.build = alone
     fa.Study(["a"], "x <= 1", 1).ask()
     fa.simulate(fa.Problem.gaussian([[0.2]], require="x1 <= 1"), budget=1, runs=1)
+    backend.build = build
+    _called_by(each for each in STUDIES if "assume" in each)
 
 
 def parts():
+    """What the loops call through links."""
+    _called_by(each for each in STUDIES if "assume" not in each)
+
+
+def _called_by(studies):
     def only_callees(_arguments, _effort, callees):
         for each in (each for each in callees if backend.is_cacheable(each.function)):
             signature = backend.types_of(each.examples)
@@ -33,7 +40,7 @@ def parts():
         return steps.advance.interpret
 
     steps.advance.prepare = only_callees
-    for keywords in STUDIES:
+    for keywords in studies:
         study = new_study(keywords)
         for trial in study.ask(20):
             study.tell(trial, measure(trial))
