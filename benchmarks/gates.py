@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from figures import share, table
+from figures import share, table, target
 
 import feasarm as fa
 
@@ -285,7 +285,7 @@ def measure(_folder):
         for factor in (0.6, 1.6):
             arms = [queue(load, factor, 20_000, False, seed)["a"] for seed in range(RUNS)]
             right = np.mean([x.settled and x.feasible == (factor > 1) for x in arms])
-            row.append(share(right, RUNS) + ("" if right >= 0.7 else " (**missed**)"))
+            row.append(target(share(right, RUNS), right >= 0.7))
     return "\n\n".join(
         [
             table(["Must not pass", "Runs that pass"], wrong),
