@@ -1,6 +1,6 @@
 """How many requests a second can a small web server take, with 95% answered within 40 ms?
 
-    python examples/capacity/load_test.py [--budget BURSTS] [REPORT]
+    python examples/capacity/load_test.py [--budget BURSTS] [REPORT ...]
 
 The server runs on this machine, and handles one request at a time in about 4 ms.
 """
@@ -49,7 +49,7 @@ def milliseconds(due):
 
 parser = argparse.ArgumentParser()
 parser.add_argument("--budget", type=int, default=400, metavar="BURSTS")
-parser.add_argument("report", nargs="?")
+parser.add_argument("reports", nargs="*")
 options = parser.parse_args()
 
 REQUESTS = 20
@@ -65,5 +65,5 @@ result = fa.identify(
     budget=options.budget,
 )
 print(result)
-if options.report:
-    result.save(options.report)
+for path in options.reports:
+    result.save(path)
