@@ -18,6 +18,7 @@ from scipy.special import ndtr, ndtri
 import feasarm as fa
 from feasarm.evidence import betting
 from feasarm.goals.question import Question
+from feasarm.simulation.problem import world_of
 from feasarm.simulation.simulate import new_game
 from feasarm.strategies.auto import Auto
 from feasarm.strategies.auto_enough import AutoEnough
@@ -34,7 +35,7 @@ NEVER = np.zeros(1, np.int64)
 
 
 def play(problem, strategy, budget, runs=RUNS, **goal):
-    asked = problem._asking(Question.of((), goal))
+    asked = world_of(problem).asking(Question.of((), goal))
     return new_game(asked, strategy, budget, 0.95).play((0,), runs, NEVER)
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 from figures import fastest, mean, share, table, targets
 
 import feasarm as fa
+from feasarm.simulation.problem import world_of
 from feasarm.simulation.simulate import new_game
 from feasarm.strategies.lookup import resolve
 
@@ -98,7 +99,7 @@ def tight_budgets(folder):
         arm, item = COLUMNS[name]
         problem = fa.Problem.from_table(read(folder, name), arm=arm, item=item, require=require)
         games = {
-            rule: new_game(problem, resolve(rule), budget, 0.95)
+            rule: new_game(world_of(problem), resolve(rule), budget, 0.95)
             for rule in ("settle", "uniform", "auto")
         }
         counts = {

@@ -10,6 +10,7 @@ from feasarm.engine import transitions
 from feasarm.engine.engine import Engine
 from feasarm.requirements.forms import COST, FACTS
 from feasarm.simulation.games import restart, start_of
+from feasarm.simulation.problem import world_of
 from feasarm.simulation.scoring import is_wrong
 from feasarm.simulation.simulate import new_game
 from feasarm.trial_keys import arm_and_item
@@ -17,7 +18,7 @@ from feasarm.trial_keys import arm_and_item
 
 def error_rates(problem, strategy, marks, runs, seed):
     """At each of these budgets, on a table."""
-    game = new_game(problem, strategy, marks[-1])
+    game = new_game(world_of(problem), strategy, marks[-1])
     engine, errors = Engine(game.design, lean=True), np.zeros(len(marks))
     aids = (marks, errors, np.zeros(game.design.arms), np.zeros(game.design.criteria.width + FACTS))
     arguments = (start_of(engine.state), game.sampler, game.truth, np.uint64(seed * runs), runs)

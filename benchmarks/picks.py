@@ -13,6 +13,7 @@ from scipy.special import expit
 
 import feasarm as fa
 from feasarm.goals.question import Question
+from feasarm.simulation.problem import world_of
 from feasarm.simulation.simulate import new_game
 from feasarm.strategies.lookup import resolve
 
@@ -65,7 +66,7 @@ def random_table(seed):
 def picks(rows, budget, strategy="auto", runs=RUNS, require=(), find=1):
     """For each run, a flag for each arm that was picked."""
     problem = fa.Problem.from_table(rows, arm="arm", item="item", require=require)
-    asked = problem._asking(Question.of((), {"maximize": "x", "find": find}))
+    asked = world_of(problem).asking(Question.of((), {"maximize": "x", "find": find}))
     game = new_game(asked, resolve(strategy), budget, 0.95)
     return np.array([game.play((seed,), 1, NEVER).chosen for seed in range(runs)])
 

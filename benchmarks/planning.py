@@ -9,6 +9,7 @@ from figures import mean, table
 from goals import NEVER
 
 import feasarm as fa
+from feasarm.simulation.problem import world_of
 from feasarm.simulation.simulate import new_game
 from feasarm.strategies.auto import Auto
 
@@ -28,7 +29,7 @@ def unseen(gap):
             fa.Problem.from_table(full, **question),
         )
         budgets, lows, highs = np.array([(r.budget, r.low, r.high) for r in made.outlook]).T
-        game = new_game(problem, Auto(), int(budgets[-1]), 0.95, checkpoints=budgets)
+        game = new_game(world_of(problem), Auto(), int(budgets[-1]), 0.95, checkpoints=budgets)
         counts = np.array([game.play((seed, run), 1, NEVER).settled[:-1] for run in range(RUNS)])
         need = fa.simulate(problem, budget=MOST_PULLS, runs=2, confidence=0.95).mean_spent
         low, _, high = made.settle_budget

@@ -49,7 +49,7 @@ def stretch_of(trace):
 
 
 def race(times, factors, within, seed, spoilt=0.0, warm=1.0):
-    """A run takes the next of `times`, by its command's factor. Returns the findings.
+    """A run takes the next of `times`, by its command's factor. Returns the result.
 
     A candidate's run is 1.5 times slower with the chance `spoilt`, and any run is `warm` times as
     long if the one before it was of the same command.
@@ -65,7 +65,7 @@ def race(times, factors, within, seed, spoilt=0.0, warm=1.0):
         return Usage(float(seconds), float(seconds), None)
 
     study, budget = Race(names, "wall", within, 0.95, seed), Budget(runs=MOST * len(names) // 2)
-    return study.findings(study.run(measure, budget, lambda _: None), budget)
+    return study.result(study.run(measure, budget, lambda _: None), budget)
 
 
 def outcomes(source, factors, within, runs=RUNS, **effects):
@@ -74,7 +74,7 @@ def outcomes(source, factors, within, runs=RUNS, **effects):
         race(source(np.random.default_rng([1, seed])), factors, within, seed, **effects)
         for seed in range(runs)
     ]
-    firm = [[arm.feasible for arm in each.verdicts if arm.settled] for each in found]
+    firm = [[arm.feasible for arm in each if arm.settled] for each in found]
     return (
         np.mean([True in each for each in firm]),
         np.mean([False in each for each in firm]),

@@ -7,6 +7,7 @@ import problems
 from figures import share, table
 
 import feasarm as fa
+from feasarm.simulation.problem import world_of
 from feasarm.simulation.simulate import new_game
 from feasarm.strategies.auto import Auto
 
@@ -59,7 +60,7 @@ def small_values_first(seed):
 
 def without_replacement(problem, seed, runs):
     """In how many runs an arm is wrongly settled, when each row is drawn at most once."""
-    game = new_game(problem, Auto(), 10**6, 0.95, finite=True)
+    game = new_game(world_of(problem), Auto(), 10**6, 0.95, finite=True)
     return game.play((seed,), runs, np.zeros(1, np.int64)).sums[2]
 
 

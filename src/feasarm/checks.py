@@ -3,7 +3,7 @@
 import math
 import numbers
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from feasarm.errors import InputError
 from feasarm.limits import listed_within_limit
-from feasarm.text import quote
+from feasarm.text import quote, suggest
 
 # float64, int64 and bool. numpy's own annotations lose track of a dtype in ordinary arithmetic.
 Floats = NDArray[Any]
@@ -97,3 +97,10 @@ def flag(name: str, value: object) -> bool:
     if not isinstance(value, bool | np.bool_):
         raise InputError(f"{name} must be True or False, not {quote(value)}.")
     return bool(value)
+
+
+def keywords(given: Iterable[str], known: Collection[str], refusal: str) -> None:
+    """Refuse a key that is not known. `refusal` leads up to it, as in "There is no keyword"."""
+    for key in given:
+        if key not in known:
+            raise InputError(f"{refusal} {quote(key)}. {suggest(str(key), known)}")

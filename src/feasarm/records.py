@@ -116,7 +116,7 @@ class GoalSummary:
     `quantity` is the objective's key in each verdict's `means`.
     """
 
-    find: int
+    wanted: int
     objective: str | None = None
     quantity: str | None = None
     maximize: bool = False
@@ -168,16 +168,12 @@ class TimedRun(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Timing:
-    """What `compare` adds to a study's findings.
-
-    `floor` is 0, unless the baseline is too small to measure. It is then the least that can be.
-    """
+    """What `compare` adds to a study's findings."""
 
     metric: str
     within: float
     seconds: float
     runs: tuple[TimedRun, ...]
-    floor: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -212,6 +208,8 @@ class Findings:
         items: how many there are, if all arms have the same.
         measured: the trials that this call ran.
         stale: the results may be of something that has since changed, so no gate passes.
+        gates: for "all" and "any", whether the results pass that gate; None if that is not sure.
+        withheld: by arm, why the program behind the study keeps it from passing.
         comparisons: the first, if any, is the reference that the answer should match.
     """
 
@@ -225,6 +223,8 @@ class Findings:
     confidence: float | None
     strategy: str | None
     seed: int | None
+    gates: Mapping[str, bool | None]
+    withheld: Mapping[str, str] = field(default_factory=dict)
     tolerance: float = 0.0
     region: Any = None
     warnings: tuple[str, ...] = ()
@@ -253,3 +253,7 @@ class Findings:
     needed: Range | None = None  # to decide the question
     rerun: Mapping[str, float] = field(default_factory=dict)  # see `findings.reruns`
     suggestion: tuple[float, Range] | None = None  # a ± for the objective, and the need with it
+
+    def gate(self, name: str) -> bool | None:
+        """True if it has surely passed, False if it has surely failed, and else None."""
+        return None if self.stale and self.gates[name] else self.gates[name]

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import feasarm as fa
 from feasarm.goals.question import Question
+from feasarm.simulation.problem import world_of
 from feasarm.simulation.simulate import new_game
 from feasarm.strategies.auto import Auto
 
@@ -53,7 +54,7 @@ def test_simulate_replay_and_study_agree(goal, seed, budget):
         ]
 
     problem = fa.Problem.from_table(rows(range(ITEMS)), arm="arm", item="item", require=REQUIRE)
-    game = new_game(problem._asking(Question.of((), goal)), Auto(), budget, 0.95)
+    game = new_game(world_of(problem).asking(Question.of((), goal)), Auto(), budget, 0.95)
     totals = game.play((seed,), 1, np.zeros(1, np.int64))
     simulated = (
         [names[at] for at in np.flatnonzero(totals.chosen)],

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 import feasarm as fa
-from feasarm.study.lease import Lease
 
 
 def play(study, measure):
@@ -41,7 +40,7 @@ def test_a_time_that_was_cut_off_proves_no_mean():
     table, ranges = pd.DataFrame(rows, columns=["arm", "seconds", "failed"]), {"seconds": (0, 30)}
     assert not fa.check(table, arm="arm", require="seconds <= 1", ranges=ranges).passes("all")
     study = fa.Study(["hangs", "steady"], [], items=20, minimize="seconds", ranges=ranges)
-    while trials := (lease := Lease(study, {})).ask(1):
+    while trials := (lease := study.lease({})).ask(1):
         if trials[0].arm == "hangs" and trials[0].item % 4 == 0:
             lease.report(trials[0], {}, error="timed out", seconds=0.08, timed_out=True)
         else:

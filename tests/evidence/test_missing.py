@@ -7,7 +7,6 @@ import traps
 from helpers import at_most, check, drive, records
 
 import feasarm as fa
-from feasarm.study import trials
 
 pytestmark = pytest.mark.filterwarnings("ignore::feasarm.FeasarmWarning")
 
@@ -288,7 +287,7 @@ def test_a_retry_does_not_take_back_the_time_of_a_timeout():
     study = fa.Study(["a"], ["seconds <= 0.02", "failed <= 0.3"], 400)
     while asked := study.ask():
         if asked[0].id % 8 == 0:
-            trials.report(study._store, asked[0], {}, error="slow", seconds=0.3, timed_out=True)
+            study.lease({}).report(asked[0], {}, error="slow", seconds=0.3, timed_out=True)
             study.retry()
             study.ask()
         study.tell(asked[0], {"seconds": 0.001})

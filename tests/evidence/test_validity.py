@@ -5,6 +5,7 @@ import pytest
 from helpers import assert_valid, at_most, records
 
 import feasarm as fa
+from feasarm.simulation.problem import world_of
 from feasarm.simulation.simulate import new_game
 from feasarm.strategies.auto import Auto
 
@@ -78,7 +79,7 @@ def test_a_mean_a_hair_from_its_bound(case, above):
 @pytest.mark.parametrize("case", ["coin", "rare", "skewed and bounded", "exponential"])
 def test_without_replacement(case, above):
     def error_rate():
-        game = new_game(CASES[case](above), Auto(), 2000, CONFIDENCE, finite=True)
+        game = new_game(world_of(CASES[case](above)), Auto(), 2000, CONFIDENCE, finite=True)
         _, _, misjudged, settled = game.play((0,), RUNS, np.zeros(1, np.int64)).sums
         assert settled == RUNS
         return misjudged / RUNS
@@ -88,9 +89,13 @@ def test_without_replacement(case, above):
 
 def test_an_outlier_among_the_last_items():
     values = np.random.default_rng(0).lognormal(0, 1, (30, 150))
-    games = [new_game(table(each, True), Auto(), 150, 0.95, finite=True) for each in values]
-    never = np.zeros(1, np.int64)
-    assert_valid(lambda: sum(game.play((0,), 50, never).sums[2] for game in games) / 1500, 0.05)
+    worlds, never = [world_of(table(each, True)) for each in values], np.zeros(1, np.int64)
+
+    def error_rate():
+        games = (new_game(each, Auto(), 150, 0.95, finite=True) for each in worlds)
+        return sum(game.play((0,), 50, never).sums[2] for game in games) / 1500
+
+    assert_valid(error_rate, 0.05)
 
 
 def small_values_first():

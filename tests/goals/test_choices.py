@@ -1,5 +1,6 @@
 """What is particular to one goal, and how often a choice is wrong."""
 
+import dataclasses
 import json
 from collections import Counter
 
@@ -9,7 +10,7 @@ import pytest
 from helpers import assert_valid, at_most
 
 import feasarm as fa
-from feasarm.evidence import layout
+from feasarm.evidence import error_budget
 
 pytestmark = pytest.mark.filterwarnings("ignore::feasarm.FeasarmWarning")
 CONFIDENCE = 0.8  # a low one makes a breach show in few runs
@@ -41,7 +42,11 @@ def test_tuning_and_failures_do_not_sway_a_choice(case):
 
 
 def test_the_same_check_fails_if_duels_are_too_lax(monkeypatch):
-    monkeypatch.setattr(layout.error_budget, "duels_part", lambda _: 8.0)
+    def lax(*arguments):
+        honest = error_budget.levels(*arguments)
+        return dataclasses.replace(honest, leading=8 * honest.leading)
+
+    monkeypatch.setattr("feasarm.engine.design.levels", lax)
     assert goals.CHOICES["The best two a hair more than t apart"](200, CONFIDENCE) > at_most(
         0.2, 200
     )

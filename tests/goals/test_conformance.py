@@ -8,6 +8,7 @@ from helpers import drive
 
 import feasarm as fa
 from feasarm.goals.question import Question
+from feasarm.simulation.problem import world_of
 from feasarm.simulation.simulate import new_game
 from feasarm.strategies.auto import Auto
 
@@ -150,8 +151,8 @@ def test_the_simulator_chooses_as_a_study_does(goal):
     sim = fa.simulate(problem, budget=9000, runs=40, **keywords)
     assert (sim.settled_rate, sim.settled_error_rate, sim.error_rate) == (1, 0, 0)
 
-    asked = problem._asking(Question.of((), keywords))
-    metrics = asked._criteria.metrics
+    asked = world_of(problem).asking(Question.of((), keywords))
+    metrics = asked.criteria.metrics
     trace = np.full((400, 1 + len(metrics)), -1.0)
     new_game(asked, Auto(), 400, 0.95).play((0,), 1, np.zeros(1, np.int64), trace)
 

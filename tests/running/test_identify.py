@@ -13,7 +13,6 @@ import pytest
 from helpers import MEANS, REQUIRE, drive, measure
 
 import feasarm as fa
-from feasarm.study.lease import Lease
 
 pytestmark = pytest.mark.filterwarnings("ignore::feasarm.FeasarmWarning")
 
@@ -257,8 +256,8 @@ def test_a_step_of_the_clock_does_not_make_a_live_run_look_dead(tmp_path, monkey
         other.stdout.readline()
         if sys.platform == "linux":
             monkeypatch.setattr(psutil.Process, "create_time", lambda _: time.time() + 3600)
-        taken_while_alive = Lease(study, {}).release_orphans()
+        taken_while_alive = study.lease({}).release_orphans()
         other.kill()
-    assert (taken_while_alive, Lease(study, {}).release_orphans()) == (False, True)
+    assert (taken_while_alive, study.lease({}).release_orphans()) == (False, True)
     drive(study, lambda trial: 1.5)
     assert study.result()["a"].released == 1

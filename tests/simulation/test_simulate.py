@@ -7,6 +7,7 @@ from scipy.special import ndtr
 
 import feasarm as fa
 from feasarm.simulation.catalogue import BUILT_IN, build, load
+from feasarm.simulation.problem import world_of
 from feasarm.simulation.simulate import new_game
 from feasarm.strategies.uniform import Uniform
 
@@ -115,7 +116,7 @@ def test_a_frame_of_means_goes_by_its_labels():
 
 def test_play_ends_once_too_many_games_are_wrong_and_not_before():
     problem, never = fa.Problem.gaussian([0.05], require="x1 <= 0"), np.zeros(1, np.int64)
-    game = new_game(problem, Uniform(), 10, checkpoints=[10])
+    game = new_game(world_of(problem), Uniform(), 10, checkpoints=[10])
 
     def play(most_wrong):
         return dataclasses.replace(game, most_wrong=most_wrong).play((0,), 200, never)

@@ -8,6 +8,7 @@ import pytest
 from helpers import MEANS, REQUIRE, STRATEGIES, drive, measure
 
 import feasarm as fa
+from feasarm.simulation.problem import world_of
 from feasarm.simulation.simulate import new_game
 from feasarm.strategies.lookup import resolve
 
@@ -110,9 +111,9 @@ def test_a_resumed_study_makes_the_same_choices(strategy, tmp_path):
 def test_a_study_and_the_simulator_choose_alike(strategy, require, confidence):
     means = np.random.default_rng(0).uniform(-0.5, 1.3, (7, 2))
     problem = fa.Problem.gaussian(means, sd=0.5, require=require)
-    metrics = problem._criteria.metrics
+    metrics = world_of(problem).criteria.metrics
     trace = np.full((600, 1 + len(metrics)), -1.0)
-    game = new_game(problem, resolve(strategy), len(trace), confidence)
+    game = new_game(world_of(problem), resolve(strategy), len(trace), confidence)
     game.play((0,), 1, np.zeros(1, np.int64), trace)
 
     study = fa.Study(problem.arms, require, len(trace), strategy=strategy, confidence=confidence)

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import feasarm as fa
-from feasarm.study import changes
 
 
 def drive(study, arms, value):
@@ -135,11 +134,10 @@ def test_they_mix_with_a_goal_a_baseline_and_slices(way):
 def test_arms_that_are_expected_get_more_of_the_error_but_only_before_any_trial(tmp_path):
     def needs(expects, begun):
         path = tmp_path / f"{expects}-{begun}.db"
-        study = fa.Study(["first"], "ok >= 50%", 100, storage=path)
         if begun:
-            study.ask()
-        if expects:
-            changes.expect_arms(study._store)
+            fa.Study(["first"], "ok >= 50%", 100, storage=path).ask()
+        reserve = {"reserve": 0.5} if expects else {}
+        study = fa.Study(["first"], "ok >= 50%", 100, storage=path, **reserve)
         study.add_arms(["second"])
         study = fa.Study.open(path)
         while study.wants("second"):

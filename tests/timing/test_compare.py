@@ -15,7 +15,6 @@ import pytest
 import timings
 
 import feasarm as fa
-from feasarm.report.terminal import as_text
 from feasarm.timing import settings
 
 STEADY = np.ones(10_000)
@@ -46,20 +45,20 @@ def test_an_observation_is_a_round_in_random_order_and_then_its_reverse():
     ],
 )
 def test_even_the_plainest_answer_takes_ten_observations(factor, within, said):
-    first, second = as_text(timings.race(STEADY, [factor], within, seed=0)).splitlines()
+    first, second = repr(timings.race(STEADY, [factor], within, seed=0)).splitlines()
     assert first.endswith(said)
     assert second.startswith("40 runs in ")
 
 
 def test_a_change_that_ruins_one_run_in_five_fails_on_its_total():
     found = timings.race(timings.wandering(np.random.default_rng(0)), [1], 0.05, 0, spoilt=0.2)
-    assert (found.verdicts[0].settled, found.verdicts[0].feasible) == (True, False)
-    assert "some runs are much worse, and in total it is" in as_text(found)
+    assert (found[0].settled, found.verdicts[0].feasible) == (True, False)
+    assert "some runs are much worse, and in total it is" in repr(found)
 
 
 def test_noise_that_hides_the_answer_is_put_in_figures():
     times = np.random.default_rng(0).lognormal(0, 1, 10_000)
-    text = as_text(timings.race(times, [1.01], 0.01, seed=0))
+    text = repr(timings.race(times, [1.01], 0.01, seed=0))
     assert "It is not sure yet" in text
     assert 10 < float(re.search(r"can only tell a difference of about (.*?)%", text)[1]) < 30
     assert "metric='cpu'" in text
@@ -156,6 +155,7 @@ def test_ctrl_c_gives_the_answer_so_far_and_leaves_no_command_running(tmp_path):
         command, cwd=tmp_path, stdout=subprocess.PIPE, text=True, preexec_fn=heed
     ) as process:
         while not (tmp_path / "pid").exists():
+            assert process.poll() is None
             time.sleep(0.02)
         process.send_signal(signal.SIGINT)
         assert "It is not sure yet" in process.communicate()[0]

@@ -5,7 +5,6 @@ import json
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from contextvars import ContextVar
-from dataclasses import replace
 from typing import Any
 
 from feasarm import checks
@@ -13,15 +12,14 @@ from feasarm.adapters.inspect_pass import Pass
 from feasarm.adapters.inspect_scores import read_scores
 from feasarm.adapters.inspect_study import GrowingStudy
 from feasarm.errors import FeasarmWarning, InputError, missing_extra
-from feasarm.findings.result import Result
+from feasarm.findings.result import Result, amended
+from feasarm.goals.question import KEYWORDS
 from feasarm.messages.warnings import NOTHING_MEASURED
 from feasarm.randomness import shuffled
 from feasarm.requirements.compiling import Require, parse_all, requirement_texts
 from feasarm.running.fingerprints import digest
-from feasarm.study.lease import take_up
 from feasarm.study.revisions import Seen
-from feasarm.study.specification import KEYWORDS
-from feasarm.study.study import Arms, specification_of
+from feasarm.study.study import Arms
 from feasarm.text import listing, quote, shorten, suggest
 
 try:
@@ -51,10 +49,9 @@ class InspectStopping:
     """
 
     def __init__(self, require: Require, *, models: Arms | None = None, **keywords: Any) -> None:
-        for key in keywords.keys() - _KEYWORDS:
-            raise InputError(f"InspectStopping takes no {quote(key)}. {suggest(key, _KEYWORDS)}")
-        for key in ("find", "minimize", "maximize", "baseline") if models is None else ():
-            if keywords.get(key) is not None:
+        checks.keywords(keywords, _KEYWORDS, "InspectStopping takes no")
+        for key in ("find", "minimize", "maximize", "baseline"):
+            if keywords.get(key) is not None and models is None:
                 raise InputError(f"With {key}, name all the models first, as in models=[...].")
         self._conditions = parse_all(require := requirement_texts(require))
         self._models = (
@@ -87,8 +84,7 @@ class InspectStopping:
         result = self._main.study.result()
         if not self._is_unvouched or any(each.measured for each in self._passes.values()):
             return result
-        found = result._findings
-        return Result(replace(found, stale=True, warnings=(NOTHING_MEASURED, *found.warnings)))
+        return amended(result, NOTHING_MEASURED, stale=True)
 
     async def start_task(self, task: Any, samples: Sequence[Sample], epochs: int) -> str:
         ids = [each.id for each in samples]
@@ -100,11 +96,11 @@ class InspectStopping:
             listed = (samples[at] for at in shuffled(len(ids), self._seed).argsort())
             keywords = self._keywords | {"items": {each.id: each.metadata or {} for each in listed}}
             main = GrowingStudy(self._models or [task.model], keywords, not self._models)
-            self._main, self._is_unvouched = main, take_up(main.study, shape)
+            self._main, self._is_unvouched = main, main.study.lease(shape).is_unvouched
             if epochs > 1:
-                spec = specification_of(self._main.study)
-                copied = {"storage": None, "ranges": spec.criteria.ranges}
-                self._scout = GrowingStudy(spec.arms, keywords | copied, not self._models)
+                settings = main.study.settings
+                copied = {"storage": None, "ranges": settings["ranges"]}
+                self._scout = GrowingStudy(settings["arms"], keywords | copied, not self._models)
             self._shape = shape
         if (new := self._main.join([task.model])) and not self._main.is_fresh:
             note = (

@@ -8,8 +8,6 @@ from typing import Any
 
 from feasarm.adapters.inspect_scores import Reducer, Scored, reduced
 from feasarm.adapters.inspect_study import GrowingStudy
-from feasarm.study import recording
-from feasarm.study.study import specification_of
 
 _MARGIN = 1.5  # the items that are begun, over those whose first epoch settled the model
 _ERRORED = "the sample ended with an error, and no score"
@@ -40,15 +38,14 @@ class Pass:
         self._epochs, self._main, self._scout = epochs, main, scout
         self._reducer = reducer
         self._running: dict[tuple[Any, int], asyncio.Task[Any] | None] = {}
-        items = specification_of(main.study).items or ()
-        stored = recording.outcomes(main.study._store, model)
-        self._stored = {items[at] for at in stored}
+        own = (row for row in main.study.export() if row["arm"] == model)
+        stored = [row for row in own if row["status"] not in ("pending", "released")]
+        self._stored = {row["item"] for row in stored}
         self._count, self._most = len(stored), math.inf
-        for at, outcome in stored.items() if scout else ():
-            assert scout is not None
-            recording.record(
-                scout.study._store, model, outcome["values"], items[at], outcome.get("error"), True
-            )
+        if scout:
+            for row in stored:
+                values = {key.removeprefix("value."): x for key, x in row.items() if key != "error"}
+                scout.study.record(model, values, item=row["item"], error=row["error"], begun=True)
 
     def why_not(self, item: Any, epoch: int, begun: int) -> str | None:
         """The reason to skip a sample, or None, and then it is under way. `begun` counts items."""

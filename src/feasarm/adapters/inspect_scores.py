@@ -20,9 +20,10 @@ def read_scores(scores: dict[str, Any]) -> Scored:
     """A metric has its scorer's name, and the parts of a dict are `scorer.key`."""
     scored = Scored({}, set(), scores)
     for scorer, score in scores.items():
-        is_dict = isinstance(score.value, Mapping)
-        for key, part in score.value.items() if is_dict else [(None, score.value)]:
-            name = f"{scorer}.{key}" if is_dict else scorer
+        parts = {scorer: score.value}
+        if isinstance(score.value, Mapping):
+            parts = {f"{scorer}.{key}": part for key, part in score.value.items()}
+        for name, part in parts.items():
             scored.values[name] = _number(part)
             if _grade(part) is not None:
                 scored.grades.add(name)

@@ -4,24 +4,23 @@ import functools
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 import pytest
 
+from feasarm import checks
 from feasarm.adapters.marker_plugins import restart_timer, seeding
 from feasarm.adapters.marker_state import CURRENT, VERDICT, WARNING, Measurement
 from feasarm.adapters.marker_verdict import complaint, headline
 from feasarm.errors import FeasarmError, InputError
-from feasarm.findings.result import Result
+from feasarm.findings.result import amended, findings_of
+from feasarm.goals.question import KEYWORDS
 from feasarm.messages.warnings import NOTHING_MEASURED
 from feasarm.records import Trial
 from feasarm.report.terminal import cautions
 from feasarm.running.fingerprints import of_function
-from feasarm.study.lease import Lease
-from feasarm.study.specification import KEYWORDS
-from feasarm.study.study import Study, specification_of
-from feasarm.text import printable, quote, shorten, suggest
+from feasarm.study.study import Study
+from feasarm.text import printable, shorten
 
 _KEYWORDS = sorted({*KEYWORDS, "storage", "revision", "keep_results", "require"} - {"baseline"})
 _PATIENCE = 5  # if so many first repeats all raise, the test itself is broken
@@ -79,23 +78,22 @@ class _Repeats:
         """Every marker's requirements count. Of their settings, the closest one's do."""
         keywords = {key: x for mark in self._marks[::-1] for key, x in mark.kwargs.items()}
         keywords.pop("require", None)
-        for key in keywords.keys() - _KEYWORDS:
-            raise InputError(f"The marker takes no {quote(key)}. {suggest(key, _KEYWORDS)}")
-        given = [x for mark in self._marks for x in (*mark.args, mark.kwargs.get("require", []))]
-        require = [
-            x for each in given for x in (each if isinstance(each, list | tuple) else [each])
-        ]
+        checks.keywords(keywords, _KEYWORDS, "The marker takes no")
+        require: list[Any] = []
+        for mark in self._marks:
+            for each in (*mark.args, mark.kwargs.get("require", [])):
+                require += each if isinstance(each, list | tuple) else [each]
         if not require:
             raise InputError("Give a requirement, as in feasible('passed >= 90%', budget=300).")
         return Study([self._item.name], list(dict.fromkeys(require)), **keywords)
 
     def _repeat(self, study: Study, stack: ExitStack) -> _Phase | Callable[[], Any]:
         """Returns the phase that stands for the whole test, or what its verdict is to do."""
-        lease = Lease(study, of_function(self._item.function, "the test"))
+        lease = study.lease(of_function(self._item.function, "the test"))
         stack.enter_context(seeding(self._item))
         stack.callback(lease.end)
         lease.release_orphans()
-        required = specification_of(study).criteria.metrics
+        required = study.metrics
         while trials := lease.ask(1):
             if self._setup:
                 self._tear_down(self._item.parent)
@@ -120,19 +118,16 @@ class _Repeats:
             return phase
         result = study.result()
         if lease.is_stale:
-            found = result._findings
-            result = Result(
-                replace(found, stale=True, warnings=(NOTHING_MEASURED, *found.warnings))
-            )
+            result = amended(result, NOTHING_MEASURED, stale=True)
         stored = "" if lease.measured else "; from the stored study, with nothing run"
         self._item.user_properties.append((VERDICT, printable(headline(result) + stored)))
-        self._item.user_properties += [(WARNING, each) for each in cautions(result._findings)]
+        self._item.user_properties += [(WARNING, each) for each in cautions(findings_of(result))]
         if result.passes("all"):
             return lambda: None
         return functools.partial(pytest.fail, complaint(result), pytrace=False)
 
     def _hold(
-        self, trial: Trial, phase: _Phase, values: dict[str, Any], required: tuple[str, ...]
+        self, trial: Trial, phase: _Phase, values: dict[str, Any], required: list[str]
     ) -> None:
         """A failed assert that no requirement speaks of is a failed trial, or it would be lost."""
         raised, error, given = phase.raised, None, dict(values)

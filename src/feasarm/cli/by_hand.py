@@ -89,9 +89,11 @@ def tell(study: Path, tables: tuple[str, ...], **reading: Any) -> None:
         for warning in told.warnings:
             warn(warning)
         counts = plural(told.results, "new result")
-        counts += f", {told.failures:,} of them failed" if told.failures else ""
-        counts += f"; {plural(told.unfilled, 'row')} left unfilled" if told.unfilled else ""
-        say(f"Recorded {counts}." + " The study is done." * opened.done)
+        if told.failures:
+            counts += f", {told.failures:,} of them failed"
+        if told.unfilled:
+            counts += f"; {plural(told.unfilled, 'row')} left unfilled"
+        say(f"Recorded {counts}. The study is done." if opened.done else f"Recorded {counts}.")
 
 
 @click.command()

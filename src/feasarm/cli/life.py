@@ -46,11 +46,9 @@ def retry(study: Path, trials: tuple[int, ...], outage: bool) -> None:
 @click.argument("amount", type=float)
 def extend(study: Path, amount: float) -> None:
     """Raise the budget by an amount."""
-    from feasarm.study.study import specification_of
-
     with fa.Study.open(study) as opened:
         opened.extend(amount)
-        say(f"The budget is now {number(specification_of(opened).budget, 10)}.")
+        say(f"The budget is now {number(opened.settings['budget'], 10)}.")
 
 
 @click.command("add-arms")
@@ -62,14 +60,13 @@ def extend(study: Path, amount: float) -> None:
 def add_arms(study: Path, names: tuple[str, ...], spec: Path | None) -> None:
     """Add candidates. Earlier verdicts stand."""
     from feasarm.running.spec_file import read_spec
-    from feasarm.study.study import specification_of
 
     if bool(names) == bool(spec):
         raise fa.InputError("Give either the new candidates' names or --spec.")
     with fa.Study.open(study) as opened:
         arms: Any = names
         if spec:
-            known, listed = specification_of(opened).arms, read_spec(spec).keywords["arms"]
+            known, listed = opened.settings["arms"], read_spec(spec).keywords["arms"]
             if not (arms := {name: listed[name] for name in listed if name not in known}):
                 raise fa.InputError(f"The study already has every candidate of {spec}.")
         opened.add_arms(arms)

@@ -80,11 +80,12 @@ def deliver(
     enforce: bool = True,
 ) -> None:
     """Write the result's reports, print it with its answer last, and `enforce` the gate."""
+    from feasarm.findings.result import findings_of
     from feasarm.messages import answers
     from feasarm.report import terminal
     from feasarm.report.files import save
 
-    findings, written = result._findings, []
+    findings, written = findings_of(result), []
     try:
         for path in outputs:
             save(findings, path, gate)
@@ -107,6 +108,6 @@ def deliver(
 
 
 def exit_status(result: "Result", gate: str) -> int:
-    from feasarm.report.gates import gate_outcome
+    from feasarm.findings.result import findings_of
 
-    return {True: 0, False: GATE_FAILED, None: GATE_UNSETTLED}[gate_outcome(result._findings, gate)]
+    return {True: 0, False: GATE_FAILED, None: GATE_UNSETTLED}[findings_of(result).gate(gate)]

@@ -125,24 +125,18 @@ def simulate(
     )
     if (budget := usual if budget is None and not keywords["cost"] else budget) is None:
         raise fa.InputError("Give a budget, as in --budget 2000.")
-    has_goal = bool(keywords["minimize"] or keywords["maximize"]) or keywords["find"] not in (
-        None,
-        "all",
-    )
-    papers = (
-        [] if has_goal or keywords["assume"] else ["md-apt", *["md-sar"] * (not keywords["cost"])]
-    )
-    strategies = strategies or ["auto", "uniform", *papers]
+    is_counted = keywords["find"] not in (None, "all")
+    has_goal = bool(keywords["minimize"] or keywords["maximize"] or is_counted)
+    if not strategies:
+        strategies = ["auto", "uniform"]
+        if not (has_goal or keywords["assume"]):
+            strategies += ["md-apt"] if keywords["cost"] else ["md-apt", "md-sar"]
     simulations = comparison.compare(problem, strategies, budget, bool(output), **keywords)
     if as_json:
         print_json({"arms": problem.arms, "simulations": [each.to_dict() for each in simulations]})
     else:
-        _show(
-            problem,
-            simulations,
-            has_goal or bool(keywords["confidence"] or keywords["assume"]),
-            has_goal,
-        )
+        settling = has_goal or bool(keywords["confidence"] or keywords["assume"])
+        _show(problem, simulations, settling, has_goal)
     if output:
         title = name or Path(sources[0]).stem
         comparison.save_curves(output, title, simulations, keywords["cost"] or "measurements")
@@ -154,24 +148,16 @@ def _show(
 ) -> None:
     from feasarm.report import terminal
 
-    header = [
-        "strategy",
-        "error",
-        "95% interval",
-        "spent",
-        *["decided" if has_goal else "all settled", "wrongly settled"] * settling,
-    ]
-    rows = [
-        [
-            each.strategy,
-            f"{each.error_rate:.3f}",
-            "{:.3f} to {:.3f}".format(*each.error_interval),
-            number(each.mean_spent),
-            *[f"{each.settled_rate:.3f}", f"{each.settled_error_rate:.3f}"] * settling,
-            f"{problem.arms[each.mean_pulls.argmax()]} ({number(each.mean_pulls.max())})",
-        ]
-        for each in simulations
-    ]
+    header, rows = ["strategy", "error", "95% interval", "spent"], []
+    if settling:
+        header += ["decided" if has_goal else "all settled", "wrongly settled"]
+    for each in simulations:
+        interval = "{:.3f} to {:.3f}".format(*each.error_interval)
+        row = [each.strategy, f"{each.error_rate:.3f}", interval, number(each.mean_spent)]
+        if settling:
+            row += [f"{each.settled_rate:.3f}", f"{each.settled_error_rate:.3f}"]
+        most = f"{problem.arms[each.mean_pulls.argmax()]} ({number(each.mean_pulls.max())})"
+        rows.append([*row, most])
     numeric = [False, *[True] * (len(header) - 1), False]
     terminal.write(terminal.layout(numeric, [[*header, "most pulled arm"], *rows]))
     fault = "a wrong choice" if has_goal else "any arm wrong"
@@ -196,7 +182,5 @@ def reproduce(output: Path, crowd: Path | None, **keywords: Any) -> None:
         if at == 0:
             click.echo(f"{'error rate':20}" + "".join(f"{title:>9}" for title in titles))
         click.echo(f"{name:20}" + "".join(f"{each.error_rate:9.3f}" for each in simulations))
-    say(
-        f"Wrote tables and figures to {output}."
-        + " For the crowd experiments, give --crowd." * (not crowd)
-    )
+    hint = "" if crowd else " For the crowd experiments, give --crowd."
+    say(f"Wrote tables and figures to {output}.{hint}")

@@ -5,34 +5,67 @@ its choice of folder and its serialising, which are private: pyproject.toml boun
 """
 
 import hashlib
+import inspect
 import pickle
 import sys
+import typing
 import uuid
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 import numba
+import numpy as np
 from numba.core import caching, serialize
 from numba.core.runtime import rtsys
 
+_COMPILER = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
 
-def _digest_of_sources() -> bytes:
-    digest = hashlib.sha256(numba.__version__.encode())
-    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
-        if b"feasarm.compiled" in (source := path.read_bytes()):
-            digest.update(source)
+
+def digest_of(function: Any) -> bytes:
+    """Of all that its machine code is made from, so that no other change makes that stale."""
+    digest = hashlib.sha256(b"".join([numba.__version__.encode(), *_COMPILER]))
+    digest.update(repr(list(_parts(function, set()))).encode())
     return digest.digest()
 
 
-_SOURCES = _digest_of_sources()
+def _parts(thing: Any, seen: set[int]) -> Iterator[Any]:
+    """Its code, and in turn the functions, constants and named tuples that this names."""
+    if isinstance(thing, CodeType):
+        yield thing.co_code, thing.co_names
+        for constant in thing.co_consts:
+            yield from _parts(constant, seen)
+    elif isinstance(thing, np.ndarray):
+        yield thing.tobytes()
+    elif isinstance(thing, int | float | tuple | frozenset):
+        yield thing
+    elif id(thing) not in seen:
+        seen.add(id(thing))
+        yield getattr(thing, "_fields", None)
+        for each in _named_by(thing):
+            yield from _parts(each, seen)
+
+
+def _named_by(thing: Any) -> Iterator[Any]:
+    yield from typing.get_args(thing)
+    if thing.__class__ is type or inspect.isfunction(thing):
+        yield from inspect.get_annotations(thing).values()
+    if inspect.isfunction(thing):
+        yield thing.__code__
+        for value in map(thing.__globals__.get, names := thing.__code__.co_names):
+            if inspect.ismodule(value) and value.__name__.startswith("feasarm."):
+                yield from map(vars(value).get, names)
+            else:
+                yield value
 
 
 class _Files:
-    """A file for each function and signature: a checksum of the sources and the code, then that."""
+    """A file for each function and signature: a checksum of its source and the code, then that."""
 
     def __init__(self, folder: str, function: Any) -> None:
-        self._folder = Path(folder)
+        self._folder, self._source = Path(folder), digest_of(function)
         self._name = f"{function.__module__.rpartition('.')[2]}.{function.__qualname__}"
 
     def _path(self, key: Any) -> Path:
@@ -43,14 +76,14 @@ class _Files:
     def load(self, key: Any) -> Any:
         with suppress(OSError):
             content = self._path(key).read_bytes()
-            if hashlib.sha256(_SOURCES + content[32:]).digest() == content[:32]:
+            if hashlib.sha256(self._source + content[32:]).digest() == content[:32]:
                 return pickle.loads(content[32:])
         return None
 
     def save(self, key: Any, data: Any) -> None:
         code, draft = serialize.dumps(data), self._folder / f"{uuid.uuid4().hex}.part"
         try:
-            draft.write_bytes(hashlib.sha256(_SOURCES + code).digest() + code)
+            draft.write_bytes(hashlib.sha256(self._source + code).digest() + code)
             draft.replace(self._path(key))
         except OSError:  # a full disk costs only the next run's time
             draft.unlink(missing_ok=True)

@@ -59,12 +59,11 @@ def _merit(state: State, arm: int, spread: float) -> float:
     if view.pulls - view.pending == view.items:
         return candidate.estimate
     risk = 0.0
-    for face in state.faces[arm, : 0 if view.settled else state.faces.shape[1]]:
-        variance = face.squares + face.count * square(face.excess)
-        errors = (
-            (face.tolerance - face.excess) * face.count / sqrt(variance) if variance > 0 else 0.0
-        )
-        risk += 1 / (2 + 3 * errors * max(errors, 1.0)) if errors > 0 else 0.5
+    if not view.settled:
+        for face in state.faces[arm]:
+            variance = face.squares + face.count * square(face.excess)
+            errors = (face.tolerance - face.excess) * face.count / sqrt(variance)
+            risk += 1 / (2 + 3 * errors * max(errors, 1.0)) if errors > 0 and variance > 0 else 0.5
     return candidate.estimate + _CAUTION * candidate.error + _RISK * spread * min(risk, 1.0)
 
 

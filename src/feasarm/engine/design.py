@@ -13,8 +13,10 @@ from feasarm.calling import option
 from feasarm.checks import Flags, Floats, Integers
 from feasarm.engine.orders import Orders
 from feasarm.errors import InputError
-from feasarm.evidence.error_budget import RESERVE
-from feasarm.evidence.layout import new_accounts
+from feasarm.evidence.columns import widen
+from feasarm.evidence.error_budget import RESERVE, Levels, levels
+from feasarm.evidence.layout import Evidence, new_evidence, summed_streams
+from feasarm.evidence.weighing import set_support
 from feasarm.goals.every_arm import EveryArm
 from feasarm.goals.goal import Goal
 from feasarm.goals.question import Question
@@ -43,6 +45,8 @@ class Design:
     seed: int = 0  # of the order within each round
     is_sample: bool = False  # the items stand for a population, and are not all that matters
     unlike: Flags | None = None  # the arms whose items are plainly no random sample
+    withheld: Flags | None = None  # the arms that the caller keeps from passing
+    per_result: int = 1  # measurements, in which `budget` and all that is reported are counted
     blocks: Integers | None = None  # (arms, streams): see dependence.py; by default, all 1
     at_once: bool = False  # the results exist already, and are judged once
     booleans: frozenset[str] = frozenset()  # the metrics that are sure to be 0/1, so far
@@ -57,13 +61,13 @@ class Design:
         goal, names = question.goal(arms), list(arms)
         baseline = None if question.baseline is None else names.index(question.baseline)
         asked = {"goal": goal, "baseline": baseline, "confidence": question.confidence}
-        rules["ordering"] = ordering_of(criteria, arms)
+        rules |= {"ordering": ordering_of(criteria, arms), "per_result": question.per_result}
         return cls(criteria=criteria, **{"cohorts": (len(arms),), **asked, **rules})
 
     def __post_init__(self) -> None:
         """Refuse what cannot go together."""
         criteria, rule = self.criteria, self.rule
-        if self.confidence is None and not isinstance(self.goal, EveryArm):
+        if self.confidence is None and self.goal.chooses:
             raise InputError(
                 "find, minimize and maximize need a confidence, as in confidence=0.95."
             )
@@ -74,7 +78,7 @@ class Design:
                 "A requirement uses baseline(...). Name that candidate, as in "
                 f"{option('baseline', 'prod')}."
             )
-        if criteria.score and rule.name in BUILT_IN and not rule._serves_duels:
+        if criteria.score and rule.name in BUILT_IN and not rule.serves_duels:
             raise InputError(
                 f"The strategy {rule.name} looks at the requirements alone, so it cannot go with a "
                 "measured objective. Use 'auto' or 'uniform'."
@@ -172,13 +176,38 @@ class Design:
         ones = np.ones((self.arms, len(self.criteria.streams)), np.int64)
         return ones if self.blocks is None else ones * self.blocks
 
-    def accounts(self) -> Any:
-        """Fresh ones, with each arm's share of the error."""
-        confidence, find = self.confidence or 0, self.goal.find or 1
-        accounts = new_accounts(self.criteria, confidence, self.cohorts, self.reserve, find)
+    @property
+    def leaders(self) -> int:
+        """How many arms the duels are to choose."""
+        return self.goal.wanted if self.criteria.score else 0
+
+    @property
+    def limit(self) -> float:
+        """The budget as the engine counts it, which is in results unless it is a cost."""
+        if self.priced or self.budget == math.inf:
+            return self.budget
+        return self.budget // self.per_result
+
+    @cached_property
+    def levels(self) -> Levels:
+        sums = len(summed_streams(self.criteria, in_order=not self.at_once))
+        confidence = self.confidence or 0
+        return levels(self.criteria, confidence, self.cohorts, self.reserve, self.leaders, sums)
+
+    def new_evidence(self) -> Evidence:
+        evidence = new_evidence(
+            self.criteria, self.levels, self.populations, self.block_sizes, self.booleans,
+            self.confidence or 0, in_order=not self.at_once,
+        )  # fmt: skip
+        accounts = evidence.accounts
         accounts["rough"] = (self.uneven | (self.block_sizes > 1)).any(axis=1)
-        accounts["unlike"] = False if self.unlike is None else self.unlike
-        return accounts
+        if self.unlike is not None:
+            accounts["unlike"] = accounts["withheld"] = self.unlike
+        if self.withheld is not None:
+            accounts["withheld"] |= self.withheld
+        widen(evidence.columns, self.extremes or {})
+        set_support(evidence._replace(accounts=accounts[:0]))  # No arm has a proof to lose.
+        return evidence
 
     @property
     def _paired(self) -> Flags:

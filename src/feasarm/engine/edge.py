@@ -83,11 +83,11 @@ def guess(state: State, arm: int) -> int:
 @inline
 def _find_edge(state: State) -> None:
     work, progress, found, last = state.trends.work, state.game[0].progress, 0, math.inf
-    is_ranked = progress.find > 0 and not len(state.leaders.arms)
+    is_ranked = progress.chooses and not len(state.leaders.arms)
     for place in range(len(state.arms)):
         arm = state.candidates[place].ranked if progress.is_known else place
         view, side, merit = state.arms[arm], _side(state, arm), state.candidates[arm].merit
-        is_worse = progress.is_known and found >= progress.find
+        is_worse = progress.is_known and found >= progress.wanted
         if (
             is_ranked
             and side == _FEASIBLE
@@ -97,16 +97,17 @@ def _find_edge(state: State) -> None:
             found, last = found + 1, merit
         work[arm, _SIDE] = side if view.open and not is_worse else _NOT_WANTED
         view.role, view.weight = ASIDE, 1.0
-    for arm in range(len(state.arms) if is_ranked and found >= progress.find else 0):
-        is_as_good = (
-            progress.tolerance > 0 and state.candidates[arm].merit >= last - progress.tolerance
-        )
-        if work[arm, _SIDE] != _FEASIBLE and (is_as_good or not progress.is_known):
-            work[arm, _SIDE] = _NOT_WANTED
+    if is_ranked and found >= progress.wanted:
+        for arm in range(len(state.arms)):
+            is_close = state.candidates[arm].merit >= last - progress.tolerance
+            is_as_good = progress.tolerance > 0 and is_close
+            if work[arm, _SIDE] != _FEASIBLE and (is_as_good or not progress.is_known):
+                work[arm, _SIDE] = _NOT_WANTED
     for face in range(len(state.trends.faces)):
         _mark_uncovered(state, face, _FEASIBLE)
         _mark_uncovered(state, face, face)
-        _mark_middles(state, face)
+        if _is_directed(state, face):
+            _mark_middles(state, face)
 
 
 @inline
@@ -158,35 +159,27 @@ def _mark_uncovered(state: State, face: int, side: int) -> None:
     An arm's cover is 0 for none, 1 if all that cover it are stuck, and otherwise 2.
     """
     trends, work, passes = state.trends, state.trends.work, side == _FEASIBLE
-    order, needs_own = trends.order[trends.faces[face].kind], state.game[0].progress.find > 0
+    order, needs_own = trends.order[trends.faces[face].kind], state.game[0].progress.chooses
     for arm in order:
         work[arm, _COVER] = 0
     for at in range(len(order)):
         arm = order[len(order) - 1 - at if passes else at]
         view, claim = state.arms[arm], trends.claims[face, arm]
-        for axis in range(0 if passes else trends.holds.shape[1]):
+        for axis in range(trends.holds.shape[1]):
             other = easier_than(trends, face, arm, axis)
-            if other != NOBODY:
+            if other != NOBODY and not passes:
                 work[arm, _COVER] = max(work[arm, _COVER], work[other, _COVER])
         is_proved = passes and claim.passed and not needs_own and claim.lead >= 0
         if work[arm, _SIDE] == side and work[arm, _COVER] < 2 and not is_proved:
             weight = _BACKUP if work[arm, _COVER] else 1.0
-            view.role, view.weight = (
-                ON_EDGE,
-                min(weight, view.weight if view.role == ON_EDGE else weight),
-            )
+            view.weight = min(weight, view.weight) if view.role == ON_EDGE else weight
+            view.role = ON_EDGE
             is_implying = not (passes and needs_own) and not view.settled
-            cover = (
-                0
-                if not (is_implying and spending.has_room(state, arm))
-                else 2
-                if _can_settle(state, arm)
-                else 1
-            )
-            work[arm, _COVER] = max(work[arm, _COVER], cover)
-        for axis in range(trends.holds.shape[1] if passes else 0):
+            if is_implying and spending.has_room(state, arm):
+                work[arm, _COVER] = max(work[arm, _COVER], 2 if _can_settle(state, arm) else 1)
+        for axis in range(trends.holds.shape[1]):
             other = easier_than(trends, face, arm, axis)
-            if other != NOBODY:
+            if other != NOBODY and passes:
                 work[other, _COVER] = max(work[other, _COVER], work[arm, _COVER])
 
 
@@ -204,13 +197,14 @@ def _mark_middles(state: State, face: int) -> None:
                 work[arm, _BELOW] = max(
                     work[arm, _BELOW], work[other, _BELOW] + work[other, _COVER]
                 )
-    for arm in order[::-1] if _is_directed(state, face) else order[:0]:
+    for arm in order[::-1]:
         view, below, above = state.arms[arm], work[arm, _BELOW], work[arm, _ABOVE]
         for axis in range(trends.holds.shape[1]):
             other = easier_than(trends, face, arm, axis)
             if other != NOBODY:
                 work[other, _ABOVE] = max(work[other, _ABOVE], above + work[arm, _COVER])
         # One that is being probed keeps its place while it is anywhere near the middle.
-        if work[arm, _COVER] and abs(below - above) <= 1 + (view.pulls > 0) * (below + above) / 3:
+        leeway = (below + above) / 3 if view.pulls else 0.0
+        if work[arm, _COVER] and abs(below - above) <= 1 + leeway:
             weight = (1 + below + above) * (2 if view.pulls else 1)
             view.role, view.weight = SPLITTING, max(weight, view.weight)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from feasarm.checks import Flags, Floats, Integers
-from feasarm.engine import row_table, spending, steps
+from feasarm.engine import bulk, row_table, spending, steps
 from feasarm.engine.design import Design
 from feasarm.engine.linking import link
 from feasarm.engine.snapshot import Snapshot, take_snapshot
@@ -15,6 +15,8 @@ from feasarm.engine.state import changing_bytes, new_state
 from feasarm.errors import InputError
 from feasarm.evidence.columns import widen
 from feasarm.evidence.weighing import notice_numbers
+from feasarm.regions.region import geometry_of
+from feasarm.requirements.averaging import fill_indicators
 from feasarm.requirements.forms import FACTS
 from feasarm.trial_keys import arm_and_item
 
@@ -33,14 +35,14 @@ class Engine:
 
     def __init__(self, design: Design, lean: bool = False) -> None:
         self.design, criteria = design, design.criteria
-        self._geometry = criteria.region._geometry(criteria.width) if criteria.region else None
+        self._geometry = geometry_of(criteria.region, criteria.width) if criteria.region else None
         self._errors = self._geometry.errors if self._geometry else []
         self.state = new_state(design, self._geometry, lean)
         self.callees = link(design, self._geometry, self.state, lean)
         game = self.state.game[0]
         self._budget, self._progress, self._schedule = game.budget, game.progress, game.schedule
         # This is about the seconds that one step takes in Python.
-        self.effort = 3e-5 * (1 + len(criteria.faces) + 4 * design.shares_rows)
+        self.effort = 3e-5 * (1 + len(criteria.faces) + (4 if design.shares_rows else 0))
         self._compiled: Any = None
         self._steps: list[float] = [steps.START, -1, -1]
         self._table_room, self._step_size = 0, 3 + criteria.width + FACTS
@@ -58,7 +60,8 @@ class Engine:
         """These columns, which the design has as booleans, have had a value that is not one."""
         self._catch_up()
         notice_numbers(self.state.evidence, metrics)
-        self._steps += (steps.JUDGE, -1, -1) * bool(self._schedule.clock)
+        if self._schedule.clock:
+            self._steps += (steps.JUDGE, -1, -1)
 
     def saw_extremes(self, extremes: Mapping[int, tuple[float, float]]) -> None:
         """The least and greatest value in the lists of the next result, by column."""
@@ -66,17 +69,27 @@ class Engine:
         if widen(self.state.evidence.columns, extremes):
             self.saw_numbers(())
 
-    def collect(self, arms: Integers, items: Integers, rows: Floats, order: Integers) -> None:
-        """Take all results of a design that is judged `at_once`, in this order."""
+    def collect(self, arms: Integers, items: Integers, rows: Floats) -> None:
+        """Take all results of a design that is judged `at_once`. They stand arm after arm."""
         self._catch_up()
-        self.make_room(2 * len(order) * self.design.shares_rows)
-        for start in range(0, len(order), _AT_A_TIME):
-            some = order[start : start + _AT_A_TIME]
-            kinds = np.full(len(some), steps.IMPORT)
-            self._apply(
-                np.column_stack([kinds, arms[some], items[some], rows[some]]).ravel(), _NONE
+        if self.design.shares_rows:
+            self.make_room(2 * len(arms))
+        fill_indicators(self.design.criteria, rows)
+        turns = bulk.turns(self.design, arms, rows)
+        order = np.lexsort((turns, arms)) if turns.any() else np.arange(len(arms))
+        first, middle, last = (np.flatnonzero(turns[order] == turn) for turn in range(3))
+        self._import(arms[first], items[first], rows[order[first]])
+        if len(middle):
+            bulk.take_in(
+                self.state, arms[middle], rows.T[: self.design.criteria.width, turns == bulk.BULK].T
             )
+        self._import(arms[last], items[last], rows[order[last]])
         self._steps += (steps.CONCLUDE, -1, -1)
+
+    def _import(self, arms: Integers, items: Integers, rows: Floats) -> None:
+        listed = np.column_stack([np.full(len(arms), steps.IMPORT), arms, items, rows])
+        for start in range(0, len(listed), _AT_A_TIME):
+            self._apply(listed[start : start + _AT_A_TIME].ravel(), _NONE)
 
     def choose(self, count: int) -> list[tuple[int, int]]:
         """Hand out up to `count` trials, each as its arm and its item."""
@@ -110,7 +123,7 @@ class Engine:
 
     def wants(self, arm: int) -> bool:
         """Whether the strategy would still have this arm measured."""
-        return self.needs(arm) or not (self.decided or self.design.rule._skips_settled)
+        return self.needs(arm) or not (self.decided or self.design.rule.skips_settled)
 
     def needs(self, arm: int) -> bool:
         """Whether more results of this arm could change the answer, or what is settled."""
@@ -150,7 +163,7 @@ class Engine:
     def fair_count(self, arm: int) -> float:
         """How many of the arm's trials an equal share of the budget pays for, at its price."""
         self._catch_up()
-        share, own = self.design.budget / self.design.arms, self.state.costs[arm]
+        share, own = self.design.limit / self.design.arms, self.state.costs[arm]
         if not self.design.priced or share == math.inf:
             return share
         if not own.prices:
@@ -235,11 +248,9 @@ class Engine:
     def _apply(self, listed: Floats, chosen: Integers) -> int:
         arguments = (self.state, listed, chosen)
         if (run := self._compiled) is None:
-            work = (
-                len(listed) / self._step_size
-                + len(chosen)
-                + self.design.arms * (self._schedule.clock == 0)
-            )
+            work = len(listed) / self._step_size + len(chosen)
+            if self._schedule.clock == 0:  # The first step looks at every arm.
+                work += self.design.arms
             run = steps.advance.prepare(arguments, self.effort * work, self.callees)
         count = run(*arguments)
         self._compiled = self._compiled or steps.advance.unchecked(run)

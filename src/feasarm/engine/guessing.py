@@ -56,11 +56,11 @@ def _update_faces(state: State, arm: int, row: Floats, stream: int) -> None:
             lenient = evaluate(state.forms, len(faces) + index, row)
             band = (evaluate(state.forms, 2 * len(faces) + index, row) - lenient) / 2
             face.tolerance += 0.0 if math.isnan(band) else (band - face.tolerance) / face.count
-        face.violated = _is_violated(state.forms.heads[index], face)
+        face.violated = is_violated(state.forms.heads[index], face)
 
 
 @inline
-def _is_violated(head: Record, face: Record) -> bool:
+def is_violated(head: Record, face: Record) -> bool:
     return breaks(
         head, face.excess, tie_margin(head.offset, face.size, face.squares / max(face.count, 1.0))
     )
@@ -141,7 +141,9 @@ def has_data(state: State, arm: int) -> bool:
 def lacks_a_ratio(state: State, arm: int, row: Floats) -> bool:
     """Whether this row, like all before it, has only 0 over 0 for some ratio."""
     lacks = False
-    for index in range(0 if state.game[0].estimates.curved else state.faces.shape[1]):
+    if state.game[0].estimates.curved:
+        return lacks
+    for index in range(state.faces.shape[1]):
         if state.forms.heads[index].ratio and state.faces[arm, index].count == 0:
             lacks |= magnitude(state.forms, index, row) == 0
     return lacks
@@ -171,4 +173,4 @@ def _faces_from_means(state: State, arm: int) -> None:
             evaluate(state.forms, index, mean),
             magnitude(state.forms, index, mean),
         )
-        face.violated = _is_violated(state.forms.heads[index], face)
+        face.violated = is_violated(state.forms.heads[index], face)

@@ -79,13 +79,13 @@ def _verdict(state: State, arm: int) -> int:
         if not proof or state.faces[arm, face].violated:
             proof = claim.passed if claim.lead > -AGAINST else UNPROVEN
         passed = min(passed, min(proof, 1) if account.rough else proof)
-    if account.unlike or account.doubt >= OVERTURNED or spending.is_failing(state, arm):
+    if account.withheld or account.doubt >= OVERTURNED or spending.is_failing(state, arm):
         passed = UNPROVEN
     if directions.is_reversed_end(state.trends, arm):
         passed = broken = UNPROVEN
     is_firm = candidate.proved != 0 and not account.doubt
     candidate.implied = 0 if is_firm or candidate.proved * passed < 0 else -broken or passed
-    if candidate.implied < 0 or (candidate.implied and not state.game[0].progress.find):
+    if candidate.implied < 0 or (candidate.implied and not state.game[0].progress.chooses):
         return candidate.implied
     return candidate.proved  # An arm that may be chosen must be settled by its own results.
 
@@ -105,7 +105,7 @@ def _spread(state: State) -> None:
                     claim.broken, claim.broken_by = claims[other].broken, claims[other].broken_by
         for arm in order[::-1]:
             claim = claims[arm]
-            for axis in range(trends.holds.shape[1] if claim.passed else 0):
+            for axis in range(trends.holds.shape[1]):
                 other = easier_than(trends, face, arm, axis)
                 if other != NOBODY and claim.passed > claims[other].passed:
                     claims[other].passed, claims[other].passed_by = claim.passed, claim.passed_by

@@ -12,7 +12,8 @@ def judge(state: State, only: int) -> None:
     """Bring one arm's verdict up to date or, with -1, judge every arm afresh."""
     links, evidence, estimates = state.links[0], state.evidence, state.game[0].estimates
     region = (links.locate, links.tangent, state.region, estimates.tolerance)
-    for arm in range(len(state.arms)) if only < 0 else range(only, only + 1):
+    first, stop = (0, len(state.arms)) if only < 0 else (only, only + 1)
+    for arm in range(first, stop):
         view, account = state.arms[arm], evidence.accounts[arm]
         if state.candidates[arm].status == BASELINE:
             continue
@@ -21,8 +22,10 @@ def judge(state: State, only: int) -> None:
         may_stand = estimates.curved and not verdict and only >= 0 and not account.doubt
         if may_stand and view.settled * guessing.guess(state, arm) > 0:
             verdict = view.settled
+        if account.withheld:
+            verdict = min(verdict, 0)
         if account.unlike:  # It stays open, so that no choice passes over it either.
-            account.doubt, verdict = OVERTURNED, min(verdict, 0)
+            account.doubt = OVERTURNED
         if links.imply.function:
             state.candidates[arm].proved = verdict
             verdict = int(call(links.imply, (state, arm)))
@@ -51,7 +54,7 @@ def update_status(state: State, arm: int) -> None:
     """Bring the arm's status in line with its verdict and its duels, and tell the goal."""
     progress, view, candidate = state.game[0].progress, state.arms[arm], state.candidates[arm]
     account, status = state.evidence.accounts[arm], OPEN
-    if view.settled < 0 and not (view.doubtful and progress.find):
+    if view.settled < 0 and not (view.doubtful and progress.chooses):
         status = REJECTED
     elif candidate.beaten and not account.unlike:
         status = BEATEN

@@ -21,17 +21,17 @@ _GROWTH = 1.05
 
 def follow(state: State, arm: int) -> float:
     """Bring up to date the duels that this arm's new result bears on; or with -1, all."""
-    schedule, progress, leaders = state.game[0].schedule, state.game[0].progress, state.leaders
+    schedule, progress = state.game[0].schedule, state.game[0].progress
     if arm >= 0 and not state.arms[arm].leads:
         _update(state, arm)
-    for place in range(len(leaders.arms) if arm >= 0 else 0):
-        if leaders.arms[place] == arm:
-            waiting = leaders.waiting[place]
-            count, waiting[0] = waiting[0], 0
-            for at in range(1, count + 1):  # A rival that still waits is listed again by `at`.
-                leaders.duels.each[place, waiting[at]].waits = False
-                _update(state, waiting[at])
-    if arm < 0 or schedule.clock >= schedule.next_nomination or progress.open == 0:
+    elif arm >= 0 and progress.decided:  # A leader's mean may have moved against any of its wins.
+        for rival in range(len(state.arms)):
+            _update(state, rival)
+    elif arm >= 0:
+        _update_waiting(state, arm)
+    schedule.is_confirmed &= progress.decided
+    is_ending = progress.open == 0 and not schedule.is_confirmed
+    if arm < 0 or schedule.clock >= schedule.next_nomination or is_ending:
         clock = schedule.clock
         schedule.next_nomination = max(clock * _GROWTH, clock + len(state.arms) / 2)
         spread = call(state.links[0].rank, (state,))
@@ -43,7 +43,20 @@ def follow(state: State, arm: int) -> float:
                 _update(state, each)
             if turn or progress.decided or not _nominate(state, spread):
                 break
+        schedule.is_confirmed = progress.decided
     return 0.0
+
+
+@inline
+def _update_waiting(state: State, leader: int) -> None:
+    leaders = state.leaders
+    for place in range(len(leaders.arms)):
+        if leaders.arms[place] == leader:
+            waiting = leaders.waiting[place]
+            count, waiting[0] = waiting[0], 0
+            for at in range(1, count + 1):  # A rival that still waits is listed again by `at`.
+                leaders.duels.each[place, waiting[at]].waits = False
+                _update(state, waiting[at])
 
 
 @inline

@@ -6,9 +6,8 @@ from feasarm.engine.design import Design
 from feasarm.engine.state import State
 from feasarm.evidence import curved, forecast, polyhedral, weighing
 from feasarm.goals import goal
-from feasarm.goals.enough import Enough
 from feasarm.regions.region import Geometry
-from feasarm.strategies.strategy import PRIORITY_EXAMPLES, REVIEW_EXAMPLES
+from feasarm.strategies.strategy import PRIORITY_EXAMPLES, REVIEW_EXAMPLES, functions_of
 
 
 def link(design: Design, geometry: Geometry | None, state: State, lean: bool) -> list[Callee]:
@@ -16,7 +15,7 @@ def link(design: Design, geometry: Geometry | None, state: State, lean: bool) ->
 
     With nothing required, every arm is settled at the start, even without a confidence.
     """
-    links, (priority, review) = state.links[0], design.rule._functions()
+    links, (priority, review) = state.links[0], functions_of(design.rule)
     criteria, of_an_arm = design.criteria, (state.evidence, 0, state.faces[0])
     callees = [Callee(links.priority, priority, PRIORITY_EXAMPLES)]
     if review:
@@ -31,9 +30,9 @@ def link(design: Design, geometry: Geometry | None, state: State, lean: bool) ->
             Callee(links.judge, judge, (*of_an_arm, region, state.work)),
             Callee(links.decide, design.goal.decide, goal.EXAMPLES),
         ]
-    if design.rule._reads_fewest:
+    if design.rule.reads_fewest:
         callees.append(Callee(links.fewest, forecast.fewest, of_an_arm))
-    if isinstance(design.goal, Enough):
+    if design.goal.guesses_by_nearness:
         callees.append(Callee(links.needed, forecast.more_needed, of_an_arm))
     if design.shares_rows or not (lean or design.at_once):
         callees.append(Callee(links.read, reading.read, (state, 0, 0)))

@@ -37,7 +37,8 @@ def read(state: State, arm: int, item: int) -> float:
     afresh = arm >= 0 and _take_early(state, arm, item)
     if pairing.at_once and arm >= 0:
         return 0.0
-    for each in range(len(state.arms)) if arm in (-1, pairing.baseline) else range(arm, arm + 1):
+    first, stop = (0, len(state.arms)) if arm in (-1, pairing.baseline) else (arm, arm + 1)
+    for each in range(first, stop):
         moved = each == arm or arm < 0
         for stream in range(len(streams.kinds)):
             before = streams.cursors[each, stream].read
@@ -61,7 +62,8 @@ def _take_early(state: State, arm: int, item: int) -> bool:
         if not holds(streams, stream, item):
             continue
         if kind.paired and not kind.steered:
-            for each in range(len(state.arms)) if arm == baseline else range(arm, arm + 1):
+            first, stop = (0, len(state.arms)) if arm == baseline else (arm, arm + 1)
+            for each in range(first, stop):
                 if _pair_up(state, each, item, item) and each != baseline:
                     guessing.take_in(state, each, streams.pair, stream)
         elif not kind.paired and arm != baseline:

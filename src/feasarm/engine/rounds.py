@@ -81,9 +81,10 @@ def _enlist_leaders(state: State, arm: int) -> bool:
 @compilable
 def _needs_baseline(state: State, arm: int, item: int) -> bool:
     """Whether its verdict still waits for some comparison that this item belongs to."""
-    if state.arms[arm].settled and not state.arms[arm].doubtful:
+    view = state.arms[arm]
+    if (view.settled and not view.doubtful) or state.game[0].estimates.curved:
         return False
-    for face in range(0 if state.game[0].estimates.curved else state.faces.shape[1]):
+    for face in range(state.faces.shape[1]):
         stream = int(state.forms.heads[face].stream)
         is_open = state.streams.kinds[stream].paired and not routing.has_passed(state, arm, face)
         if is_open and holds(state.streams, stream, item):

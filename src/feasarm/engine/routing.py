@@ -43,7 +43,7 @@ def _next_in(state: State, arm: int, stream: int) -> int:
 
 @inline
 def has_passed(state: State, arm: int, face: int) -> bool:
-    if len(state.trends.faces) and not state.game[0].progress.find:
+    if len(state.trends.faces) and not state.game[0].progress.chooses:
         claim = state.trends.claims[face, arm]
         if claim.passed and claim.lead >= 0 and not state.arms[arm].doubtful:
             return True

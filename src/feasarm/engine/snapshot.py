@@ -16,7 +16,6 @@ from feasarm.evidence.forecast import more_needed
 from feasarm.evidence.layout import Evidence
 from feasarm.evidence.proofs import Proofs, read_proofs
 from feasarm.evidence.tally import APPROXIMATE
-from feasarm.goals.enough import Enough
 from feasarm.goals.goal import BEATEN, DOUBTFUL
 from feasarm.records import Stop
 
@@ -67,10 +66,12 @@ def take_snapshot(design: Design, state: State, chosen: Integers, done: bool) ->
         candidates["status"],
         np.empty(len(arms)),
     )
-    proofs = read_proofs(evidence, design.criteria, state.faces["violated"], arms["settled"] != 0)
+    proofs = read_proofs(evidence, design.criteria, arms["settled"] != 0)
     _forecast(evidence, state.faces, needed, effort=2e-5 * state.faces.size)
+    if design.withheld is not None:
+        needed[design.withheld] = np.nan
     limiting = _limiting(state, proofs)
-    if design.goal.find:  # No arm that may be chosen is settled by another's results.
+    if design.goal.chooses:  # No arm that may be chosen is settled by another's results.
         candidates["implied"][chosen] = 0
     settled = np.where(candidates["implied"], candidates["implied"], arms["settled"])
     implied_by = _sources(state, candidates["implied"], proofs, limiting)
@@ -82,7 +83,7 @@ def take_snapshot(design: Design, state: State, chosen: Integers, done: bool) ->
         total_spent=float(state.game[0].budget.costs.spent),
         decided=bool(state.game[0].progress.decided),
         stopped=_stopped(state, done),
-        chosen=np.sort(chosen) if isinstance(design.goal, Enough) else chosen,
+        chosen=design.goal.in_order(chosen),
         guesses=candidates["guess"],
         grades=np.abs(settled),
         finished=finished,

@@ -11,10 +11,8 @@ from feasarm.engine.queue import new_queue
 from feasarm.engine.row_table import RowTable, new_table
 from feasarm.engine.streams import Streams, new_streams
 from feasarm.engine.trend_state import Trends, new_trends
-from feasarm.evidence.columns import widen
 from feasarm.evidence.duels import Duels, new_duels
-from feasarm.evidence.layout import Evidence, new_evidence
-from feasarm.evidence.weighing import set_support
+from feasarm.evidence.layout import Evidence
 from feasarm.goals.goal import BASELINE, CANDIDATE, PROGRESS
 from feasarm.regions.region import Geometry
 from feasarm.requirements.forms import FACE, FACTS, Forms, pack
@@ -42,6 +40,7 @@ _SCHEDULE = struct(  # choosing.py owns it.
     stale="i8",  # the one arm whose priority in the queue is out of date, or -1
     clock="i8",  # asks plus results
     next_review="i8",  # the clock at which the strategy next sees all arms
+    is_confirmed="?",  # Every duel has been looked at again since the question was decided.
     next_nomination="f8",  # and at which leaders are next chosen
     average_pulls="f8",  # as of the last review
     typical_cost="f8",
@@ -145,27 +144,17 @@ def new_state(design: Design, geometry: Geometry | None, lean: bool) -> State:
     setting = Setting(
         arms=count,
         faces=faces,
-        budget=None if design.priced else int(min(design.budget, arms["items"].sum(), 2**62)),
+        budget=None if design.priced else int(min(design.limit, arms["items"].sum(), 2**62)),
         gaps=design.gaps,
         confidence=design.confidence,
-        limit=design.budget,
+        limit=design.limit,
     )
     forms = pack([form for forms in zip(*criteria.faces, strict=True) for form in forms])
     estimates = np.zeros((count, faces), FACE)
     if not criteria.curved:
         estimates["tolerance"] = criteria.tolerance * forms.heads["length"][:faces]
-    places = design.goal.find if criteria.score else 0
-    evidence = new_evidence(
-        criteria,
-        design.accounts(),
-        design.populations,
-        design.block_sizes,
-        design.booleans,
-        design.confidence or 0,
-        in_order=not design.at_once,
-    )
-    widen(evidence.columns, design.extremes or {})
-    set_support(evidence._replace(accounts=evidence.accounts[:0]))  # No arm has a proof to lose.
+    places, evidence = design.leaders, design.new_evidence()
+    in_rounds, ranked = count if design.has_rounds else 0, count if places else 0
     return State(
         game=_new_game(design, lean),
         links=np.zeros(1, _LINKS),
@@ -181,8 +170,8 @@ def new_state(design: Design, geometry: Geometry | None, lean: bool) -> State:
         region=geometry.data if geometry else np.zeros(1),
         work=np.zeros((4, criteria.width)),
         best=np.zeros(count, np.int64),
-        members=np.zeros(count * design.has_rounds, np.int64),
-        joined=np.zeros(count * design.has_rounds, bool),
+        members=np.zeros(in_rounds, np.int64),
+        joined=np.zeros(in_rounds, bool),
         table=new_table(criteria.width + FACTS),
         streams=new_streams(design),
         leaders=Leaders(
@@ -190,7 +179,7 @@ def new_state(design: Design, geometry: Geometry | None, lean: bool) -> State:
             waiting=np.zeros((places, 1 + count), np.int64),
             duels=new_duels(places, count, design.goal.tolerance),
         ),
-        ranking=Ranking(np.zeros((count * bool(places), 3)), np.zeros((design.ranked_items, 2))),
+        ranking=Ranking(np.zeros((ranked, 3)), np.zeros((design.ranked_items, 2))),
         trends=new_trends(design, evidence.columns),
         evidence=evidence,
     )
@@ -201,10 +190,10 @@ def _new_game(design: Design, lean: bool) -> Records:
     settling = design.confidence is not None
     keeps_faces = strategy.reads_faces or settling or criteria.banded or not lean
     parts: dict[str, dict[str, Any]] = {
-        "budget": {"limit": design.budget, "priced": design.priced},
+        "budget": {"limit": design.limit, "priced": design.priced},
         "schedule": {
             "warmup": strategy.warmup,
-            "starts_lazily": strategy._starts_lazily,
+            "starts_lazily": strategy.starts_lazily,
             "stale": -1,
         },
         "estimates": {
@@ -218,10 +207,11 @@ def _new_game(design: Design, lean: bool) -> Records:
         },
         "round": {
             "seed": design.seed % 2**63,
-            "margin": strategy._round_margin if criteria.compared else 0.0,
+            "margin": strategy.round_margin if criteria.compared else 0.0,
         },
         "progress": {
-            "find": design.goal.find,
+            "wanted": design.goal.wanted,
+            "chooses": design.goal.chooses,
             "tolerance": design.goal.tolerance,
             "settling": settling,
             "is_known": design.goal.merits() is not None,
@@ -242,7 +232,7 @@ def changing_bytes(state: State) -> tuple[Any, ...]:
         *(leaders.arms, leaders.waiting, leaders.duels.each),
         *(trends.upkeep, trends.claims, trends.holds, trends.contradictions, trends.checks),
         trends.looked_at,
-        *(evidence.rules, evidence.tests, evidence.columns, evidence.runs, evidence.accounts),
+        *(evidence.rules, evidence.tests, evidence.columns, evidence.streaks, evidence.accounts),
         *(evidence.tallies, evidence.firsts, evidence.wealth),
     )
     return tuple(each.reshape(-1).view(np.uint8) for each in arrays)

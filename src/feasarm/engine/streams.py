@@ -117,8 +117,9 @@ def hand_out(streams: Streams, table: RowTable, arm: int, item: int) -> None:
         cursor.uses_table = True
         row_table.add_trial(table, arm, item)
     if streams.pairing[0].numbers_rounds:
-        for stream in range(0 if cursor.end else len(streams.kinds)):
-            streams.cursors[arm, stream].read = item  # It sat out all rounds before its first.
+        if not cursor.end:  # It sat out all rounds before its first.
+            for stream in range(len(streams.kinds)):
+                streams.cursors[arm, stream].read = item
         cursor.end = max(cursor.end, item + 1)
 
 

@@ -70,7 +70,7 @@ def new_trends(design: Design, columns: Records) -> Trends:
     claims = np.zeros((faces, arms), _CLAIM)
     claims["least"], claims["most"] = -np.inf, np.inf
     return Trends(
-        upkeep=records(_UPKEEP, [{"sets_aside": design.rule._skips_settled}]),
+        upkeep=records(_UPKEEP, [{"sets_aside": design.rule.skips_settled}]),
         faces=limits,
         claims=claims,
         order=ordering.order,
@@ -93,7 +93,9 @@ def _checks(design: Design, ordering: Ordering) -> list[dict[str, int]]:
         most = max(map(len, lines))
         longest = [line for line in lines if len(line) == most]
         line = longest[len(longest) // 2]
-        for face in np.flatnonzero(ordering.directions[:, axis])[::-1].tolist() * (most > 1):
+        if most < 2:
+            continue
+        for face in np.flatnonzero(ordering.directions[:, axis])[::-1].tolist():
             easy, hard = line[[0, -1]][:: ordering.directions[face, axis]].tolist()
             arms = {"easy": easy, "middle": int(line[most // 2]), "hard": hard}
             metric = design.criteria.conditions[face].quantity.metrics[0]

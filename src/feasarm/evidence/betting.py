@@ -13,7 +13,7 @@ import numpy as np
 
 from feasarm.checks import Floats
 from feasarm.compiled import Record, compilable, inline
-from feasarm.compiled.arithmetic import log, sqrt, square
+from feasarm.compiled.arithmetic import expm1, log, log1p, sqrt, square
 
 BETS = 16
 _SMALLEST_EFFECT, _BOLDEST_ODDS = 0.005, 30.0
@@ -84,6 +84,27 @@ def has_won(wealth: Floats, level: float) -> bool:
     for bet in range(BETS):
         total += wealth[bet]
     return total * level >= 1
+
+
+@inline
+def wins_on_two_values(
+    plan: Floats, low: float, high: float, highs: float, count: float, level: float
+) -> bool:
+    """`has_won`, after `count` values from a population. All are `low` but for so many `highs`."""
+    total = 0.0
+    for bet in range(BETS):
+        gain = highs * log1p(-plan[0, bet]) + (count - highs) * log1p(-plan[0, bet] * low / high)
+        total += plan[1, bet] * (expm1(gain) + 1)
+    return total * level >= 1
+
+
+def stake_all(wealth: Floats, plan: Floats, high: float, values: Floats) -> None:
+    """`stake` on each of these values from a population, whose order then makes no difference."""
+    if high > 0:
+        distinct, counts = np.unique(values, return_counts=True)
+        with np.errstate(all="ignore"):
+            gains = counts @ np.log1p(np.outer(distinct / -high, plan[0]))
+            wealth[:] = np.exp(np.log(wealth) + gains).clip(max=_RICHEST)
 
 
 _FRACTIONS = 0.9 * 0.55 ** np.arange(10)

@@ -42,7 +42,7 @@ def confidence_box(evidence: Evidence, arm: int, box: Floats) -> int:
         if tally.count + tally.known and left(tally) == 0:
             limit = average(tally)
         else:
-            limit = _limit(test, evidence.tests[index ^ 1], tally, account.share * test.portion)
+            limit = _limit(test, evidence.tests[index ^ 1], tally, tally.level)
             # Finite items only narrow the spread, but the bet's floor has no proof for them.
             if test.support != EXACT or tally.items < math.inf:
                 grade = min(grade, APPROXIMATE)
@@ -87,16 +87,15 @@ def _widen(evidence: Evidence, arm: int, box: Floats, doubt: int) -> None:
     That is the box of the sample means for OVERTURNED, as much of it as chance does not explain
     for LASTING, and the box that holds the true means for UNPROVED.
     """
-    share = evidence.accounts[arm].share
+    level = evidence.accounts[arm].doubt_level
     for index in range(evidence.rules[0].scores):
         test, tally = evidence.tests[index], evidence.tallies[arm, index]
         end, sign = mean_test.mean_at_worst(test, tally), -1.0 if index % 2 else 1.0
         if doubt == LASTING:
-            end = max(mean_test.least_at_worst(test, tally, share), average(tally))
+            end = max(mean_test.least_at_worst(test, tally, level), average(tally))
         elif doubt == UNPROVED:
-            end += (
-                mean_test.reach_at_worst(test, tally, share * test.portion) if tally.unsure else 0.0
-            )
+            if tally.unsure:
+                end += mean_test.reach_at_worst(test, tally, tally.level)
             end = max(end, sign * box[index % 2, index // 2])
         box[index % 2, index // 2] = sign * min(end, LARGEST)
 
@@ -115,11 +114,12 @@ def judge(
     account.doubt, unsure = NO_DOUBT, False
     for tally in evidence.tallies[arm, : evidence.rules[0].scores]:
         unsure |= (tally.missing if violated else tally.unsure) > 0 and faces[0].count > 0
-    for doubt in range(OVERTURNED, LASTING + 1 if unsure else 0):
-        _widen(evidence, arm, work, doubt)
-        if _agrees(violated, region, work):
-            break
-        account.doubt = doubt
+    if unsure:
+        for doubt in range(OVERTURNED, LASTING + 1):
+            _widen(evidence, arm, work, doubt)
+            if _agrees(violated, region, work):
+                break
+            account.doubt = doubt
     grade = confidence_box(evidence, arm, work)
     account.holds_as_seen = grade != UNPROVEN and _agrees(violated, region, work)
     if not account.holds_as_seen:

@@ -60,7 +60,7 @@ def _surprises(arms: Integers, scores: Floats, sizes: Integers) -> Floats:
     """
     count, is_pair, squared = len(sizes), arms[1:] == arms[:-1], scores * scores
     squares, cubes = np.bincount(arms, squared, count), np.bincount(arms, squared * scores, count)
-    products = np.bincount(arms[1:], scores[1:] * scores[:-1] * is_pair, count)
+    products = np.bincount(arms[1:], np.where(is_pair, scores[1:] * scores[:-1], 0), count)
     places = np.arange(len(arms)) - (sizes.cumsum() - sizes)[arms]
     with np.errstate(all="ignore"):
         skew = np.maximum(sizes * (cubes / squares) ** 2 / squares, 1e-4)

@@ -13,6 +13,7 @@ from feasarm.checks import Floats
 from feasarm.compiled import Record, Records, compilable, inline, records, struct
 from feasarm.compiled.arithmetic import log, sqrt, square
 from feasarm.evidence import betting, mean_test, student, tails
+from feasarm.evidence.error_budget import duel_level
 from feasarm.evidence.layout import Evidence
 from feasarm.evidence.mean_test import NOTHING_UNKNOWN, TEST
 from feasarm.evidence.missing import unknown_part
@@ -37,7 +38,7 @@ class Duels(NamedTuple):
 
 
 def new_duels(leaders: int, arms: int, tolerance: float) -> Duels:
-    test = {"plan": betting.plan_for_pairs(), "offset": tolerance, "portion": 1.0}
+    test = {"plan": betting.plan_for_pairs(), "offset": tolerance}
     return Duels(records(TEST, [test]), np.zeros((leaders, arms), _DUEL))
 
 
@@ -153,7 +154,7 @@ def lead(evidence: Evidence, duel: Record, leader: int, rival: int) -> float:
 
 @inline
 def _level(evidence: Evidence, leader: int, rival: int) -> float:
-    return evidence.accounts[leader].duel_share * evidence.accounts[rival].part
+    return duel_level(evidence.accounts[leader].leading, evidence.accounts[rival].rivalling)
 
 
 @inline

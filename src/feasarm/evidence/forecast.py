@@ -1,4 +1,7 @@
-"""About how many more measurements would settle an arm, if its means stay where they are."""
+"""About how many more measurements would settle an arm, if its means stay where they are.
+
+`by_bets` and `by_t_test` are the formulas behind every forecast, of a study or of a plan.
+"""
 
 import math
 from typing import Any
@@ -15,6 +18,20 @@ from feasarm.evidence.tally import EXACT, UNPROVEN, mean, pool, slack
 # What a test pays, in log wealth, for not knowing the effect size beforehand.
 _BETTING_PRICE, _STUDENT_PRICE = 1.5, 2.0
 _TELLING = 4  # fewer values than this say too little of skew or constancy
+
+
+@inline
+def by_bets(room: Any, variance: Any, high: Any, nats: Any) -> Any:
+    """The values that a bet takes if their mean is `room` inside the bound. `nats` is -log(level).
+
+    It takes numbers or arrays, as does `by_t_test`.
+    """
+    return (_BETTING_PRICE + nats) / tails.growth(room, variance, high)
+
+
+@inline
+def by_t_test(room: Any, variance: Any, nats: Any) -> Any:
+    return 2 * (_STUDENT_PRICE + nats) * (variance / square(room) + 0.5)
 
 
 @compilable
@@ -47,7 +64,7 @@ def _more(tally: Record, count: float) -> float:
 @compilable
 def _count_needed(evidence: Evidence, arm: int, index: int) -> float:
     test, tally = evidence.tests[index], evidence.tallies[arm, index]
-    level, room = evidence.accounts[arm].share * test.portion, slack(tally)
+    level, nats, room = tally.level, -log(tally.level), slack(tally)
     if tally.count < 2:
         return math.inf
     variance = tally.squares / tally.count
@@ -58,11 +75,11 @@ def _count_needed(evidence: Evidence, arm: int, index: int) -> float:
         return math.inf
     if tally.block > 1:
         spread = tally.blocks.squares / tally.blocks.count if tally.blocks.count > 1 else variance
-        return tally.block * max(_student_count(room, spread, level), mean_test.FEWEST_BLOCKS)
+        return tally.block * max(by_t_test(room, spread, nats), mean_test.FEWEST_BLOCKS)
     if test.support != UNPROVEN:
-        count = (_BETTING_PRICE - log(level)) / tails.growth(room, variance, test.high)
+        count = by_bets(room, variance, test.high, nats)
     else:
-        plain = _student_count(room, variance, level)
+        plain = by_t_test(room, variance, nats)
         # A term that never varied takes a part of the slack that shrinks as 1 / count.
         flat = polyhedral.hidden(evidence, arm, index, level) * tally.count / room
         count = square(sqrt(plain / 4) + sqrt(plain / 4 + flat))
@@ -72,9 +89,11 @@ def _count_needed(evidence: Evidence, arm: int, index: int) -> float:
 def fewest(evidence: Evidence, arm: int, faces: Records) -> float:
     """The least count that the guards allow the verdict to which the arm leans."""
     to_pass, to_fail = 0.0, math.inf
-    for face in range(0 if evidence.rules[0].curved else len(faces)):
+    if evidence.rules[0].curved:
+        return to_pass
+    for face in range(len(faces)):
         index = 2 * face + int(faces[face].violated)
-        level = evidence.accounts[arm].share * evidence.tests[index].portion
+        level = evidence.tallies[arm, index].level
         least = min(_fewest_allowed(evidence, arm, index), 2 * tails.enough_to_meet(level))
         if evidence.tallies[arm, index].count < _TELLING:
             least = min(least, student.MINIMUM)
@@ -89,7 +108,7 @@ def fewest(evidence: Evidence, arm: int, faces: Records) -> float:
 def _fewest_allowed(evidence: Evidence, arm: int, index: int) -> float:
     """The least count that the guards allow a test to win with, however clear its mean is."""
     test, tally = evidence.tests[index], evidence.tallies[arm, index]
-    level, offset = evidence.accounts[arm].share * test.portion, test.offset
+    level, offset = tally.level, test.offset
     if test.support == EXACT:
         return 0.0
     least = polyhedral.fewest_guarded(evidence, arm, index, level)
@@ -104,8 +123,8 @@ def _fewest_allowed(evidence: Evidence, arm: int, index: int) -> float:
 def _for_a_box(evidence: Evidence, arm: int, face: Record) -> float:
     """The box must clear the tangent plane, which takes D times the variance."""
     tally, room = evidence.tallies[arm, 0], abs(face.excess) + face.tolerance
-    level = evidence.accounts[arm].share * evidence.tests[0].portion
-    count = _student_count(room, face.squares / face.count * len(evidence.columns), level)
+    level = tally.level
+    count = by_t_test(room, face.squares / face.count * len(evidence.columns), -log(level))
     for index in range(evidence.rules[0].scores):
         test, each = evidence.tests[index], evidence.tallies[arm, index]
         if test.support != EXACT:
@@ -113,11 +132,6 @@ def _for_a_box(evidence: Evidence, arm: int, face: Record) -> float:
         if test.support == UNPROVEN and student.is_constant(each, 0.0):
             count = max(count, student.constant_reach(1, mean(each), 0.0, level) / room)
     return _from_pool(tally, max(count, student.MINIMUM))
-
-
-@inline
-def _student_count(room: float, variance: float, level: float) -> float:
-    return 2 * (_STUDENT_PRICE - log(level)) * (variance / square(room) + 0.5)
 
 
 @inline
@@ -130,11 +144,8 @@ def usual_counts(
 ) -> Floats:
     """The values that tests usually take in all, for whole arrays of means at once."""
     with np.errstate(all="ignore"):
-        mean_square = variance + room**2
-        bet = room / np.maximum(mean_square, room * high)
-        by_bets = (_BETTING_PRICE - np.log(level)) / (bet * room - bet**2 * mean_square / 2)
-        testing = 2 * (_STUDENT_PRICE - np.log(level)) * (variance / room**2 + 0.5)
-        counts = np.where(support != UNPROVEN, by_bets, np.maximum(testing, student.MINIMUM))
+        testing = np.maximum(by_t_test(room, variance, -np.log(level)), student.MINIMUM)
+        counts = np.where(support, by_bets(room, variance, high, -np.log(level)), testing)
         return np.asarray(1 / (1 / np.nan_to_num(counts, nan=np.inf) + 1 / items))
 
 

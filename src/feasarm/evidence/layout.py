@@ -1,17 +1,18 @@
 """The arrays that hold all evidence, and how they follow from the criteria."""
 
+import itertools
 import math
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from feasarm.checks import Floats, Integers
 from feasarm.compiled import Record, Records, records, struct
-from feasarm.evidence import error_budget
 from feasarm.evidence.betting import BETS, plan_for, plan_for_pairs
 from feasarm.evidence.columns import DECLARED, new_columns
+from feasarm.evidence.error_budget import Levels
 from feasarm.evidence.mean_test import TEST
 from feasarm.evidence.tails import FIRSTS
 from feasarm.evidence.tally import TALLY
@@ -24,11 +25,12 @@ UNPROVED = 1  # It passes as seen. At their worst it still looks feasible, but i
 OVERTURNED = 2  # At their worst, they put the sample on the other side of a bound.
 LASTING = 3  # They do so by more than chance, so more results would not remove the doubt.
 
-RUN = struct(value="f8", begun="?", broken="?")
+STREAK = struct(value="f8", begun="?", broken="?")
 ACCOUNT = struct(
-    share="f8",  # of the chance of error
-    duel_share="f8",  # A duel's level is its leader's share times its rival's part.
-    part="f8",
+    doubt_level="f8",  # These three are as in `Levels`.
+    leading="f8",
+    rivalling="f8",
+    withheld="?",  # It may not pass, whatever its results are.
     rough="?",  # No proof covers it, as its results come in blocks or its baseline's items differ.
     unlike="?",  # Its items are plainly no random sample.
     doubt="i1",
@@ -43,9 +45,7 @@ RULES = struct(
     fewest_binary="f8",  # values that it takes to trust numbers which have only been 0 and 1
     has_unknown="?",  # Some value has been unknown, so each test's `worst` is kept up.
 )
-_SUMS_PORTION = 0.5  # of the share for failing, where a face has 1
 _BOLDER = 60.0  # Pairs are compared to find large effects, and this moves the bets toward those.
-_CROSS_CHECK_PORTION = 0.1  # of the share for failing, where another face has 1
 _RAREST_COUNT = 50  # A count that is above 1 once in this many is not to be taken for 0 or 1.
 
 
@@ -61,7 +61,7 @@ class Evidence(NamedTuple):
     tests: Records  # (tests,)
     forms: Forms  # (tests,)
     columns: Records  # (row,)
-    runs: Records  # (arms, row): whether a metric has had one value alone; empty if none is summed
+    streaks: Records  # (arms, row): whether a metric has had one value alone; empty without sums
     accounts: Records  # (arms,)
     tallies: Records  # (arms, tests)
     wealth: Floats  # (arms, tests, AS_SEEN or AT_WORST, BETS)
@@ -72,20 +72,9 @@ class Evidence(NamedTuple):
 CompiledRegion = tuple[Record, Record, Floats, float]
 
 
-def new_accounts(
-    criteria: Criteria, confidence: float, cohorts: Sequence[int], reserve: float, find: int
-) -> Records:
-    accounts, duelling = np.zeros(sum(cohorts), ACCOUNT), error_budget.duels_part(criteria)
-    shares = error_budget.shares(confidence, cohorts, reserve)
-    accounts["share"] = shares * ((1 - duelling) or 1)  # with no faces, it serves intervals alone
-    accounts["duel_share"] = shares * duelling / find
-    accounts["part"] = error_budget.cohort_parts(cohorts, reserve)
-    return accounts
-
-
 def new_evidence(
     criteria: Criteria,
-    accounts: Records,
+    levels: Levels,
     items: Floats,
     blocks: Integers,
     booleans: Collection[str],
@@ -97,23 +86,27 @@ def new_evidence(
     Rows come `in_order` unless they are judged all at once.
     """
     columns = new_columns(criteria, booleans)
-    tests, forms, scores, sums = _tests(
-        criteria, columns, in_order and not (criteria.cross_checks or criteria.trends)
-    )
-    shape, has_sums = (len(accounts), len(tests)), any(len(form.terms) > 1 for form in forms)
-    tallies = np.zeros(shape, TALLY)
+    tests, forms, scores, sums = _tests(criteria, levels, columns, in_order)
+    shape, has_sums = (len(items), len(tests)), any(len(form.terms) > 1 for form in forms)
+    accounts, tallies = np.zeros(len(items), ACCOUNT), np.zeros(shape, TALLY)
+    accounts["doubt_level"] = levels.doubt
+    accounts["leading"], accounts["rivalling"] = levels.leading, levels.rivalling
+    for index, test in enumerate(tests):
+        tallies["level"][:, index] = test["level"]
     tallies["items"], tallies["guarded"] = items[:, [form.stream for form in forms]], -1
     tallies["block"] = blocks[:, [form.stream for form in forms]]
     # That many values miss the rare kind with half of the chance of error.
     fewest = math.log((1 - confidence) / 2) / math.log1p(-1 / _RAREST_COUNT)
     rules = {"scores": scores, "sums": sums, "curved": criteria.curved, "fewest": criteria.fewest}
-    rules["unexcused"] = 2 * len(criteria.faces) * bool(criteria.trends and criteria.excused)
+    if criteria.trends and criteria.excused:
+        rules["unexcused"] = 2 * len(criteria.faces)
+    own = [{key: value for key, value in test.items() if key != "level"} for test in tests]
     return Evidence(
-        rules=records(RULES, [rules | {"fewest_binary": fewest * in_order}]),
-        tests=tests,
+        rules=records(RULES, [rules | {"fewest_binary": fewest if in_order else 0}]),
+        tests=records(TEST, own),
         forms=pack(forms),
         columns=columns,
-        runs=np.zeros((len(accounts), criteria.width if has_sums else 0), RUN),
+        streaks=np.zeros((len(accounts), criteria.width if has_sums else 0), STREAK),
         accounts=accounts,
         tallies=tallies,
         wealth=np.zeros((*shape, 2, BETS)),
@@ -121,10 +114,18 @@ def new_evidence(
     )
 
 
+def summed_streams(criteria: Criteria, in_order: bool) -> list[int]:
+    """The streams whose faces are also tested as a sum."""
+    if not in_order or criteria.cross_checks or criteria.trends:
+        return []
+    counts = Counter(face.nominal.stream for face in criteria.faces)
+    return [stream for stream, count in counts.items() if count > 1]
+
+
 def _tests(
-    criteria: Criteria, columns: Records, with_sums: bool
-) -> tuple[Records, list[Form], int, int]:
-    """The tests, their forms, and where those of the objective and of the sums start."""
+    criteria: Criteria, levels: Levels, columns: Records, in_order: bool
+) -> tuple[list[dict[str, Any]], list[Form], int, int]:
+    """The tests with their levels, their forms, and where those of the objective and sums start."""
     declared = criteria.column_ranges()
     as_binary = np.where((columns["kind"] != DECLARED)[:, None], [0.0, 1.0], declared)
     tests, forms = list[dict[str, Any]](), list[Form]()
@@ -140,39 +141,32 @@ def _tests(
         tests.append(limits | {"excused": stream.where in criteria.excused} | fields)
         forms.append(form)
 
-    counts = Counter(face.nominal.stream for face in criteria.faces)
-    summed = [stream for stream, count in counts.items() if count > 1 and with_sums]
-    parts = [
-        _CROSS_CHECK_PORTION if at in criteria.cross_checks else 1
-        for at in range(len(criteria.faces))
-    ]
-    portion = 1 / max(sum(parts) + _SUMS_PORTION * len(summed), 1)
-    passing = portion if criteria.trends else 1.0  # Under trends any one face may be passed on.
     for at, face in enumerate(criteria.faces):
         low, high = face.nominal.span(as_binary)
         plausible, ties_pass = low < 0 < high, not face.nominal.open
-        add(face.lenient, plausible=plausible, portion=passing, takes_ties=ties_pass, passes=True)
-        tests[-1]["is_cross_check"] = at in criteria.cross_checks
         add(
-            face.strict.negated(),
+            face.lenient,
             plausible=plausible,
-            portion=portion * parts[at],
-            takes_ties=not ties_pass,
+            level=levels.passing,
+            takes_ties=ties_pass,
+            passes=True,
         )
+        tests[-1]["is_cross_check"] = criteria.is_cross_check(criteria.conditions[at])
+        failing = levels.failing[:, at]
+        add(face.strict.negated(), plausible=plausible, level=failing, takes_ties=not ties_pass)
     if criteria.trends and criteria.excused:
         tests += [test | {"excused": False} for test in tests]
         forms *= 2
-    for column in range(criteria.width if criteria.curved else 0):
-        for sign in (1.0, -1.0):
-            form = Form(((column, sign),), 0.0)
-            add(form, plausible=True, portion=1 / (2 * criteria.width), passes=True)
+    if criteria.curved:
+        for column, sign in itertools.product(range(criteria.width), (1.0, -1.0)):
+            add(Form(((column, sign),), 0.0), plausible=True, level=levels.box, passes=True)
     scores = len(tests)
     if criteria.score:
-        add(criteria.score, plausible=True, passes=True)
-        add(criteria.score.negated(), plausible=True)
+        add(criteria.score, plausible=True, level=0.0, only_counts=True, passes=True)
+        add(criteria.score.negated(), plausible=True, level=0.0, only_counts=True)
     sums = len(tests)
-    for stream in summed:
+    for stream in summed_streams(criteria, in_order):
         plan = plan_for_pairs() if criteria.streams[stream].paired else plan_for(-1.0, 1.0)
-        tests.append({"plan": plan, "portion": _SUMS_PORTION * portion})
+        tests.append({"plan": plan, "level": levels.summed})
         forms.append(Form((), 0.0, stream=stream))
-    return records(TEST, tests), forms, scores, sums
+    return tests, forms, scores, sums

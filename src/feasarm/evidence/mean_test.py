@@ -31,7 +31,7 @@ TEST = struct(
     high="f8",  # the limit of the values
     binary="?",  # That limit takes each metric with no range to be 0 or 1.
     plausible="?",  # Some 0/1 values would meet the bound, and some would not.
-    portion="f8",  # of an arm's share of the error; 0 if the test only keeps tallies
+    only_counts="?",  # It keeps tallies for others to read, and never wins.
     takes_ties="?",  # A mean of exactly 0 counts as a win.
     passes="?",  # Its win speaks for an arm, and not against it.
     is_cross_check="?",  # It needs only two standard errors, and adds nothing to the guarantee.
@@ -71,7 +71,7 @@ def observe(
     share, at_limits, at_extremes = unknown
     is_blank = math.isnan(value)
     played = 0.0 if is_blank else value
-    if test.limited and test.portion and tally.block <= 1:
+    if test.limited and not test.only_counts and tally.block <= 1:
         if tally.seen == 0:
             betting.open_account(wealth[AS_SEEN], test.plan)
         if share and not tally.unsure:  # Until now, the two accounts were the same.

@@ -69,7 +69,7 @@ def _doubt(evidence: Evidence, arm: int, index: int) -> int:
         return NO_DOUBT
     if is_below(test, tally, mean_test.mean_at_worst(test, tally)):
         return NO_DOUBT
-    least = mean_test.least_at_worst(test, tally, evidence.accounts[arm].share)
+    least = mean_test.least_at_worst(test, tally, evidence.accounts[arm].doubt_level)
     return OVERTURNED if is_below(test, tally, least) else LASTING
 
 
@@ -80,7 +80,7 @@ def _proof(evidence: Evidence, arm: int, index: int) -> int:
     With unsure trials, a proof that is not exact is one of the values as they were seen.
     """
     test, tally = evidence.tests[index], evidence.tallies[arm, index]
-    values, level = tally.count + tally.known, evidence.accounts[arm].share * test.portion
+    values, level = tally.count + tally.known, tally.level
     if values < evidence.rules[0].fewest:
         return UNPROVEN
     if test.is_cross_check:
@@ -119,7 +119,7 @@ def passed_on(evidence: Evidence, arm: int, index: int) -> int:
     grade, account = evidence.tallies[arm, index].proof, evidence.accounts[arm]
     twin = index + evidence.rules[0].unexcused
     tally, is_exact = evidence.tallies[arm, twin], evidence.tests[twin].support == EXACT
-    if not grade or account.unlike or (tally.unsure and not _wins_at_worst(evidence, arm, twin)):
+    if not grade or account.withheld or (tally.unsure and not _wins_at_worst(evidence, arm, twin)):
         return UNPROVEN
     return min(grade, APPROXIMATE if account.rough or (tally.unsure and not is_exact) else EXACT)
 
@@ -127,8 +127,7 @@ def passed_on(evidence: Evidence, arm: int, index: int) -> int:
 @inline
 def _wins_at_worst(evidence: Evidence, arm: int, index: int) -> bool:
     test, tally = evidence.tests[index], evidence.tallies[arm, index]
-    level = evidence.accounts[arm].share * test.portion
-    return mean_test.wins_at_worst(test, tally, evidence.wealth[arm, index], level)
+    return mean_test.wins_at_worst(test, tally, evidence.wealth[arm, index], tally.level)
 
 
 @inline
@@ -167,10 +166,10 @@ def hidden(evidence: Evidence, arm: int, index: int, level: float) -> float:
         return reach
     for at in range(head.start, head.stop):
         term = evidence.forms.terms[at]
-        run, column = evidence.runs[arm, term.column], evidence.columns[term.column]
-        if not run.broken:
+        streak, column = evidence.streaks[arm, term.column], evidence.columns[term.column]
+        if not streak.broken:
             low, high = (0.0, 1.0) if may_bet_on(column) else (column.low, column.high)
-            value = term.weight * run.value
+            value = term.weight * streak.value
             room = max(term.weight * low, term.weight * high) - value
             guess = student.constant_reach(tally.count, value, value - mean(tally), level)
             reach += room * student.unseen_share(tally.count, level) if room < math.inf else guess

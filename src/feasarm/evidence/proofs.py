@@ -19,8 +19,6 @@ class Proofs:
     doubtful: Flags  # (arms,)
     overturned: Flags  # (arms,): at their worst, its missing results turn its sample
     unsure: Flags  # (arms,): a test that could have been exact is not, for its unsure trials
-    passing_levels: Floats  # (arms,): the chance of error that a passing test is allowed
-    failing_levels: Floats  # (arms, faces): the same for a face that looks broken, else the above
     ranges: Ranges  # declared, or (0, 1) for a metric that is taken to be 0/1
     bets: Flags  # (faces,): one of its tests is a bet
     unbounded: list[str]  # the metrics behind a test that cannot be exact
@@ -29,12 +27,11 @@ class Proofs:
     boxes: Floats | None  # for a curved region: (arms, upper and lower, metrics)
 
 
-def read_proofs(evidence: Evidence, criteria: Criteria, violated: Flags, settled: Flags) -> Proofs:
+def read_proofs(evidence: Evidence, criteria: Criteria, settled: Flags) -> Proofs:
     own = slice(evidence.rules[0].scores - evidence.rules[0].unexcused)
     tests, columns, tallies = evidence.tests[own], evidence.columns, evidence.tallies[:, own]
-    shares, won = evidence.accounts["share"].copy(), tallies["proof"] > 0
-    failing, loose = tests["portion"][1::2][: violated.shape[1]], _unbounded(evidence)
-    loose = [column for column in loose if column < len(criteria.metrics)]
+    won = tallies["proof"] > 0
+    loose = [column for column in _unbounded(evidence) if column < len(criteria.metrics)]
     could_be_exact = (tests["support"] == EXACT) | (tallies["seen"] == tallies["items"])
     unsure = could_be_exact & (tallies["unsure"] > 0) & (tallies["proof"] != EXACT)
     binary = (columns["kind"] == LOOKS_BINARY) & (columns["least"] <= columns["most"])
@@ -44,13 +41,11 @@ def read_proofs(evidence: Evidence, criteria: Criteria, violated: Flags, settled
         doubtful=evidence.accounts["doubt"] > 0,
         overturned=evidence.accounts["doubt"] >= OVERTURNED,
         unsure=(unsure & (won | criteria.curved)).any(axis=1),
-        passing_levels=(passing := shares * (tests["portion"][0] if criteria.faces else 1.0)),
-        failing_levels=np.where(violated, shares[:, None] * failing, passing[:, None]),
         ranges=dict(zip(criteria.metrics, map(tuple, assumed_ranges(columns)), strict=False)),
         bets=(tests["support"] != UNPROVEN).reshape(-1, 2).any(axis=1),
         unbounded=[criteria.metrics[column] for column in loose],
         look_binary=[criteria.metrics[column] for column in loose if binary[column]],
-        constants=np.where(evidence.runs["broken"], np.nan, evidence.runs["value"]),
+        constants=np.where(evidence.streaks["broken"], np.nan, evidence.streaks["value"]),
         boxes=_boxes(evidence, settled) if criteria.curved else None,
     )
 

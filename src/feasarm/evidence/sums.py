@@ -79,16 +79,15 @@ def withdraw(evidence: Evidence, arm: int) -> None:
 @inline
 def proof(evidence: Evidence, arm: int, index: int) -> int:
     test, own = evidence.tests[index], evidence.tallies[arm, index]
-    level = evidence.accounts[arm].share * test.portion
     if not own.count or mean(own) >= 0:
         return UNPROVEN
     if own.proof == EXACT:
         return EXACT
     test.support, test.high = own.support, math.inf
-    own.won |= mean_test.wins_as_seen(test, own, evidence.wealth[arm, index], level, 0.0)
+    own.won |= mean_test.wins_as_seen(test, own, evidence.wealth[arm, index], own.level, 0.0)
     if own.support == EXACT:
         return UNPROVEN if not own.won else APPROXIMATE if own.missing else EXACT
-    return APPROXIMATE if own.won and _is_guarded(evidence, arm, index, level) else UNPROVEN
+    return APPROXIMATE if own.won and _is_guarded(evidence, arm, index, own.level) else UNPROVEN
 
 
 @inline

@@ -7,9 +7,12 @@ as a bet would need if they could reach that far.
 """
 
 import math
+from typing import Any
 
-from feasarm.checks import Floats
-from feasarm.compiled import Record, compilable, inline
+import numpy as np
+
+from feasarm.checks import Floats, Integers
+from feasarm.compiled import Record, Records, compilable, inline
 from feasarm.compiled.arithmetic import expm1, log, square
 from feasarm.evidence.tally import pool
 
@@ -46,6 +49,18 @@ def watch(test: Record, tally: Record, firsts: Floats, value: float, unbound: bo
     return True
 
 
+def watch_all(test: Record, tallies: Records, values: Floats, counts: Integers) -> None:
+    """`watch` for many values of a face, arm after arm, once each arm has had its first ones."""
+    tallies["watched"] += counts
+    test.watched += len(values)
+    reaches = values - tallies["median"].clip(0).repeat(counts)
+    for reach in np.unique(
+        np.maximum.accumulate(reaches[values > tallies["fence"].repeat(counts)])
+    ):
+        if reach > test.tail:
+            test.tail = _HEADROOM * reach
+
+
 @inline
 def enough_to_meet(level: float) -> float:
     """So many values miss a one-in-20 kind with a chance of at most `level`."""
@@ -70,10 +85,13 @@ def counted(tail: float, offset: float, slack: float) -> float:
 
 
 @inline
-def growth(slack: float, variance: float, high: float) -> float:
-    """The log wealth gained a round by the best bet on values up to `high`, to second order."""
+def growth(slack: Any, variance: Any, high: Any) -> Any:
+    """The log wealth gained a round by the best bet on values up to `high`, to second order.
+
+    It takes numbers or arrays.
+    """
     mean_square = variance + square(slack)
-    bet = slack / max(mean_square, slack * high)
+    bet = slack / np.maximum(mean_square, slack * high)
     return bet * slack - square(bet) * mean_square / 2
 
 

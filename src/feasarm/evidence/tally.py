@@ -1,6 +1,9 @@
 """The running summary of the values that one test has had of one arm."""
 
-from feasarm.compiled import Record, inline, struct
+import numpy as np
+
+from feasarm.checks import Floats, Integers
+from feasarm.compiled import Record, Records, inline, struct
 
 UNPROVEN, APPROXIMATE, EXACT = 0, 1, 2  # These are the grades of a proof.
 EFFECT_VARIANCE = 0.08  # of the prior that a mixture test puts on mean / spread
@@ -14,6 +17,7 @@ _MOMENTS = {
 }
 TALLY = struct(
     **_MOMENTS,  # of the values that were drawn at random
+    level="f8",  # the test's chance of winning wrongly, from error_budget.py
     block="i8",  # If this is above 1, so many neighbouring values make one observation.
     block_total="f8",  # of the block that is being filled
     # These are the moments of the full blocks' means. In the same order, numba would take a tally
@@ -65,6 +69,33 @@ def add(tally: Record, value: float) -> None:
     tally.shift += step
     tally.cubes += step * (gain * (tally.count - 2) - 3 * tally.squares)
     tally.squares += gain
+
+
+def moments(values: Floats, counts: Integers) -> tuple[Floats, Floats, Floats, Floats]:
+    """The origin, shift, squares and cubes of each arm's values, which stand arm after arm."""
+    found, has_any = np.zeros((4, len(counts))), counts > 0
+    starts, sizes = (counts.cumsum() - counts)[has_any], counts[has_any]
+    deviations = values - values[starts].repeat(sizes)
+    shifts = np.add.reduceat(deviations, starts) / sizes
+    deviations -= shifts.repeat(sizes)
+    squares = deviations * deviations
+    powers = (np.add.reduceat(each, starts) for each in (squares, squares * deviations))
+    found[:, has_any] = values[starts], shifts, *powers
+    return found[0], found[1], found[2], found[3]
+
+
+def add_all(tallies: Records, values: Floats, counts: Integers) -> None:
+    """`add` for many arms' values at once, by Pébay's formulas for joining two samples."""
+    (origins, shifts, squares, cubes), had = moments(values, counts), tallies["count"].astype(float)
+    tallies["origin"] = np.where(had > 0, tallies["origin"], origins)
+    count = (had + counts).clip(1)
+    step = np.where(counts > 0, origins - tallies["origin"] + shifts - tallies["shift"], 0) / count
+    gain = step**2 * count * had * counts
+    cubes += step * (gain * (had - counts) + 3 * (had * squares - counts * tallies["squares"]))
+    tallies["cubes"] += cubes
+    tallies["squares"] += squares + gain
+    tallies["shift"] += step * counts
+    tallies["count"] += counts
 
 
 @inline

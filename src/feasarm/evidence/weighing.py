@@ -16,10 +16,10 @@ from feasarm.requirements.forms import IMPORTED, evaluate, is_sum, magnitude
 def weigh(evidence: Evidence, arm: int, row: Floats, stream: int) -> float:
     """Take in the arm's next row of this stream. Returns 1 if every arm needs a fresh look."""
     changed = notice_row(evidence, row)
-    _follow_runs(evidence, arm, row)
+    _follow_streaks(evidence, arm, row)
     # A sum's weights may use only the past, so sums come before the faces.
-    for index in range(evidence.rules[0].sums, 0 if row[IMPORTED] else len(evidence.tests)):
-        if evidence.forms.heads[index].stream == stream:
+    for index in range(evidence.rules[0].sums, len(evidence.tests)):
+        if evidence.forms.heads[index].stream == stream and not row[IMPORTED]:
             sums.take(evidence, arm, index, row)
     for index in range(evidence.rules[0].sums):
         if evidence.forms.heads[index].stream == stream:
@@ -70,15 +70,17 @@ def set_support(evidence: Evidence) -> None:
         test, head = evidence.tests[index], evidence.forms.heads[index]
         test.limited, test.fewest_watched = test.high < math.inf, 0.0
         support = EXACT if test.limited else UNPROVEN
-        for at in range(head.start, head.stop if test.binary else head.start):
+        for at in range(head.start, head.stop):
             column = evidence.columns[evidence.forms.terms[at].column]
-            if column.kind == OPEN:
+            if test.binary and column.kind == OPEN:
                 support, test.limited = UNPROVEN, False
-            elif column.kind == LOOKS_BINARY:
+            elif test.binary and column.kind == LOOKS_BINARY:
                 usable = test.plausible and may_bet_on(column)
                 support = min(support, APPROXIMATE if usable else UNPROVEN)
-                test.fewest_watched = rules.fewest_binary * test.passes
-        for arm in range(len(evidence.accounts) if support != test.support else 0):
+                test.fewest_watched = rules.fewest_binary if test.passes else 0.0
+        if support == test.support:
+            continue
+        for arm in range(len(evidence.accounts)):
             tally = evidence.tallies[arm, index]
             tally.won, tally.proof, tally.guarded = False, UNPROVEN, -1.0
             if support < test.support:
@@ -87,12 +89,12 @@ def set_support(evidence: Evidence) -> None:
 
 
 @inline
-def _follow_runs(evidence: Evidence, arm: int, row: Floats) -> None:
-    for column in range(evidence.runs.shape[1]):
-        run = evidence.runs[arm, column]
+def _follow_streaks(evidence: Evidence, arm: int, row: Floats) -> None:
+    for column in range(evidence.streaks.shape[1]):
+        streak = evidence.streaks[arm, column]
         if not math.isnan(row[column]):
-            run.broken |= run.begun and run.value != row[column]
-            run.value, run.begun = row[column], True
+            streak.broken |= streak.begun and streak.value != row[column]
+            streak.value, streak.begun = row[column], True
 
 
 @inline
@@ -115,5 +117,5 @@ def _take(evidence: Evidence, arm: int, index: int, row: Floats) -> bool:
     before, unbound = test.watched, rules.curved or index >= rules.scores
     if tails.watch(test, tally, evidence.firsts[arm, index], value, unbound):
         return True
-    level = evidence.accounts[0].share * test.portion
+    level = evidence.tallies[0, index].level
     return before < 1000 and before < tails.enough_to_watch(test, level) <= test.watched

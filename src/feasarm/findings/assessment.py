@@ -13,12 +13,13 @@ from feasarm.evidence.tally import APPROXIMATE, EXACT
 from feasarm.findings import estimates, reasons, trends
 from feasarm.findings.baselines import leads, on_baseline
 from feasarm.findings.cautions import cautions
+from feasarm.findings.forecast import Forecast
 from feasarm.findings.history import History
-from feasarm.findings.needs import Needs
 from feasarm.findings.possibilities import possibilities
 from feasarm.findings.reruns import rerun_margins
 from feasarm.findings.shortlist import shortlist
 from feasarm.findings.streams import estimated_by, read_by
+from feasarm.goals.goal import Standing
 from feasarm.messages import background
 from feasarm.records import Bound, Findings, Range, Verdict
 from feasarm.requirements.conditions import Quantity
@@ -44,8 +45,10 @@ def assess(
     finished = finished if history.absent is None else finished - history.tally(history.absent)
     failures = finished - np.bincount(good.arms, minlength=len(arms))
     amounts = np.float64 if design.priced else np.int64
-    spent, settled_at = snapshot.spent.astype(amounts), snapshot.settled_at.astype(amounts)
-    texts = [each.name for each in criteria.conditions] or [repr(criteria.region)] * criteria.curved
+    size = design.per_result
+    price = 1 if design.priced else size
+    spent, settled_at = (price * x.astype(amounts) for x in (snapshot.spent, snapshot.settled_at))
+    texts = [repr(criteria.region)] if criteria.curved else [c.name for c in criteria.conditions]
     limiting = [
         texts[face]
         if texts
@@ -70,7 +73,7 @@ def assess(
             feasible=guess > 0 if guess else None,
             settled=proof != 0,
             guarantee=_GUARANTEES.get(proof),
-            n=finished.item(at) - failures.item(at),
+            n=size * (finished.item(at) - failures.item(at)),
             failures=failures.item(at),
             pending=snapshot.pending.item(at),
             blanks={metric: each[at] for metric, each in blanks.items() if each[at]},
@@ -79,7 +82,7 @@ def assess(
             intervals={key: each[at] for key, each in intervals.items()},
             counts={key: each[at] for key, each in counts.items()},
             limiting=limiting[at],
-            needed=_round_up(needed[at]) if guess and not proof else None,
+            needed=_round_up(size * needed[at]) if guess and not proof else None,
             settled_at=settled_at.item(at) if proof and seed is not None else None,
             retried=history.retried.get(at, 0),
             released=history.released.get(at, 0),
@@ -115,12 +118,16 @@ def assess(
     grade = snapshot.status_grades[snapshot.rests_on].min(initial=EXACT)
     sizes = set(design.orders.sizes.tolist())
     listed, to_decide, suggestion = _prospects(snapshot)
+    sides = np.array([(arm.feasible, arm.settled and not arm.doubtful) for arm in verdicts], bool)
+    meets, fails = sides[:, 1] & sides[:, 0], sides[:, 1] & ~sides[:, 0]
+    standing = Standing(snapshot.decided, len(snapshot.chosen), meets, fails)
     return Findings(
+        gates={gate: design.goal.passes(gate, standing) for gate in ("all", "any")},
         verdicts=tuple(verdicts),
         requirements=tuple(dict.fromkeys(each.text for each in criteria.conditions) or texts),
         bounds=bounds,
         metrics=criteria.metrics,
-        spent=snapshot.total_spent if design.priced else int(snapshot.total_spent),
+        spent=snapshot.total_spent if design.priced else size * int(snapshot.total_spent),
         budget=design.budget if design.budget < math.inf else None,
         unit=unit,
         confidence=design.confidence,
@@ -165,7 +172,7 @@ def _prospects(snapshot: Snapshot) -> tuple[Integers, Range | None, tuple[float,
     listed = shortlist(snapshot, possible := possibilities(snapshot))
     if snapshot.design.confidence is None or not snapshot.whole.any():
         return listed, None, None
-    needs, is_measured = Needs(snapshot, possible), snapshot.design.criteria.score is not None
+    needs, is_measured = Forecast(snapshot, possible), snapshot.design.criteria.score is not None
     suggestion = needs.suggested_tolerance() if is_measured else None
     return listed, needs.to_decide(snapshot.design.goal.tolerance), suggestion
 

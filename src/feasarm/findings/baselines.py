@@ -43,7 +43,9 @@ def leads(snapshot: Snapshot, means: Mapping[str, Sequence[float]]) -> bool:
 
 def _on_factors(condition: Condition, own: Mapping[str, float]) -> Iterator[str]:
     weights = dict(condition.quantity.weights)
-    for metric in () if condition.quantity.denominator else condition.quantity.compared:
+    if condition.quantity.denominator:
+        return
+    for metric in condition.quantity.compared:
         column, level = baseline_of(metric), own[metric]
         if metric in weights and weights[column] != -weights[metric] and level < 0:
             yield say.NEGATIVE_BASELINE.format(

@@ -43,8 +43,8 @@ def _on_doubts(snapshot: Snapshot, rows: History, which: Which) -> Iterator[str]
     proofs, unlike = snapshot.proofs, snapshot.design.unlike  # Those have a warning of their own.
     doubtful = proofs.doubtful if unlike is None else proofs.doubtful & ~unlike
     if (unproved := doubtful & ~proofs.overturned).any():
-        has_more = not snapshot.exhausted[unproved].all()
-        yield say.UNPROVED.format(names=which(unproved)) + say.MORE_MAY_PROVE * has_more
+        text = say.UNPROVED.format(names=which(unproved))
+        yield text if snapshot.exhausted[unproved].all() else text + say.MORE_MAY_PROVE
     if (overturned := doubtful & proofs.overturned).any():
         yield say.OVERTURNED.format(names=which(overturned))
     failed = snapshot.finished > snapshot.whole
@@ -73,9 +73,10 @@ def _on_doubts(snapshot: Snapshot, rows: History, which: Which) -> Iterator[str]
 
 def _on_failures(snapshot: Snapshot, failures: Integers, which: Which) -> Iterator[str]:
     metrics = snapshot.design.criteria.metrics
-    yield say.FAILED.format(
-        trials=plural(failures.sum(), "trial"), names=which(failures)
-    ) + say.LIMIT_FAILURES * ("failed" not in metrics and not snapshot.proofs.doubtful.any())
+    text = say.FAILED.format(trials=plural(failures.sum(), "trial"), names=which(failures))
+    if "failed" not in metrics and not snapshot.proofs.doubtful.any():
+        text += say.LIMIT_FAILURES
+    yield text
     failing = snapshot.failing & (2 * failures > snapshot.finished) & (snapshot.grades == 0)
     if failing.any() and not snapshot.design.at_once:
         yield say.MOSTLY_FAILED.format(names=which(failing))
@@ -120,10 +121,9 @@ def _on_scales(snapshot: Snapshot, rows: History) -> Iterator[str]:
             continue
         if 1 < each.bound <= 100 and not each.upper and 0 < values.max() <= 1:
             yield say.NEVER_ABOVE_ONE.format(metric=quote(name), requirement=quote(each.text))
-    could_be_firmer = (
-        snapshot.design.confidence and (snapshot.status_grades != EXACT)[snapshot.rests_on].any()
-    )
-    for name in snapshot.proofs.look_binary if could_be_firmer else ():
+    if not snapshot.design.confidence or (snapshot.status_grades == EXACT)[snapshot.rests_on].all():
+        return
+    for name in snapshot.proofs.look_binary:
         yield say.ZEROS_AND_ONES.format(
             metric=quote(name), option=option("ranges", {printable(name): (0, 1)})
         )

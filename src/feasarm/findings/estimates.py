@@ -67,7 +67,9 @@ def interval(
     kind = {"mean": intervals.MEAN, "ratio": intervals.RATIO}.get(
         quantity.kind, intervals.PERCENTILE
     )
-    ends, hidden = [], _hidden(quantity, rows, snapshot)
+    ends, hidden, allowed = [], _hidden(quantity, rows, snapshot), snapshot.design.levels
+    if own:  # Only a face that looks broken has an end at the level of its failing test.
+        failing = np.where(snapshot.faces["violated"], allowed.failing, allowed.passing[:, None])
     for sign in (-1.0, 1.0):
         sample = intervals.Sample(
             kind=kind,
@@ -83,11 +85,11 @@ def interval(
             known=known if known.any() else known[:0],
             share=quantity.share_past(sign) if quantity.percent else 0.0,
         )
-        levels, proven = proofs.passing_levels, np.full(rows.count, np.inf)
+        levels, proven = allowed.passing, np.full(rows.count, np.inf)
         for face, each in own:
             passes = each.sign == sign
             if not passes:
-                levels = np.minimum(levels, proofs.failing_levels[:, face])
+                levels = np.minimum(levels, failing[:, face])
             # The tests hold at all times at once, so what one has proved still bounds the interval.
             bound = sign * (each.lenient_bound if passes else each.strict_bound)
             won = (proofs.passed if passes else proofs.failed)[:, face]
@@ -107,7 +109,7 @@ def _hidden(quantity: Quantity, rows: History, snapshot: Snapshot) -> Floats:
     hidden, proofs = np.zeros((2, rows.count)), snapshot.proofs
     if len(quantity.columns) == 1 or not proofs.constants.size:
         return hidden
-    share = np.maximum(-np.log(proofs.passing_levels), 3) / np.diff(rows.starts).clip(1)
+    share = np.maximum(-np.log(snapshot.design.levels.passing), 3) / np.diff(rows.starts).clip(1)
     for total, weights in zip(hidden, (quantity.weights, quantity.denominator), strict=True):
         for name, weight in weights:
             value = proofs.constants[:, snapshot.design.criteria.columns.index(name)]

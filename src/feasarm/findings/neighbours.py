@@ -62,7 +62,9 @@ def _series(criteria: Criteria, quantity: Quantity, rows: History) -> Iterator[F
         )
         rounding = 1e-13 * max(sizes)
     yield np.round(top / rounding) if rounding else top
-    for face in criteria.faces_of[quantity] if quantity.kind == "percentile" else ():
+    if quantity.kind != "percentile":
+        return
+    for face in criteria.faces_of[quantity]:
         each = criteria.conditions[face]
         yield np.where(np.isnan(top), np.nan, each.sign * (top - each.bound) > rounding)
 
@@ -71,7 +73,7 @@ def on_neighbours(snapshot: Snapshot, which: Callable[[Flags], str]) -> Iterator
     blocks = snapshot.design.block_sizes.max(axis=1)
     if not (alike := blocks > 1).any():
         return
-    size = f"{'up to ' * (len(set(blocks[alike])) > 1)}{blocks.max():,}"
+    size = f"up to {blocks.max():,}" if len(set(blocks[alike])) > 1 else f"{blocks.max():,}"
     text = say.NEIGHBOURS.format(names=which(alike), size=size)
     if (few := alike & (snapshot.finished < FEWEST_BLOCKS * blocks)).any():
         text += say.FEW_BLOCKS.format(names=which(few), count=FEWEST_BLOCKS)

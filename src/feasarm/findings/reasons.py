@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from feasarm.engine.snapshot import Snapshot
-from feasarm.goals.every_arm import EveryArm
 from feasarm.goals.goal import BEATEN, DOUBTFUL, OPEN, REJECTED
 from feasarm.messages import reasons as why
 from feasarm.messages import warnings as say
@@ -15,12 +14,16 @@ from feasarm.text import listing, quote
 
 def goal_summary(snapshot: Snapshot) -> GoalSummary | None:
     goal, objective = snapshot.design.goal, snapshot.design.criteria.objective
-    if isinstance(goal, EveryArm):
+    if not goal.chooses:
         return None
     if objective is None:
-        return GoalSummary(goal.find)
+        return GoalSummary(goal.wanted)
     return GoalSummary(
-        goal.find, objective.text, objective.quantity.label, objective.maximize, objective.tolerance
+        goal.wanted,
+        objective.text,
+        objective.quantity.label,
+        objective.maximize,
+        objective.tolerance,
     )
 
 
@@ -32,7 +35,7 @@ def reasons(
         return [None] * len(names)
     chosen, merits = set(snapshot.chosen.tolist()), snapshot.merits
     leaders = snapshot.leaders if snapshot.design.criteria.score else snapshot.chosen
-    winners, is_full = listing([names[at] for at in leaders], 3), len(chosen) == goal.find
+    winners, is_full = listing([names[at] for at in leaders], 3), len(chosen) == goal.wanted
 
     def reason(arm: int) -> str:
         status = snapshot.statuses[arm]

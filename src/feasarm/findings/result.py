@@ -1,5 +1,6 @@
 """The answer of a study, a replay or a check."""
 
+import dataclasses
 import os
 from collections.abc import Iterator
 from functools import cached_property
@@ -8,7 +9,6 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from feasarm.errors import InputError, UnknownArmError, missing_extra
 from feasarm.records import Findings, Range, Stop, Verdict
-from feasarm.report.gates import gate_outcome
 from feasarm.text import for_stdout, quote, suggest
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ class Result:
         """
         if gate not in ("all", "any"):
             raise InputError(f"A gate is 'all' or 'any', not {quote(gate)}.")
-        return gate_outcome(self._findings, gate) is True
+        return self._findings.gate(gate) is True
 
     @property
     def spent(self) -> float:
@@ -131,9 +131,9 @@ class Result:
 
     def plot(self) -> "Figure":
         """A matplotlib figure of the arms against the requirements."""
-        from feasarm.report.plots import figure
+        from feasarm.report.views import view_of
 
-        return figure(self._findings)
+        return view_of(self._findings).figure()
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write .html, .json, .csv, .xlsx, .md, .xml (JUnit), or a .png, .svg or .pdf plot."""
@@ -150,3 +150,13 @@ class Result:
         from feasarm.report.html import notebook_table
 
         return notebook_table(self._findings)
+
+
+def findings_of(result: Result) -> Findings:
+    return result._findings
+
+
+def amended(result: Result, *notes: str, **changes: Any) -> Result:
+    """With what only its caller knows: warnings that come first, and other fields of `Findings`."""
+    changes.setdefault("warnings", (*notes, *result.warnings))
+    return Result(dataclasses.replace(result._findings, **changes))

@@ -19,14 +19,16 @@ def shortlist(snapshot: Snapshot, possible: Possibilities) -> Integers:
     if design.criteria.objective is None:
         order = np.argsort(-chance, kind="stable")
         return _after_chosen(snapshot, order[is_left[order]])
-    best, is_filled = possible.best(design.goal.find)
+    best, is_filled = possible.best(design.goal.wanted)
     order = np.argsort(
         -chance * _chance_of_place(snapshot, possible, best, is_filled), kind="stable"
     )
     order = _after_chosen(snapshot, order[is_left[order]])
     places = np.zeros(design.arms, np.int64)
     places[order] = np.arange(1, len(order) + 1)
-    length = np.quantile((places[best] * is_filled).max(axis=1), _COVERED, method="higher")
+    length = np.quantile(
+        np.where(is_filled, places[best], 0).max(axis=1), _COVERED, method="higher"
+    )
     return order[: max(int(length), len(snapshot.chosen), 1)]
 
 
@@ -45,6 +47,6 @@ def _chance_of_place(
 
 
 def _after_chosen(snapshot: Snapshot, order: Integers) -> Integers:
-    if not snapshot.design.goal.find:
+    if not snapshot.design.goal.chooses:
         return order
     return np.concatenate([snapshot.chosen, order[~np.isin(order, snapshot.chosen)]])

@@ -17,7 +17,7 @@ def on_small_slices(design: Design) -> Iterator[str]:
     criteria = design.criteria
     if not design.is_sample or not design.confidence or not criteria.members:
         return
-    level = design.accounts()[0].share
+    level = design.levels.passing[0]
     ranges, small = criteria.column_ranges(), []
     # A metric with no range may yet turn out to be a boolean, which needs the fewest.
     as_binary = np.where(np.isinf(ranges).all(axis=1, keepdims=True), [0.0, 1.0], ranges)

@@ -30,14 +30,15 @@ def layout(snapshot: Snapshot, arms: Mapping[str, Any]) -> Layout | None:
 def contradicted(snapshot: Snapshot) -> dict[Trend, tuple[int, int]]:
     """Each trend that was dropped, with the easier and the harder arm that showed it false."""
     ordering, criteria = snapshot.design.ordering, snapshot.design.criteria
-    return {
-        trend: (int(pair[0]), int(pair[1]))
-        for face, axis in np.argwhere(snapshot.contradictions[..., 0] != NOBODY).tolist()
-        for pair in [snapshot.contradictions[face, axis]]
-        for trend in criteria.trends
-        if ordering and trend.param == ordering.axes[axis]
-        if trend.metric in criteria.conditions[face].quantity.metrics
-    }
+    found: dict[Trend, tuple[int, int]] = {}
+    if ordering is None:
+        return found
+    for face, axis in np.argwhere(snapshot.contradictions[..., 0] != NOBODY).tolist():
+        metrics = criteria.conditions[face].quantity.metrics
+        for trend in criteria.trends:
+            if trend.param == ordering.axes[axis] and trend.metric in metrics:
+                found[trend] = tuple(snapshot.contradictions[face, axis].tolist())
+    return found
 
 
 def on_trends(snapshot: Snapshot, names: Sequence[str]) -> Iterator[str]:
@@ -48,8 +49,9 @@ def on_trends(snapshot: Snapshot, names: Sequence[str]) -> Iterator[str]:
             easier=listing([names[easier]]),
             harder=listing([names[harder]]),
         )
-    for trend in criteria.trends if ordering else ():
-        assert ordering is not None
+    if ordering is None:
+        return
+    for trend in criteria.trends:
         axis = ordering.axes.index(trend.param)
         uses = [trend.metric in each.quantity.metrics for each in criteria.conditions]
         kinds = np.unique(ordering.kinds[uses & (ordering.directions[:, axis] != 0)])

@@ -11,7 +11,7 @@ from feasarm.goals.goal import ACCEPTED, OPEN, Goal, all_settled
 
 @dataclass(frozen=True)
 class BestKnown(Goal):
-    """Decided when `find` arms are accepted, and no open one is better than the last of them."""
+    """Decided when `wanted` arms are accepted, and no open one is better than the last of them."""
 
     values: tuple[float, ...] = ()  # for each arm; less is better
 
@@ -20,13 +20,13 @@ class BestKnown(Goal):
 
     @staticmethod
     def decide(candidates: Records, progress: Record) -> float:
-        if progress.accepted < progress.find and not candidates[candidates[-1].ranked].unneeded:
+        if progress.accepted < progress.wanted and not candidates[candidates[-1].ranked].unneeded:
             return 1.0 if all_settled(progress) else 0.0
         found, last, waiting = 0, np.inf, False
         for place in candidates:
             arm = candidates[place.ranked]
-            arm.unneeded, found = found >= progress.find, found + int(arm.status == ACCEPTED)
-            if found == progress.find and not arm.unneeded:
+            arm.unneeded, found = found >= progress.wanted, found + int(arm.status == ACCEPTED)
+            if found == progress.wanted and not arm.unneeded:
                 last = arm.merit
         for arm in candidates:
             arm.unneeded |= progress.tolerance > 0 and arm.merit >= last - progress.tolerance
@@ -38,9 +38,13 @@ class BestKnown(Goal):
         return np.array(self.values)
 
     def rests_on(self, statuses: Integers, chosen: Integers) -> Flags:
-        if len(chosen) < self.find:
+        if len(chosen) < self.wanted:
             return super().rests_on(statuses, chosen)
         merits, arms, last = self.merits(), np.arange(len(self.values)), chosen[-1]
         tied = (merits == merits[last]) & (arms < last) & (self.tolerance == 0)
         better = (merits < merits[last] - self.tolerance) | tied
         return super().rests_on(statuses, chosen) & (better | np.isin(arms, chosen))
+
+    def must_settle(self, feasible: Flags, merits: Floats, costs: Floats) -> Floats:
+        last = self._last_place(ranked := np.where(feasible, merits, np.inf))
+        return np.where((ranked <= last) | (merits < last - self.tolerance), 1.0, 0.0)

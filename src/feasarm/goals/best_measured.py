@@ -8,7 +8,7 @@ from feasarm.goals.goal import Goal, all_settled
 
 @dataclass(frozen=True)
 class BestMeasured(Goal):
-    """Decided when `find` leaders are accepted, and each other arm is rejected or has lost to all.
+    """Decided when `wanted` leaders are accepted, and each other is rejected or has lost to all.
 
     Wins do not chain: a rival that lost to an earlier leader must lose to the new one too.
     """
@@ -17,5 +17,5 @@ class BestMeasured(Goal):
 
     @staticmethod
     def decide(candidates: Records, progress: Record) -> float:
-        is_full = progress.open == 0 and progress.accepted == progress.find
+        is_full = progress.open == 0 and progress.accepted == progress.wanted
         return 1.0 if is_full or all_settled(progress) else 0.0

@@ -10,10 +10,10 @@ _TIE = 1e-13  # Merits that differ by less than this share tie, and then go by t
 @compilable
 def choose(candidates: Records, progress: Record, chosen: Integers) -> int:
     """Write the answer, best first, and return its length. It is a guess until it is decided."""
-    if progress.find:
+    if progress.chooses:
         for arm in candidates:
             arm.eligible &= arm.status == ACCEPTED if progress.decided else arm.status != BEATEN
-        return best_eligible(candidates, chosen[: progress.find])
+        return best_eligible(candidates, chosen[: progress.wanted])
     count = 0
     for at in range(len(candidates)):
         if candidates[at].guess > 0:

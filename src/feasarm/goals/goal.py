@@ -1,7 +1,8 @@
 """What a goal is: a rule for when the question is decided."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -35,7 +36,8 @@ CANDIDATE = struct(
     settled_at="f8",  # the study's spending when the arm was settled
 )
 PROGRESS = struct(
-    find="i8",  # 0 if every arm is to be sorted
+    wanted="i8",  # These three are the goal's own.
+    chooses="?",
     tolerance="f8",
     settling="?",  # There is a confidence, so arms can be settled.
     is_known="?",  # The objective is known without measuring, so the arms are `ranked`.
@@ -51,14 +53,29 @@ PROGRESS = struct(
 EXAMPLES = (np.zeros(1, CANDIDATE), np.zeros(1, PROGRESS)[0])
 
 
+class Standing(NamedTuple):
+    """What a gate is read from. The flags are for each candidate, and only for firm verdicts."""
+
+    decided: bool
+    chosen: int
+    meets: Flags
+    fails: Flags
+
+
 @dataclass(frozen=True)
 class Goal:
     """A question about the arms. It reads their statuses, and never a result or a test."""
 
-    find: int = 1
+    wanted: int = 1  # the most arms that the answer holds
     tolerance: float = 0.0
+
     name: ClassVar[str]
+    # Whether the answer is a choice among the arms, and not a verdict on each. A choice needs a
+    # confidence, rests on the chosen arms' own results, and passes over no doubtful arm.
+    chooses: ClassVar[bool] = True
     tries_every_arm: ClassVar[bool] = True
+    guesses_by_nearness: ClassVar[bool] = False  # The arms nearest to settling are the best guess.
+    misfit: ClassVar[float] = 0.25  # On random tables, the log of need over forecast spread so far.
 
     @staticmethod
     def decide(candidates: Records, progress: Record) -> float:
@@ -72,6 +89,34 @@ class Goal:
     def rests_on(self, statuses: Integers, chosen: Integers) -> Flags:
         """The arms whose statuses a decided answer depends on."""
         return np.asarray(statuses != BASELINE)
+
+    def in_order(self, chosen: Integers) -> Integers:
+        """The answer as it is shown, from the answer with the best arm first."""
+        return chosen
+
+    def passes(self, gate: str, standing: Standing) -> bool | None:
+        """For "all" or "any": True if the gate has surely passed, False if failed, else None."""
+        if not standing.decided:
+            return None
+        return standing.chosen >= (self.wanted if gate == "all" else 1)
+
+    def allows(self, chosen: Sequence[int], feasible: Flags, merits: Floats) -> bool:
+        """Whether these arms are one of the right answers, when the whole truth is known."""
+        if len(chosen) < min(self.wanted, feasible.sum()) or not feasible[chosen].all():
+            return False
+        best = np.delete(np.where(feasible, merits, np.inf), chosen).min(initial=np.inf)
+        return not (merits[chosen] > best + self.tolerance + 1e-13 * abs(best)).any()
+
+    def must_settle(self, feasible: Flags, merits: Floats, costs: Floats) -> Floats:
+        """For a forecast: how much of the cost of each arm's verdict the answer has to pay.
+
+        Each array has a row for each way that the truth may be.
+        """
+        return np.ones(costs.shape)
+
+    def _last_place(self, ranked: Floats) -> Floats:
+        """For each row, the number that is `wanted`-th from the least."""
+        return np.partition(ranked, self.wanted - 1, axis=1)[:, self.wanted - 1 : self.wanted]
 
 
 @inline

@@ -81,9 +81,10 @@ def _with_places(
     arms: Mapping[str, Any], objective: Objective, axes: Collection[str]
 ) -> Mapping[str, Any]:
     """A parameter such as a commit, which has an order but is no number, counts by its place."""
-    for axis in (axis for axis in axes if PARAMETER + axis in objective.quantity.columns):
+    for axis in axes:
         values = [parameters_of(params).get(axis) for params in arms.values()]
-        if any(isinstance(value, str) for value in values):
+        is_used = PARAMETER + axis in objective.quantity.columns
+        if is_used and any(isinstance(value, str) for value in values):
             places = zip(arms.items(), ranks_of(values).tolist(), strict=True)
             arms = {
                 name: params if at == NOBODY else {**parameters_of(params), axis: at}
@@ -96,7 +97,8 @@ def _value(objective: Objective, arm: str, params: Any) -> float:
     total = 0.0
     for name, weight in objective.quantity.weights:
         key, value = name.removeprefix(PARAMETER), params
-        for part in [key] if isinstance(params, Mapping) and key in params else key.split("."):
+        path = [key] if isinstance(params, Mapping) and key in params else key.split(".")
+        for part in path:
             known = value if isinstance(value, Mapping) else getattr(value, "__dict__", {})
             if part not in known:
                 remedy = (

@@ -17,7 +17,7 @@ from feasarm.requirements.conditions import Objective
 from feasarm.requirements.criteria import Criteria
 from feasarm.requirements.parser import parse_objective
 from feasarm.requirements.trends import parse_trend, trend_texts
-from feasarm.text import quote, suggest
+from feasarm.text import quote
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -44,6 +44,14 @@ class QuestionKeywords(PlanKeywords, total=False):
     independent: bool
 
 
+class StudyKeywords(QuestionKeywords, total=False):
+    """With those for a program that is built on a `Study`, as `compare` is."""
+
+    fewest: int
+    cross_check: str | Sequence[str] | None
+    per_result: int
+
+
 @dataclass(frozen=True, eq=False)
 class Question:
     """Its fields are the keywords that `Study` describes, checked and in one spelling."""
@@ -60,13 +68,14 @@ class Question:
     scope: str | None = None
     independent: bool = False
     assume: tuple[str, ...] | None = None
+    fewest: int = 0
+    cross_check: tuple[str, ...] | None = None
+    per_result: int = 1
 
     @classmethod
     def of(cls, require: Any, given: Mapping[str, Any], allowed: Any = QuestionKeywords) -> Self:
         """`allowed` is the TypedDict of all keywords that may be given. Some may not be ours."""
-        for key in given.keys() - allowed.__annotations__.keys():
-            hint = suggest(key, allowed.__annotations__)
-            raise InputError(f"There is no keyword {quote(key)} here. {hint}")
+        checks.keywords(given, allowed.__annotations__, "There is no keyword")
         own = {key: value for key, value in given.items() if key in DEFAULTS}
         if own.get("scope") not in (None, "items", "population"):
             raise InputError(f"scope must be 'items' or 'population', not {quote(own['scope'])}.")
@@ -80,7 +89,11 @@ class Question:
             )
         own["assume"] = own.get("assume") or None
         own["find"] = checked_find(own.get("find"))
-        return cls(require if isinstance(require, Region) else requirement_texts(require), **own)
+        require = require if isinstance(require, Region) else requirement_texts(require)
+        checked = set(own.get("cross_check") or ())
+        if checked and (isinstance(require, Region) or not checked < set(require)):
+            raise InputError("cross_check must name some of the requirements, and not all.")
+        return cls(require, **own)
 
     def keywords(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
@@ -100,7 +113,16 @@ class Question:
         if known and not isinstance(self.require, Region):
             known = tuple(dict.fromkeys([*known, *also_known]))
         made = compile_criteria(self.require, known, self.tolerance, self.ranges, self.objective)
+        made = dataclasses.replace(made, fewest=self.fewest, cross_checks=self.cross_check or ())
         return with_trends(made, self.assume or ())
+
+    @property
+    def chooses(self) -> bool:
+        """Whether it asks for a choice among the arms."""
+        return bool(self.find or self.objective)
+
+    def has_goal_of(self, other: "Question") -> bool:
+        return (self.find, self.objective) == (other.find, other.objective)
 
     def goal(self, arms: Mapping[str, Any]) -> Goal:
         """`arms` maps name to parameters."""
@@ -117,6 +139,8 @@ class Question:
         return self.scope == "population" or not has_items or bool(self.assume and not self.scope)
 
 
+# These are the keywords that a spec, a marked test and Inspect's hook pass on to a study.
+KEYWORDS = ["budget", "cost", "strategy", "items", "seed", *QuestionKeywords.__annotations__]
 DEFAULTS = {field.name: field.default for field in dataclasses.fields(Question)[1:]}
 _CHECKS: dict[str, Callable[[str, Any], Any]] = {
     "confidence": checks.probability,
@@ -125,6 +149,9 @@ _CHECKS: dict[str, Callable[[str, Any], Any]] = {
     "baseline": lambda _, value: str(value),
     "independent": checks.flag,
     "assume": trend_texts,
+    "fewest": checks.whole,
+    "cross_check": lambda _, value: requirement_texts(value),
+    "per_result": lambda key, value: checks.whole(key, value, 1),
 }
 
 

@@ -4,15 +4,10 @@ import math
 from collections.abc import Iterator
 
 from feasarm.calling import either, has_flag, option
-from feasarm.messages import timings
 from feasarm.messages.background import amount
 from feasarm.messages.statuses import is_firm
 from feasarm.records import Findings, Range, Verdict
 from feasarm.text import listing, number, percent, plural, printable, quote, shorten
-
-
-def next_step(findings: Findings) -> str:
-    return " ".join(steps(findings))
 
 
 def steps(findings: Findings) -> Iterator[str]:
@@ -20,9 +15,7 @@ def steps(findings: Findings) -> Iterator[str]:
     arms = findings.verdicts
     if findings.confidence is None or not any(arm.n or arm.failures for arm in arms):
         return
-    if findings.timing:
-        yield from timings.advice(findings, findings.timing)
-    elif findings.stale:
+    if findings.stale:
         yield (
             f"Measure afresh, with a new file as {either('--study', 'storage=')}. If you also name "
             f"what is measured, as in {option('revision', '1.4.0')}, a later run can reuse it."
@@ -48,8 +41,10 @@ def _on_missing(findings: Findings) -> Iterator[str]:
     yield f"{failed:,} of {calls} to {names} failed, which could change this answer."
     if reasons := [error for error, _ in findings.errors if error != "failed"]:  # the default
         yield f"The commonest error: {shorten(printable(reasons[0]), 150)}"
-    allow = " If some failures are acceptable, also require 'failed <= 5%' or your own limit."
-    yield "Fix the cause and measure afresh." + allow * ("failed" not in findings.metrics)
+    text = "Fix the cause and measure afresh."
+    if "failed" not in findings.metrics:
+        text += " If some failures are acceptable, also require 'failed <= 5%' or your own limit."
+    yield text
 
 
 def _once_decided(findings: Findings) -> Iterator[str]:
@@ -68,7 +63,7 @@ def _limits(findings: Findings, metric: str) -> tuple[float, float]:
     """For an example: round ones that hold every average with room to spare."""
     means = [arm.means.get(metric) or 0 for arm in findings.verdicts]
     most = 10 ** math.ceil(math.log10(max(3 * max(map(abs, means)), 1)))
-    return -most * (min(means) < 0), most
+    return -most if min(means) < 0 else 0, most
 
 
 def _to_go_on(findings: Findings) -> Iterator[str]:
@@ -117,7 +112,9 @@ def _would_take(findings: Findings, need: Range) -> str:
     text = f"would take about {amount(findings, need.typical, more=True)}"
     if need.high > 30 * need.typical:
         return f"{text} (at least {number(need.low)}, and possibly far more)"
-    return text + f" (probably {number(need.low)} to {number(need.high)})" * (need.low < need.high)
+    if need.low < need.high:
+        text += f" (probably {number(need.low)} to {number(need.high)})"
+    return text
 
 
 def _action(findings: Findings) -> Iterator[str]:
@@ -138,5 +135,8 @@ def _action(findings: Findings) -> Iterator[str]:
         yield "To go on, run it again with the same study file."
     elif not findings.strategy:
         text = "To go on, collect more rows for the candidates that are not sure"
-        text += ", in the slices that are closest" * any(each.slice for each in findings.bounds)
-        yield text + ", with the baseline on the same items" * bool(findings.baseline) + "."
+        if any(each.slice for each in findings.bounds):
+            text += ", in the slices that are closest"
+        if findings.baseline:
+            text += ", with the baseline on the same items"
+        yield f"{text}."

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from feasarm.messages import edges, timings
+from feasarm.messages import edges
 from feasarm.messages.statuses import Status, in_report_order, is_firm, status
 from feasarm.records import Findings, GoalSummary, Verdict
 from feasarm.text import listing, number, percent, plural, printable
@@ -12,15 +12,9 @@ from feasarm.text import listing, number, percent, plural, printable
 _STALE = "The answer below is old, and passes no gate: what it measured may have changed since."
 
 
-def answer(findings: Findings) -> str:
-    return " ".join(sentences(findings))
-
-
 def sentences(findings: Findings) -> list[str]:
     """The first is the answer itself."""
     arms = findings.verdicts
-    if findings.timing:
-        return [timings.answer(findings, findings.timing)]
     is_blind = all(arm.feasible is None for arm in arms) and not findings.goal
     if is_blind or not (findings.decided or any(arm.n or arm.failures for arm in arms)):
         whom = listing([arms[0].name]) if len(arms) == 1 else f"the {len(arms):,} candidates"
@@ -28,13 +22,13 @@ def sentences(findings: Findings) -> list[str]:
     said = list(_choice(findings, findings.goal) if findings.goal else _sorting(findings))
     if findings.baseline and findings.baseline_leads:
         said.append(f"But the baseline, {listing([findings.baseline.name])}, looks better still.")
-    return [*[_STALE] * findings.stale, *said, *_one_pass(findings)]
+    if findings.stale:
+        said.insert(0, _STALE)
+    return [*said, *_one_pass(findings)]
 
 
 def title(findings: Findings) -> str:
     """A few words that tell one report from another."""
-    if findings.timing:
-        return listing(f"{arm.name} {timings.outcome(arm)}" for arm in findings.verdicts)
     counts, asked = Counter(map(status, findings.verdicts)), list(findings.requirements)
     meet, fail = counts[Status.FEASIBLE], counts[Status.INFEASIBLE]
     state = f"{meet:,} meet, {fail:,} fail, {len(findings.verdicts) - meet - fail:,} not sure"
@@ -57,7 +51,8 @@ def _requirements(findings: Findings) -> str:
 
 
 def level_of(findings: Findings, is_approximate: bool) -> str:
-    return f"{'about ' * is_approximate}{percent(findings.confidence or 0)} confidence"
+    level = f"{percent(findings.confidence or 0)} confidence"
+    return f"about {level}" if is_approximate else level
 
 
 def _choice(findings: Findings, goal: GoalSummary) -> Iterator[str]:
@@ -67,10 +62,11 @@ def _choice(findings: Findings, goal: GoalSummary) -> Iterator[str]:
     if goal.quantity:
         best = "the highest " if goal.maximize else "the lowest "
         best += printable(goal.quantity.removeprefix("params."))
-        best += f", to within {goal.tolerance:g}" * bool(goal.tolerance)
-        among = f"{',' * bool(goal.tolerance)} of the candidates that meet {rules}"
+        if goal.tolerance:
+            best += f", to within {goal.tolerance:g}"
         claim = f"{names} {'has' if count == 1 else 'have'} {best}"
-        claim += among * bool(findings.requirements)
+        if findings.requirements:
+            claim += f"{',' if goal.tolerance else ''} of the candidates that meet {rules}"
     if not findings.decided:
         if count:
             yield f"Not decided yet. The best guess is that {claim}."
@@ -83,8 +79,8 @@ def _choice(findings: Findings, goal: GoalSummary) -> Iterator[str]:
         return
     if not count:
         yield f"No candidate meets {rules}."
-    elif count < goal.find:
-        yield f"Only {names} {meet}, of the {goal.find:,} wanted."
+    elif count < goal.wanted:
+        yield f"Only {names} {meet}, of the {goal.wanted:,} wanted."
     else:
         yield f"Chosen: {claim}."
     yield f"That is decided, at {level_of(findings, findings.guarantee == 'approximate')}."
@@ -115,14 +111,10 @@ def _sorting(findings: Findings) -> Iterator[str]:
         yield f"It is not sure yet whether any of the {len(arms):,} candidates meets {rules}."
     else:
         yield f"None of the {len(arms):,} candidates meets {rules}."
-    said = [f"{_who(fail)} {'fails' if len(fail) == 1 else 'fail'}."] * bool(
-        fail and (meet or unsure) and not edge
-    )
-    if not unsure:
-        yield " ".join([*said, f"That is sure, at {level}."])
-        return
-    if meet or fail:
-        yield " ".join([*said, f"That is sure, at {level}."])
+    if fail and (meet or unsure) and not edge:
+        yield f"{_who(fail)} {'fails' if len(fail) == 1 else 'fail'}. That is sure, at {level}."
+    elif meet or fail:
+        yield f"That is sure, at {level}."
     if (meet or fail) and not all(arm.feasible or arm.doubtful for arm in unsure):
         yield f"For {_who(unsure)}, it is not sure yet."
     if hopeful := [arm for arm in unsure if arm.feasible and not arm.doubtful]:

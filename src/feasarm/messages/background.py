@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from feasarm.calling import option
-from feasarm.messages import timings
 from feasarm.records import Comparison, Declarations, Findings
 from feasarm.text import listing, number, percent, plural, printable, quote
 
@@ -15,9 +14,10 @@ ITEMS_ARE_ALIKE = "that the candidates' different sets of items are equally hard
 
 def amount(findings: Findings, value: float, more: bool = False) -> str:
     """As in "1,200 more measurements" and "3.5 usd"."""
-    if findings.unit is None:
-        return plural(value, f"{'more ' * more}measurement")
-    return f"{number(value)} {'more ' * more}{printable(findings.unit)}"
+    noun = "measurement" if findings.unit is None else printable(findings.unit)
+    if more:
+        noun = f"more {noun}"
+    return plural(value, noun) if findings.unit is None else f"{number(value)} {noun}"
 
 
 def scope(findings: Findings) -> list[str]:
@@ -52,9 +52,6 @@ def _declared(declared: Declarations) -> Iterator[str]:
 
 def accounts(findings: Findings) -> Iterator[str]:
     """What was spent, and how the answer compares with others."""
-    if findings.timing:
-        yield timings.accounts(findings, findings.timing)
-        return
     budget = f" of a budget of {number(findings.budget)}" if findings.budget else ""
     pending = sum(arm.pending for arm in (*findings.verdicts, findings.baseline) if arm)
     waiting = f", and is waiting for {plural(pending, 'result')}" if pending else ""
@@ -71,7 +68,8 @@ def accounts(findings: Findings) -> Iterator[str]:
     yield _against(findings, reference)
     for other in others:
         state = "was also sure" if other.decided else "was still unsure"
-        state += ", and guessed wrong," * (set(other.feasible) != set(reference.feasible))
+        if set(other.feasible) != set(reference.feasible):
+            state += ", and guessed wrong,"
         yield f"{other.label.capitalize()} {state} at the same cost."
     even = len(findings.verdicts) * max(arm.spent for arm in findings.verdicts)
     if others and findings.decided:
@@ -101,7 +99,7 @@ def assumptions(findings: Findings) -> str:
 def guarantee(findings: Findings) -> str:
     if findings.confidence is None:
         return "No confidence was asked for, so each verdict is a guess from the averages alone."
-    choice = ", or a decided choice," * bool(findings.goal)
+    choice = ", or a decided choice," if findings.goal else ""
     text = (
         f"The chance that any verdict of “meets” or “fails”{choice} is wrong is at most "
         f"{percent(1 - findings.confidence)}, however often one looks, provided that the "

@@ -42,7 +42,9 @@ def sentence(line: Sequence[Verdict], axis: str) -> str:
         span = f"up to {place(arms[-1])}" if at == 0 else span
         span = f"from {place(arms[0])}" if at == len(runs) - 1 else span
         parts.append(f"{verb} {span if len(arms) > 1 else 'at ' + place(arms[0])}")
-    return "; ".join(parts + [f"then {plural(len(runs) - 7, 'more change')}"] * (len(runs) > 7))
+    if len(runs) > 7:
+        parts.append(f"then {plural(len(runs) - 7, 'more change')}")
+    return "; ".join(parts)
 
 
 def headline(findings: Findings) -> str:

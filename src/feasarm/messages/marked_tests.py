@@ -14,7 +14,7 @@ def headline(findings: Findings, figures: Iterable[str]) -> str:
     if is_firm(arm):
         level = level_of(findings, arm.guarantee == "approximate")
         verdict = f"{'meets' if arm.feasible else 'fails'} its requirements, at {level},"
-    failures = f", of which {arm.failures:,} raised" * bool(arm.failures)
+    failures = f", of which {arm.failures:,} raised" if arm.failures else ""
     repeats = plural(arm.n + arm.failures, "repeat")
     return f"{verdict} after {repeats}{failures}; {'; '.join(figures)}"
 

@@ -45,8 +45,11 @@ def the_rest(findings: Findings, arms: Sequence[Verdict], is_printed: bool) -> s
 
 def _group(findings: Findings, arm: Verdict, with_cause: bool = True) -> tuple[str, str]:
     """What is said of one such candidate, and of several."""
-    cause = f" {shorten(printable(arm.limiting or ''), 40)}".rstrip() * with_cause
-    cause = " by the trend" if arm.implied_by and with_cause else cause
+    cause = ""
+    if with_cause and arm.implied_by:
+        cause = " by the trend"
+    elif with_cause and arm.limiting:
+        cause = f" {shorten(printable(arm.limiting), 40)}".rstrip()
     if status(arm) is Status.INFEASIBLE:
         return f"fails{cause}", f"fail{cause}"
     if findings.goal and findings.decided:
@@ -71,7 +74,8 @@ def all_slices(count: int) -> str:
 
 def hardest(arm: Verdict, others: int) -> str:
     """`others` counts the other limits that its estimates are past."""
-    return printable(arm.limiting or "") + f" (and {others:,} more)" * bool(others)
+    text = printable(arm.limiting or "")
+    return f"{text} (and {others:,} more)" if others else text
 
 
 def follows_from(arm: Verdict) -> str:

@@ -41,10 +41,9 @@ def ratio_of(findings: Findings, arm: Verdict) -> tuple[float | None, float, flo
     return arm.means[label], *arm.intervals[label]
 
 
-def interval(findings: Findings, arm: Verdict) -> str:
+def interval(findings: Findings, metric: str, arm: Verdict) -> str:
     """Empty while there are too few runs for one."""
-    assert findings.timing is not None
-    (_, low, high), metric = ratio_of(findings, arm), findings.timing.metric
+    _, low, high = ratio_of(findings, arm)
     if not 0 < low <= high < math.inf:
         return ""
     if low < 1 <= high:
@@ -100,7 +99,9 @@ def _one(findings: Findings, timing: Timing, arm: Verdict, baseline: str) -> str
         return f"There is nothing yet by which to compare {name} with {baseline}."
     differs = change(timing.metric, usual)
     text = f"{name} is {differs}" if timing.metric == "wall" else f"{name} uses {differs} {noun}"
-    text += f" than {baseline}" + (f" ({span})." if (span := interval(findings, arm)) else ".")
+    text += f" than {baseline}" + (
+        f" ({span})." if (span := interval(findings, timing.metric, arm)) else "."
+    )
     if total := _total(findings, timing, arm):
         text += (
             f" That is its usual run, but some runs are much worse, and in total it is "
@@ -121,24 +122,28 @@ def accounts(findings: Findings, timing: Timing) -> str:
 def advice(findings: Findings, timing: Timing) -> Iterator[str]:
     """What stood in the way of an answer, and what to do about it."""
     unsure = [arm for arm in findings.verdicts if not arm.settled]
-    for arm in findings.verdicts if len(findings.verdicts) > 1 else ():
-        if total := _total(findings, timing, arm):
+    for arm in findings.verdicts:  # With one candidate, the answer itself says this.
+        if len(findings.verdicts) > 1 and (total := _total(findings, timing, arm)):
             yield (
                 f"Some runs of {listing([arm.name])} are much worse than its usual one: in total "
                 f"it is {change(timing.metric, total)}."
             )
     if not unsure or findings.stopped == "interrupted":
         return
-    if timing.floor:
-        yield (
-            f"The baseline's {NOUNS[timing.metric]} is no more than "
-            f"{amount(timing.metric, timing.floor)}, which is too little to measure, so nothing "
-            "can pass. Give each run more work to do, such as a loop or a larger input."
-        )
+    if reasons := [findings.withheld[arm.name] for arm in unsure if arm.name in findings.withheld]:
+        yield from dict.fromkeys(reasons)
     elif min(arm.n for arm in unsure) < _FEWEST_RUNS:
         yield f"An answer takes at least {_FEWEST_RUNS} runs of each. Raise {option('budget')}."
     else:
         yield _on_noise(findings, timing, unsure)
+
+
+def too_small(metric: str, least: float) -> str:
+    return (
+        f"The baseline's {NOUNS[metric]} is no more than {amount(metric, least)}, which is too "
+        "little to measure, so nothing can pass. Give each run more work to do, such as a loop or "
+        "a larger input."
+    )
 
 
 def _on_noise(findings: Findings, timing: Timing, unsure: list[Verdict]) -> str:
@@ -171,9 +176,11 @@ def _resolution(findings: Findings, timing: Timing, arm: Verdict) -> float:
 
 def so_far(metric: str, runs: int, ratios: Mapping[str, float]) -> str:
     """For the live line."""
-    names = {name: f"{shorten(printable(name), 24)} " * (len(ratios) > 1) for name in ratios}
-    changes = ", ".join(names[name] + change(metric, ratio) for name, ratio in ratios.items())
-    return f"{plural(runs, 'run')}. So far: {changes}"
+    changes = [change(metric, ratio) for ratio in ratios.values()]
+    if len(ratios) > 1:
+        pairs = zip(ratios, changes, strict=True)
+        changes = [f"{shorten(printable(name), 24)} {text}" for name, text in pairs]
+    return f"{plural(runs, 'run')}. So far: {', '.join(changes)}"
 
 
 def method(findings: Findings, timing: Timing) -> str:

@@ -16,8 +16,8 @@ from feasarm.errors import RequirementError
 from feasarm.findings.result import Result
 from feasarm.goals.question import DEFAULTS, Question, spelling_out
 from feasarm.offline.inventory import inventory
+from feasarm.offline.observations import Observations, TableKeywords
 from feasarm.offline.reading import read_table
-from feasarm.offline.table import Table, TableKeywords
 from feasarm.randomness import scramble
 from feasarm.requirements.compiling import Require
 from feasarm.strategies.uniform import Uniform
@@ -62,7 +62,7 @@ def check(
     return Result(read.assess(snapshot, order, None, None))
 
 
-def collect_at_once(table: Table, question: Question) -> tuple[Snapshot, Integers]:
+def collect_at_once(table: Observations, question: Question) -> tuple[Snapshot, Integers]:
     """What the engine makes of all rows, and the order in which it had them."""
     count, sizes, order = len(table.params), table.sizes, table.measured
     if order is None:
@@ -75,7 +75,7 @@ def collect_at_once(table: Table, question: Question) -> tuple[Snapshot, Integer
                 list(table.params), items, sizes, twins(table.arms, table.items, count)
             )
     design = table.design(question, strategy=Uniform(), orders=orders, at_once=True)
-    (engine := Engine(design)).collect(table.arms, table.items, table.rows, order)
+    (engine := Engine(design)).collect(table.arms[order], items, table.rows.T.take(order, axis=1).T)
     return engine.snapshot(done=False), order
 
 

@@ -12,13 +12,13 @@ from feasarm.engine.orders import twins
 from feasarm.evidence import samples
 from feasarm.limits import within_limit
 from feasarm.messages import warnings as say
-from feasarm.offline.table import Table
+from feasarm.offline.observations import Observations
 from feasarm.requirements.forms import FACTS, FAILED
-from feasarm.tables.measurements import Measurements
+from feasarm.tables.results import Measurements
 from feasarm.text import listing
 
 
-def with_gaps(table: Table, read: Measurements, is_sample: bool) -> Table:
+def with_gaps(table: Observations, read: Measurements, is_sample: bool) -> Observations:
     """Under scope="items" what an arm lacks is missing; else its items must look random."""
     names, criteria, count, notes = list(table.params), table.criteria, len(table.params), []
     aborted = (
@@ -58,7 +58,7 @@ def with_gaps(table: Table, read: Measurements, is_sample: bool) -> Table:
     return dataclasses.replace(table, notes=(*table.notes, *notes), unlike=unlike)
 
 
-def _with_absent(table: Table, is_sample: bool) -> Table:
+def _with_absent(table: Observations, is_sample: bool) -> Observations:
     """With a blank row for each item that an arm lacks.
 
     In a sample it may be a failure that left no row, which a bound on `failed` would excuse.
@@ -102,7 +102,8 @@ def _on_pairing(
 ) -> Iterator[str]:
     """`reference` is the baseline, or else the arm that has most items."""
     if items is None:
-        yield from [say.NO_ITEMS.format(option=option("item"))] * (len(names) > 1)
+        if len(names) > 1:
+            yield say.NO_ITEMS.format(option=option("item"))
         return
     groups, sizes = twins(arms, items, len(names)), np.bincount(arms, minlength=len(names))
     shared = np.bincount(arms, np.isin(items, items[arms == reference]), len(names))

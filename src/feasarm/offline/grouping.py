@@ -6,13 +6,14 @@ import numpy as np
 
 from feasarm.checks import Integers
 from feasarm.findings.neighbours import block_sizes
-from feasarm.offline.table import Table
-from feasarm.requirements.repeats import averaged
-from feasarm.tables.measurements import Measurements, binary_columns
+from feasarm.offline.observations import Observations
+from feasarm.requirements.averaging import averaged
+from feasarm.tables.measurements import binary_columns
+from feasarm.tables.results import Measurements
 from feasarm.trial_keys import trial_key
 
 
-def with_blocks(table: Table, read: Measurements) -> Table:
+def with_blocks(table: Observations, read: Measurements) -> Observations:
     """For a table with no items: with the size of its blocks, if its rows follow each other."""
     measured, even = read.in_order_of_measuring(), table
     if table.criteria.compares:
@@ -23,7 +24,9 @@ def with_blocks(table: Table, read: Measurements) -> Table:
     )
 
 
-def _evened(table: Table, read: Measurements, measured: Integers) -> tuple[Table, Integers]:
+def _evened(
+    table: Observations, read: Measurements, measured: Integers
+) -> tuple[Observations, Integers]:
     """With neighbours averaged until all arms have as many rows on each slice, and their order.
 
     Rows that keep their order are paired from the start, which would leave out a longer arm's end.
@@ -47,7 +50,7 @@ def _evened(table: Table, read: Measurements, measured: Integers) -> tuple[Table
     return dataclasses.replace(even, notes=(*table.notes, note)), order
 
 
-def combined(table: Table, read: Measurements) -> Table:
+def combined(table: Observations, read: Measurements) -> Observations:
     """With the rows of each arm and item averaged, if any has several."""
     keys = trial_key(table.arms, table.items)
     if np.diff(np.sort(keys)).all():

@@ -10,18 +10,18 @@ import numpy as np
 from feasarm.requirements.tokens import is_bare_name
 from feasarm.tables.formats import folder_names, grids, tables_of
 from feasarm.tables.header import missing
+from feasarm.tables.hidden_items import LIKELY_ITEMS
 from feasarm.tables.measurements import names_of
 from feasarm.tables.names import as_name
 from feasarm.tables.numbers import is_number, read_cell
-from feasarm.tables.repeats import LIKELY_ITEMS
-from feasarm.tables.results import Results, read_results
+from feasarm.tables.results import Measurements, read_results
 from feasarm.tables.shapes.rows import peek
 from feasarm.tables.source import CANDIDATE, MEANINGS, Grid, ReadOptions, Source, Wanted
 from feasarm.tables.times import TIME_COLUMNS
 from feasarm.tables.tools import advice
 from feasarm.text import listing, plural, printable, shorten
 
-_MOST_LISTED = 15
+_MOST_LISTED, _NO_NUMBERS = 15, "It has no column of numbers."
 _MORE_IS_BETTER = (
     "success",
     "score",
@@ -47,21 +47,17 @@ class Inventory:
     def __str__(self) -> str:
         lines = [f"This is a file of {self.tool}." if self.tool else "This is a plain table."]
         names = [shorten(printable(name), 80) for name in list(self.candidates)[:_MOST_LISTED]]
-        lines += ["", f"It has {plural(len(self.candidates), 'candidate')}:"] if names else []
+        if names:
+            lines += ["", f"It has {plural(len(self.candidates), 'candidate')}:"]
         for name, count in zip(names, self.candidates.values(), strict=False):
             lines.append(f"  {name.ljust(max(map(len, names)))}  {plural(count, 'measurement')}")
-        lines += [f"  and {len(self.candidates) - len(names):,} more"] * (
-            len(self.candidates) > len(names)
-        )
+        if len(self.candidates) > len(names):
+            lines.append(f"  and {len(self.candidates) - len(names):,} more")
         metrics = [f"{name} ({unit})" if unit else name for name, unit in self.metrics.items()]
-        lines += [
-            "",
-            f"Its metrics are {listing(metrics, 20)}."
-            if metrics[1:]
-            else f"Its metric is {listing(metrics)}."
-            if metrics
-            else "It has no column of numbers.",
-        ]
+        if len(metrics) > 1:
+            lines += ["", f"Its metrics are {listing(metrics, 20)}."]
+        else:
+            lines += ["", f"Its metric is {listing(metrics)}." if metrics else _NO_NUMBERS]
         return "\n".join(
             [*lines, "", "To go on, say what you require, as in:", f"  {printable(self.command)}"]
         )
@@ -76,9 +72,10 @@ def inventory(source: Source, arm: Any, options: ReadOptions, files: Sequence[st
         raise missing(grid, CANDIDATE)
     metrics = dict(grid.metrics) if grid.tool else _numbers(grid, rows, keys)
     if not (keys or grid.tool):
-        keys = _likely_arm(grid, rows, metrics) or ["file"] * bool(grid.path)
+        keys = _likely_arm(grid, rows, metrics) or (["file"] if grid.path else [])
     first, counts, bound = next(iter(metrics), None), dict[str, int](), "METRIC <= 1"
-    notes = tuple(filter(None, [advice(grid.header) * (not metrics or not grid.tool)]))
+    how = "" if metrics and grid.tool else advice(grid.header)
+    notes: tuple[str, ...] = (how,) if how else ()
     if first is not None and (keys or grid.tool):
         table = read_results(
             source,
@@ -131,7 +128,7 @@ def _likely_arm(grid: Grid, rows: Sequence[Sequence[Any]], metrics: dict[str, st
     return []
 
 
-def _bound(table: Results, metric: str) -> str:
+def _bound(table: Measurements, metric: str) -> str:
     """One that the middle candidate would about meet."""
     values, name = table.numbers[metric], metric if is_bare_name(metric) else f"`{metric}`"
     known = ~np.isnan(values)

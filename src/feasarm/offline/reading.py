@@ -1,4 +1,4 @@
-"""From a user's table and a question to a `Table`."""
+"""From a user's table and a question to a `Observations`."""
 
 import dataclasses
 import itertools
@@ -14,14 +14,15 @@ from feasarm.findings.history import History
 from feasarm.goals.question import Question
 from feasarm.offline.coverage import with_gaps
 from feasarm.offline.grouping import combined, with_blocks
-from feasarm.offline.table import Table
+from feasarm.offline.observations import Observations
 from feasarm.requirements.compiling import with_slices
 from feasarm.requirements.criteria import Criteria, Ranges
 from feasarm.requirements.forms import COST, FACTS, FAILED, TIMED_OUT
 from feasarm.requirements.rows import too_slow
 from feasarm.requirements.slices import ABSENT, Attribute, attribute
 from feasarm.tables.hyphens import with_column_names
-from feasarm.tables.measurements import Measurements, binary_columns, read_measurements
+from feasarm.tables.measurements import binary_columns, read_measurements
+from feasarm.tables.results import Measurements
 from feasarm.tables.source import ReadOptions
 from feasarm.text import quote
 
@@ -36,7 +37,7 @@ def read_table(
     item: str | Sequence[str] | None,
     params: Any,
     cost: str | None = None,
-) -> Table:
+) -> Observations:
     source, question = with_column_names(source, arm, options, question)
     criteria, is_sample = question.criteria(), question.is_sample(has_items=True)
     read = read_measurements(
@@ -53,7 +54,7 @@ def read_table(
     known = _short_tailed(read, complete & {*criteria.metrics} - {"failed"})
     criteria = dataclasses.replace(criteria, ranges=known | criteria.ranges) if known else criteria
     others = zip(read.columns, read.values.T, strict=True)
-    table = Table(
+    table = Observations(
         question=question,
         criteria=criteria,
         params=params,
@@ -77,7 +78,7 @@ def read_table(
 def rows_of(criteria: Criteria, read: Measurements, cost: str | None) -> Floats:
     """As `Rules.row`. A failure that took longer than every bound on `seconds` is a timeout too."""
     size, timed_out = len(criteria.metrics), read.timed_out
-    rows = np.zeros((len(read.values), criteria.width + FACTS))
+    rows = np.zeros((len(read.values), criteria.width + FACTS), order="F")
     rows[:, :size], rows[:, size : criteria.width] = read.values[:, :size], np.nan
     rows[:, COST] = read.values[:, read.columns.index(cost)] if cost else 1.0
     for name, column in zip(criteria.metrics, rows.T, strict=False):
@@ -122,7 +123,8 @@ def _attribute(read: Measurements, name: str, items: Integers) -> Attribute:
     values, codes = attribute(texts)
     codes, of_items = codes[cells], np.full(items.max() + 1, ABSENT)
     of_items[items[codes != ABSENT]] = codes[codes != ABSENT]
-    for row in np.flatnonzero((codes != ABSENT) & (codes != of_items[items]))[:1].tolist():
+    if (clashes := (codes != ABSENT) & (codes != of_items[items])).any():
+        row = clashes.argmax()
         item = (read.items or ())[items[row]]
         raise TableError(
             f"The item {quote(item)} has both {quote(values[codes[row]])} and "

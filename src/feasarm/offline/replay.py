@@ -12,12 +12,11 @@ from feasarm.checks import Flags, Floats, Integers
 from feasarm.engine.design import checked_budget
 from feasarm.engine.engine import Engine
 from feasarm.findings.result import Result
-from feasarm.goals.every_arm import EveryArm
 from feasarm.goals.question import DEFAULTS, Question, spelling_out
 from feasarm.limits import within_limit
 from feasarm.offline.check import collect_at_once
+from feasarm.offline.observations import Observations, TableKeywords
 from feasarm.offline.reading import read_table
-from feasarm.offline.table import Table, TableKeywords
 from feasarm.records import Comparison, Findings
 from feasarm.report.progress import Update, progress_bar
 from feasarm.requirements.compiling import Require
@@ -82,24 +81,16 @@ def replay(
     return Result(dataclasses.replace(findings, comparisons=(comparison,), measured=measured))
 
 
-def full_answer(table: Table, findings: Findings) -> tuple[str, ...]:
+def full_answer(table: Observations, findings: Findings) -> tuple[str, ...]:
     """What all rows say. Where they allow several answers, the findings' own if it is one."""
     question = dataclasses.replace(table.question, confidence=0.95, scope="items")
     criteria = dataclasses.replace(table.criteria, trends=())
     full = collect_at_once(dataclasses.replace(table, blocks=None, criteria=criteria), question)[0]
     names, goal = list(table.params), full.design.goal
     own = [names.index(name) for name in findings.chosen]
-    feasible = full.guesses > 0
-    if isinstance(goal, EveryArm) or len(own) < min(goal.find, feasible.sum()):
-        is_right = False
-    else:
-        others = feasible & ~np.isin(np.arange(len(names)), own)
-        best = full.merits[others].min(initial=np.inf)
-        is_right = (
-            bool(feasible[own].all())
-            and not (full.merits[own] > best + goal.tolerance + 1e-13 * abs(best)).any()
-        )
-    return findings.chosen if is_right else tuple(names[at] for at in full.chosen)
+    if goal.allows(own, full.guesses > 0, full.merits):
+        return findings.chosen
+    return tuple(names[at] for at in full.chosen)
 
 
 def _play(engine: Engine, keys: Integers, rows: Floats, batch: int, update: Update) -> Flags:

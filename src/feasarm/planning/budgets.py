@@ -125,7 +125,7 @@ class Plan:
         low, typical, high = (number(float(f"{each:.2g}")) for each in budget)
         if budget.typical == math.inf:
             chance = "no" if budget.low == math.inf else "probably no"
-            tie = " or two of them tie" * self._has_goal
+            tie = " or two of them tie" if self._has_goal else ""
             return f"{chance} budget will do, since a candidate sits on a limit{tie}"
         amount = f"about {typical} {self.cost or 'measurements'}"
         if budget.high == math.inf:

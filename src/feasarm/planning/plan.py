@@ -14,33 +14,35 @@ from feasarm.checks import Floats
 from feasarm.errors import InputError
 from feasarm.findings.history import History
 from feasarm.goals.question import DEFAULTS, GoalKeywords, PlanKeywords, Question, spelling_out
+from feasarm.offline.observations import Observations
 from feasarm.offline.reading import read_table
-from feasarm.offline.table import Table
 from feasarm.planning import worlds
 from feasarm.planning.budgets import COVERAGE, Plan, Prospect
-from feasarm.planning.item_worlds import ItemPilot
-from feasarm.planning.needs import Needs
+from feasarm.planning.item_pilots import ItemPilot
 from feasarm.planning.outlook import outlook
-from feasarm.planning.pilots import pilot_of
+from feasarm.planning.pilots import pilot_of, redraw
+from feasarm.planning.searches import BudgetSearch
 from feasarm.planning.tolerances import suggest_tolerances
 from feasarm.records import Range
 from feasarm.report.progress import progress_bar
 from feasarm.requirements.compiling import Require
 from feasarm.requirements.criteria import Criteria
 from feasarm.simulation.games import Totals
-from feasarm.simulation.problem import Problem
+from feasarm.simulation.problem import Problem, world_of
 from feasarm.simulation.simulate import new_game
 from feasarm.strategies.auto import Auto
 from feasarm.strategies.uniform import Uniform
 from feasarm.study.specification import specify
-from feasarm.study.study import Study, history_of, results_of, specification_of
+from feasarm.study.study import Study, history_of, specification_of
 from feasarm.tables.hyphens import with_column_names
 from feasarm.tables.measurements import read_measurements, read_options
+from feasarm.tables.results import Measurements
 from feasarm.tables.source import ReadKeywords, ReadOptions
 from feasarm.text import plural
 
 # The least and the most of 19 hold another one nine times in ten, as do the 2nd and 38th of 39.
 _WORLDS, _GAMES = 19, 39
+_MOST_ITEMS = 5_000  # more than this are taken as endless
 
 
 class _Keywords(PlanKeywords, ReadKeywords, total=False):
@@ -80,31 +82,23 @@ def plan(
     objective, unknown = question.objective, np.zeros(0, np.int64)
     so_far, most, of_items = Prospect(0, 0, 0, 0, 0), math.inf, None
     if isinstance(source, Problem | Study):
-        if any(
-            [
-                arm,
-                require,
-                item,
-                *(x for k, x in keywords.items() if k not in GoalKeywords.__annotations__),
-            ]
-        ):
+        others = [x for key, x in keywords.items() if key not in GoalKeywords.__annotations__]
+        if any([arm, require, item, *others]):
             raise InputError("A study or a problem has its own arms and requirements: give none.")
     elif require is None and objective is None:
         raise InputError("To plan from a pilot table, give arm and require too.")
     if isinstance(source, Problem):
         if items is not None:
             raise InputError("items needs a pilot table or a study, not guessed means.")
-        pilot = source._asking(question)
+        pilot = world_of(source).asking(question)
     elif isinstance(source, Study):
-        read, spec, result = results_of(source), specification_of(source), source.result()
+        history, spec, result = history_of(source), specification_of(source), source.result()
         spent, settled = float(result.spent), len(result) - len(result.unsettled)
         goal: dict[str, Any] = {key: keywords.get(key) for key in ("find", "minimize", "maximize")}
         trends: dict[str, Any] = {"assume": question.assume} if question.assume else {}
-        is_same = not (any(goal.values()) or trends) and confidence in (
-            None,
-            spec.question.confidence,
-        )
-        so_far = Prospect(spent, *(settled * is_same,) * 3, result.decided * is_same)
+        so_far = Prospect(spent, 0, 0, 0, 0)
+        if not (any(goal.values()) or trends) and confidence in (None, spec.question.confidence):
+            so_far = Prospect(spent, settled, settled, settled, float(result.decided))
         confidence, cost = confidence or spec.question.confidence, cost or spec.cost
         items = items or len(spec.items or ()) or None
         if spec.design.is_sample and items:
@@ -112,11 +106,14 @@ def plan(
         if any(goal.values()) or trends:
             spec = specify(**spec.keywords() | trends | (goal if any(goal.values()) else {}))
         if _has_streams(spec.question, spec.criteria):
-            of_items = ItemPilot.of(
-                spec.question, spec.criteria, spec.arms, history_of(source), cost
-            )
+            of_items = ItemPilot.of(spec.question, spec.criteria, spec.arms, history, cost)
         else:
-            pilot, unknown = pilot_of(read, spec.criteria, cost, spec.question.goal(spec.arms))
+            read = Measurements(
+                arms=spec.names, arm_index=history.arms, numbers=history.columns,
+                failed=np.zeros(len(history.arms), bool), params=tuple(spec.arms.values()),
+            )  # fmt: skip
+            pilot, unknown = pilot_of(read, spec.criteria, cost)
+            pilot = dataclasses.replace(pilot, goal=spec.question.goal(spec.arms))
     else:
         source, question = with_column_names(source, arm, options, question)
         if _has_streams(question, criteria := question.criteria()):
@@ -128,12 +125,12 @@ def plan(
                 source, arm, criteria, cost=cost, every_number=bool(objective), options=options
             )
             pilot, unknown = pilot_of(read, criteria, cost)
-            pilot = pilot._asking(question)
+            pilot = pilot.asking(question)
     confidence = 0.95 if confidence is None else confidence
-    if items is not None and (items := checks.whole("items", items, 1)) > worlds.MOST_ITEMS:
+    if items is not None and (items := checks.whole("items", items, 1)) > _MOST_ITEMS:
         items = None
     if of_items:
-        pilot = of_items.world(items, np.random.default_rng(seed))
+        pilot = of_items.draw(items, np.random.default_rng(seed))
     if not worlds.prices(pilot, cost).sum() > 0:
         raise InputError(f"Every measurement has a {cost} of 0, so plan without a cost.")
 
@@ -143,16 +140,12 @@ def plan(
         new_game(pilot, rule, len(pilot.arms), confidence).prepare(math.inf)
     tolerances, relaxed = suggest_tolerances(pilot)
 
-    def needs_in(index: int) -> Needs:
+    def needs_in(index: int) -> BudgetSearch:
         rng = np.random.default_rng([seed, index])
         world = pilot
         if count > 1:
-            world = (
-                of_items.world(items, rng)
-                if of_items
-                else worlds.redraw(pilot, unknown, items, rng)
-            )
-        return Needs(world, confidence, cost, items is not None, (seed, index), stop, most)
+            world = of_items.draw(items, rng) if of_items else redraw(pilot, unknown, items, rng)
+        return BudgetSearch(world, confidence, cost, items is not None, (seed, index), stop, most)
 
     marks, repeats = needs_in(0).budgets(), runs // 20 if count == 1 else 1
 
@@ -164,7 +157,7 @@ def plan(
         each = needs.to_settle(game if repeats == 1 else needs.settling(marks, repeats), repeats)
         found = [*(needs.for_error(rule, error, runs) for rule in (Auto(), Uniform())), each.sum()]
         if relaxed:
-            needs = dataclasses.replace(needs, world=needs.world._with_criteria(relaxed))
+            needs = dataclasses.replace(needs, world=worlds.with_criteria(needs.world, relaxed))
             tolerant = needs.to_settle(needs.settling(marks, repeats), repeats)
             found += [needs.for_error(Auto(), error, runs), tolerant.sum()]
         return game, found, np.minimum(each, 1e200) / np.minimum(each, 1e200).sum()
@@ -198,9 +191,9 @@ def plan(
         tolerant_budget=tolerant[0] if tolerant else None,
         tolerant_settle_budget=tolerant[1] if tolerant else None,
         spent=spent,
-        outlook=outlook(marks, games, so_far, pilot._criteria.objective is not None),
-        _arms=len(pilot.arms) - bool(of_items and of_items.question.baseline),
-        _has_goal=pilot._has_goal,
+        outlook=outlook(marks, games, so_far, pilot.criteria.objective is not None),
+        _arms=len(pilot.arms) - (pilot.baseline is not None),
+        _has_goal=pilot.goal.chooses,
     )
 
 
@@ -208,7 +201,7 @@ def _has_streams(question: Question, criteria: Criteria) -> bool:
     return question.baseline is not None or len(criteria.streams) > 1
 
 
-def _by_item(table: Table) -> History:
+def _by_item(table: Observations) -> History:
     """With no items and no slices, the arms' rows are paired by their place."""
     rows = table.history(table.arms.argsort(kind="stable"))
     if table.has_items or table.criteria.members:

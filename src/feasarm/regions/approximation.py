@@ -14,7 +14,7 @@ from feasarm.checks import Floats
 from feasarm.errors import InputError
 from feasarm.limits import LIMITS
 from feasarm.regions.polyhedron import Polyhedron
-from feasarm.regions.region import Region
+from feasarm.regions.region import Region, survey
 
 _MOST_DIMENSIONS = 6
 
@@ -24,7 +24,7 @@ def inscribe(region: Region, center: Floats, radius: float, accuracy: float) -> 
     from scipy.spatial import ConvexHull, HalfspaceIntersection
 
     accuracy, size = checks.positive("accuracy", accuracy), len(center)
-    depth = min(radius, -region._survey(center[None])[0].item())
+    depth = min(radius, -survey(region, center[None])[0].item())
     if depth <= 0:
         raise InputError("center must lie strictly inside the region.")
     too_large = InputError(
@@ -48,7 +48,7 @@ def inscribe(region: Region, center: Floats, radius: float, accuracy: float) -> 
         corners = HalfspaceIntersection(planes, np.zeros(size)).intersections
         if len(corners) > 8 * LIMITS["faces"]:
             raise too_large
-        far = corners[hull._survey(center + corners)[0] > accuracy]
+        far = corners[survey(hull, center + corners)[0] > accuracy]
         if len(far) == 0:
             return hull
         # Thin them out, so that neighbouring corners do not each add a vertex.
@@ -66,10 +66,10 @@ def _touch(region: Region, center: Floats, radius: float, rays: Floats) -> tuple
     # Halve until just outside: the step to the projection from there is a supporting normal.
     for _ in range(24):
         middle = (inside + reach) / 2
-        out = region._survey(center + middle[:, None] * rays)[0] > 0
+        out = survey(region, center + middle[:, None] * rays)[0] > 0
         inside, reach = np.where(out, inside, middle), np.where(out, middle, reach)
     probes = center + (reach + 1e-6 * radius)[:, None] * rays
-    distances, nearest = region._survey(probes)
+    distances, nearest = survey(region, probes)
     cut = (reach < radius) & (distances > 0)
     normals = (probes - nearest)[cut] / distances[cut, None]
     planes[cut] = np.column_stack([normals, -(normals * (nearest[cut] - center)).sum(axis=1)])

@@ -135,6 +135,7 @@ def _tangent(data: Pointer, point: Pointer, normal: Pointer) -> float:
     radii, local, axes, gauge = rows[2], rows[3], rows[4:], _gauge(rows, point)
     for j in range(len(radii)):
         normal[j] = axes[0, j] / radii[0] if gauge == 0 else 0.0
-        for i in range(len(radii) if gauge > 0 else 0):
-            normal[j] += axes[i, j] * local[i] / (square(radii[i]) * gauge)
+        if gauge > 0:
+            for i in range(len(radii)):
+                normal[j] += axes[i, j] * local[i] / (square(radii[i]) * gauge)
     return gauge - 1

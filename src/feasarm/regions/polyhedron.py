@@ -62,22 +62,23 @@ class Polyhedron(Region):
     def _description(self) -> dict[str, Any]:
         return {"kind": "Polyhedron", "A": self._rows.tolist(), "b": self._bounds.tolist()}
 
-    def _corner_reach(self) -> float:
-        """A bound on the distance to the region of a point that breaks no face by more than 1.
 
-        The step to the projection is a non-negative mix of independent normals J, so its length
-        is at most that of any v with A_J v = 1. Infinite if there are too many J to try.
-        """
-        if _is_box(self.A):
-            return math.sqrt(self.A.any(axis=0).sum())
-        normals = np.unique(self.A, axis=0)
-        rank = int(np.linalg.matrix_rank(normals))
-        if math.comb(len(normals), rank) > _MOST_CORNERS:
-            return math.inf
-        corners = normals[list(itertools.combinations(range(len(normals)), rank))]
-        independent = corners[np.linalg.matrix_rank(corners) == rank]
-        steps = np.linalg.pinv(independent) @ np.ones(rank)
-        return float(np.linalg.norm(steps, axis=1).max())
+def corner_reach(region: Polyhedron) -> float:
+    """A bound on the distance to the region of a point that breaks no face by more than 1.
+
+    The step to the projection is a non-negative mix of independent normals J, so its length
+    is at most that of any v with A_J v = 1. Infinite if there are too many J to try.
+    """
+    if _is_box(region.A):
+        return math.sqrt(region.A.any(axis=0).sum())
+    normals = np.unique(region.A, axis=0)
+    rank = int(np.linalg.matrix_rank(normals))
+    if math.comb(len(normals), rank) > _MOST_CORNERS:
+        return math.inf
+    corners = normals[list(itertools.combinations(range(len(normals)), rank))]
+    independent = corners[np.linalg.matrix_rank(corners) == rank]
+    steps = np.linalg.pinv(independent) @ np.ones(rank)
+    return float(np.linalg.norm(steps, axis=1).max())
 
 
 def refuse_empty(rows: Floats, bounds: Floats, labels: Sequence[str]) -> None:
@@ -99,7 +100,8 @@ def _clash(rows: Floats, bounds: Floats) -> list[int]:
     normals, offsets = _unit_rows(rows[used], bounds[used])
     if _is_box(normals):
         low, high = _box(normals, offsets)
-        for column in np.flatnonzero(low - high > ROUNDING * np.abs(high)):
+        if (is_empty := low - high > ROUNDING * np.abs(high)).any():
+            column = is_empty.argmax()
             sides = [np.where(sign * normals[:, column] > 0, offsets, np.inf) for sign in (1, -1)]
             return sorted(int(index[side.argmin()]) for side in sides)
         return []

@@ -65,15 +65,15 @@ class Region(ABC):
     def contains(self, x: ArrayLike) -> bool:
         """Whether x lies in the region. The boundary counts, to within rounding."""
         point = self._point(x)
-        return self._survey(point[None])[0].item() <= ROUNDING * float(np.abs(point).min())
+        return survey(self, point[None])[0].item() <= ROUNDING * float(np.abs(point).min())
 
     def project(self, x: ArrayLike) -> Floats:
         """The point of the region nearest to x."""
-        return self._survey(self._point(x)[None])[1].ravel()
+        return survey(self, self._point(x)[None])[1].ravel()
 
     def boundary_distance(self, x: ArrayLike) -> float:
         """The distance from x to the boundary, from inside or from outside."""
-        return abs(self._survey(self._point(x)[None])[0].item())
+        return abs(survey(self, self._point(x)[None])[0].item())
 
     def _point(self, x: ArrayLike) -> Floats:
         point = np.atleast_1d(checks.array("The point", x, 0, 1))
@@ -83,12 +83,22 @@ class Region(ABC):
             )
         return point
 
-    def _survey(self, points: Floats) -> tuple[Floats, Floats]:
-        return self._geometry(points.shape[1]).survey(points)
-
     @abstractmethod
     def _geometry(self, dimension: int) -> Geometry: ...
 
     @abstractmethod
     def _description(self) -> dict[str, Any]:
         """What a study's file keeps: the class's name, and its arguments as JSON."""
+
+
+def geometry_of(region: Region, dimension: int) -> Geometry:
+    return region._geometry(dimension)
+
+
+def description_of(region: Region) -> dict[str, Any]:
+    return region._description()
+
+
+def survey(region: Region, points: Floats) -> tuple[Floats, Floats]:
+    """Each point's distance to the boundary, which is negative inside, and its nearest point."""
+    return geometry_of(region, points.shape[1]).survey(points)

@@ -31,7 +31,8 @@ def heading(findings: Findings, of: Bound | str) -> str:
     """Of a quantity, without its slice. It has the metric's unit, if that is known."""
     label = of if isinstance(of, str) else of.whole or of.quantity
     if isinstance(of, Bound) and findings.baseline and _as_ratio(findings, of):
-        kind = f"{label.partition('(')[0]} " * (of.is_pair_ratio and not label.startswith("mean"))
+        is_percentile = of.is_pair_ratio and not label.startswith("mean")
+        kind = f"{label.partition('(')[0]} " if is_percentile else ""
         return printable(f"{kind}{of.compared[0]} against {findings.baseline.name}")
     if isinstance(of, Bound) and findings.baseline and len(of.compared) == 1:
         label = label.replace(
@@ -106,7 +107,7 @@ def figure_of(findings: Findings, label: str) -> Callable[[float | None], str]:
             return number(value)
         size = _figure(round(100 * value, 12), [round(100 * mark, 12) for mark in marks])
         is_difference = any(bound.compared for bound in bounds)
-        return f"{'+' * (value > 0)}{size} points" if is_difference else f"{size}%"
+        return f"{'+' if value > 0 else ''}{size} points" if is_difference else f"{size}%"
 
     return in_percent
 

@@ -6,8 +6,8 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from feasarm.messages.timings import ratio_of
-from feasarm.records import Findings, Timing, Verdict
+from feasarm.records import Findings, Verdict
+from feasarm.report.views import view_of
 from feasarm.requirements.ordering import parameters_of
 
 _FIELDS = [field.name for field in dataclasses.fields(Verdict)]
@@ -37,7 +37,7 @@ def as_dict(findings: Findings) -> dict[str, Any]:
         "cost": findings.unit,
         "units": dict(findings.units),
         "require": list(findings.requirements),
-        "find": goal and goal.find,
+        "find": goal and goal.wanted,
         "minimize": None if maximize else objective,
         "maximize": objective if maximize else None,
         "scope": findings.scope,
@@ -54,7 +54,7 @@ def as_dict(findings: Findings) -> dict[str, Any]:
         "stale": findings.stale,
         "arms": list(map(_arm, arms)),
         "baseline": findings.baseline and _arm(findings.baseline),
-        "timing": findings.timing and _timing(findings, findings.timing),
+        **strict(view_of(findings).data()),
         "warnings": list(findings.warnings),
         "errors": [{"error": message, "count": count} for message, count in findings.errors],
         "comparisons": [
@@ -62,20 +62,6 @@ def as_dict(findings: Findings) -> dict[str, Any]:
             | {"agrees": set(other.feasible) == set(findings.chosen)}
             for other in findings.comparisons
         ],
-    }
-
-
-def _timing(findings: Findings, timing: Timing) -> dict[str, Any]:
-    ratios = {arm.name: ratio_of(findings, arm) for arm in findings.verdicts}
-    return {
-        "metric": timing.metric,
-        "within": timing.within,
-        "seconds": timing.seconds,
-        "ratios": {
-            name: strict({"median": usual, "low": low, "high": high})
-            for name, (usual, low, high) in ratios.items()
-        },
-        "runs": [run._asdict() for run in timing.runs],
     }
 
 

@@ -7,6 +7,7 @@ from feasarm.records import Findings
 from feasarm.report.data import as_dict, as_rows
 from feasarm.report.junit import junit
 from feasarm.report.markdown import markdown
+from feasarm.report.views import view_of
 from feasarm.tables.writing import check_destination, write_file, write_table
 
 SUFFIXES = (".html", ".json", ".csv", ".xlsx", ".md", ".xml", ".png", ".svg", ".pdf")
@@ -29,6 +30,5 @@ def save(findings: Findings, path: Path, gate: str | None = None) -> None:
             write_file(path, page(findings))
         case suffix:
             from feasarm.report.canvas import render
-            from feasarm.report.plots import figure
 
-            write_file(path, render(figure(findings), suffix[1:]))
+            write_file(path, render(view_of(findings).figure(), suffix[1:]))

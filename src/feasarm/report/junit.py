@@ -9,16 +9,18 @@ from feasarm.messages import answers
 from feasarm.messages.background import scope
 from feasarm.messages.statuses import is_firm, words
 from feasarm.records import Findings, Verdict
-from feasarm.report.gates import gate_outcome
 from feasarm.report.table import quantities
+from feasarm.report.views import view_of
 from feasarm.text import number, printable
 
 
 def junit(findings: Findings, gate: str | None = None) -> bytes:
     arms, labels = findings.verdicts, quantities(findings)
-    outcome = gate_outcome(findings, gate) if gate else False
+    outcome = findings.gate(gate) if gate else False
+    answer = " ".join(view_of(findings).sentences())
     tags = [_tag(arm, may_fail=not outcome) for arm in arms]
-    tags += [None if outcome else "failure"] * bool(gate)
+    if gate:
+        tags.append(None if outcome else "failure")
     counts = {
         "name": "feasarm",
         "tests": str(len(tags)),
@@ -41,10 +43,8 @@ def junit(findings: Findings, gate: str | None = None) -> bytes:
         case = ElementTree.SubElement(suite, "testcase", classname="feasarm.gate", name=gate)
         if not outcome:
             message = answers.gate(gate, outcome is False)
-            ElementTree.SubElement(case, "failure", message=message).text = answers.answer(findings)
-    ElementTree.SubElement(suite, "system-out").text = " ".join(
-        [answers.answer(findings), *scope(findings)]
-    )
+            ElementTree.SubElement(case, "failure", message=message).text = answer
+    ElementTree.SubElement(suite, "system-out").text = " ".join([answer, *scope(findings)])
     ElementTree.SubElement(suite, "system-err").text = "\n".join(map(printable, findings.warnings))
     ElementTree.indent(root)
     return ElementTree.tostring(root, "utf-8", xml_declaration=True) + b"\n"

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable
 
-from feasarm.messages import answers, background, edges, timings
-from feasarm.messages.advice import next_step
-from feasarm.records import Findings, Timing
+from feasarm.messages import edges
+from feasarm.records import Findings
 from feasarm.report.slices import slices_table
-from feasarm.report.table import Table, arms_table, measured, timing_table
+from feasarm.report.table import Table, measured
 from feasarm.report.terminal import cautions
+from feasarm.report.views import view_of
 from feasarm.text import printable
 
 _MOST_ROWS, _MOST_EDGES = 300, 30  # a comment holds some 65,000 characters
@@ -39,30 +39,16 @@ def _grid(table: Table) -> list[str]:
     return ["\n".join(lines), *map(escape, table.notes)]
 
 
-def _of_timing(findings: Findings, timing: Timing) -> str:
-    blocks = [
-        f"**{escape(answers.answer(findings))}**",
-        *_grid(timing_table(findings, timing)),
-        escape(" ".join([*background.accounts(findings), next_step(findings)]).strip()),
-        *(f"> Warning: {escape(each)}" for each in cautions(findings)),
-        f"<sub>{escape(timings.method(findings, timing))}</sub>",
-    ]
-    return "\n\n".join(blocks) + "\n"
-
-
 def markdown(findings: Findings) -> str:
-    if findings.timing:
-        return _of_timing(findings, findings.timing)
-    arms = measured(findings)[:_MOST_ROWS]
-    required = f"Required: {'; '.join(findings.requirements) or 'nothing'}."
-    tables = [arms_table(findings, arms), slices_table(findings, arms)]
+    view, arms = view_of(findings), measured(findings)[:_MOST_ROWS]
+    tables = [view.table(arms), slices_table(findings, arms)]
     blocks = [
-        f"**{escape(answers.answer(findings))}**",
-        escape(" ".join([*background.accounts(findings), next_step(findings)]).strip()),
-        escape(" ".join([required, *background.scope(findings)])),
+        f"**{escape(' '.join(view.sentences()))}**",
+        escape(" ".join([*view.accounts(), *view.steps()])),
+        escape(" ".join([*view.required(), *view.scope()])),
         "\n".join(f"- {escape(each)}" for each in edges.sentences(findings, _MOST_EDGES)),
         *(block for table in tables if table and table.rows for block in _grid(table)),
         *(f"> Warning: {escape(each)}" for each in cautions(findings)),
-        escape(background.guarantee(findings)),
+        escape(view.method()),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"

@@ -17,7 +17,6 @@ from feasarm.report import edge_map, naming, scales
 from feasarm.report.canvas import GREEN, LITERAL, RED, new_figure, tidy
 from feasarm.report.cells import status_on
 from feasarm.report.table import quantities
-from feasarm.report.timing_plots import draw_runs
 from feasarm.text import printable, shorten
 
 MOST_NAMED = 40  # arms; past that, names would not be read
@@ -42,9 +41,6 @@ def figure(findings: Findings) -> Figure:
 
     An objective is drawn against the closest requirement instead.
     """
-    if findings.timing:
-        draw_runs((drawn := new_figure(7, 4)).subplots(), findings)
-        return drawn
     if findings.layout and findings.layout.lines:
         edge_map.draw_map((drawn := new_figure(7, edge_map.height(findings))).subplots(), findings)
         return drawn
@@ -62,12 +58,14 @@ def figure(findings: Findings) -> Figure:
         panels[0].set_yticks(range(len(arms)), names, **LITERAL)
     else:
         has_plane = len(scales.plane_axes(findings)) == 2
-        drawn = new_figure(5.5 * has_plane + max(2.6 * len(labels), 6 - 4 * has_plane), 4.8)
-        ratios = [2.1] * has_plane + [1.0] * len(labels)
+        ratios, width = [1.0] * len(labels), max(2.6 * len(labels), 6)
+        if has_plane:
+            ratios, width = [2.1, *ratios], 5.5 + 2.6 * len(labels)
+        drawn = new_figure(width, 4.8)
         panels = drawn.subplots(1, len(ratios), width_ratios=ratios, squeeze=False)[0]
         if has_plane:
             draw_plane(panels[0], findings)
-        for axes, label in zip(panels[has_plane:], labels, strict=True):
+        for axes, label in zip(panels[len(panels) - len(labels) :], labels, strict=True):
             draw_ranked(axes, findings, label)
     add_legend(drawn, 5)
     return drawn

@@ -7,6 +7,7 @@ import numpy as np
 
 from feasarm.checks import Floats
 from feasarm.records import Bound, Findings, Verdict
+from feasarm.regions.region import survey
 
 
 def bounds_on(findings: Findings, label: str) -> list[Bound]:
@@ -100,7 +101,7 @@ def excess_over(findings: Findings, grids: dict[str, Floats]) -> Floats:
             grids.get(name, np.full(shape, spans(arms, name)[0].mean() if arms else 0.0)).ravel()
             for name in findings.metrics
         ]
-        return findings.region._survey(np.column_stack(columns))[0].reshape(shape)
+        return survey(findings.region, np.column_stack(columns))[0].reshape(shape)
     excesses = [np.full(shape, -1.0)]
     for bound in findings.bounds:
         weights = {bound.quantity: 1.0} if bound.quantity in grids else variables(bound)

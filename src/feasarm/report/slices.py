@@ -32,7 +32,7 @@ def slices_table(findings: Findings, arms: Sequence[Verdict]) -> Table | None:
             (status(arm), [Cell(printable(arm.name)), *cells])
             for arm, *cells in zip(arms, *columns, strict=True)
         ],
-        [notes.SLICES, *[notes.FEWER_THAN_ALL] * bool(findings.strategy)],
+        [notes.SLICES, notes.FEWER_THAN_ALL] if findings.strategy else [notes.SLICES],
     )
 
 

@@ -110,11 +110,13 @@ def arms_table(
     names = {arm.name for arm in shown}
     rest = [arm for arm in findings.verdicts if arm.name not in names]
     said = [notes.the_rest(findings, rest, is_printed)] if rest else []
-    said += [notes.BRACKETS] * has_brackets
+    if has_brackets:
+        said.append(notes.BRACKETS)
     if any(arm.guarantee == "approximate" for arm in shown):
         said.append(notes.approximate(findings))
-    if not findings.decided and any(_only_looks_clear(arm, findings.bounds) for arm in shown):
-        said += [notes.CLEAR_TOO_EARLY] * bool(findings.unbounded)
+    may_look_clear = findings.unbounded and not findings.decided
+    if may_look_clear and any(_only_looks_clear(arm, findings.bounds) for arm in shown):
+        said.append(notes.CLEAR_TOO_EARLY)
     if len(labels) > _MOST_QUANTITIES:
         said.append(notes.more_columns(len(labels) - _MOST_QUANTITIES))
     header, numeric, by_column = map(list, zip(*columns, strict=True))
@@ -136,7 +138,7 @@ def timing_table(findings: Findings, timing: Timing) -> Table:
             cells = [
                 Cell(f"{status(arm).value[0]} {timings.outcome(arm)}"),
                 Cell("" if usual is None else timings.change(timing.metric, usual), usual),
-                Cell(timings.interval(findings, arm)),
+                Cell(timings.interval(findings, timing.metric, arm)),
             ]
         cells += [Cell(timings.amount(timing.metric, mean), mean), Cell(f"{arm.n:,}", arm.n)]
         rows.append(
@@ -160,10 +162,12 @@ def _verdict(findings: Findings, arm: Verdict) -> Cell:
         return Cell("baseline")
     if not findings.requirements:
         return Cell("")
-    return Cell(
-        words(arm) + "*" * (arm.guarantee == "approximate") + " (old)" * findings.stale,
-        list(Status).index(status(arm)),
-    )
+    text = words(arm)
+    if arm.guarantee == "approximate":
+        text += "*"
+    if findings.stale:
+        text += " (old)"
+    return Cell(text, list(Status).index(status(arm)))
 
 
 def _hardest(findings: Findings, arm: Verdict) -> Cell:

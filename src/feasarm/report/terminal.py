@@ -12,10 +12,11 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from feasarm.messages import advice, answers, background, edges, notes, warnings
+from feasarm.messages import edges, notes, warnings
 from feasarm.records import Findings, Verdict
 from feasarm.report.slices import slices_table
-from feasarm.report.table import Table, arms_table, that_matter, timing_table
+from feasarm.report.table import Table, that_matter
+from feasarm.report.views import View, view_of
 from feasarm.text import listing, printable, shorten
 
 _SCREEN, _WIDTH, _WARNINGS = 41, 100, 14  # lines, columns, and the lines that warnings may take
@@ -69,20 +70,21 @@ def cautions(findings: Findings) -> list[str]:
 
 def screen(findings: Findings, show_all: bool = False) -> Screen:
     width = Console().width if sys.stdout.isatty() else _WIDTH
-    first, *others = answers.sentences(findings)
-    answer = [Text(first, "bold"), *map(Text, others), *map(Text, background.accounts(findings))]
-    answer += map(Text, advice.steps(findings))
-    warned = cautions(findings) if show_all else list(_first_of(cautions(findings), width))
-    if findings.timing:
-        table = timing_table(findings, findings.timing)
-        details = layout(table.numeric, _rows(table)) if len(findings.verdicts) > 1 else []
+    first, *others = (view := view_of(findings)).sentences()
+    answer = [Text(first, "bold"), *map(Text, [*others, *view.accounts(), *view.steps()])]
+    if show_all:
+        warned, details = (
+            cautions(findings),
+            _details(view, that_matter(findings, None), width, True),
+        )
     else:
-        room = math.inf if show_all else _SCREEN - _height([*answer, *map(Text, warned)], width)
-        for most in [None] if show_all else range(_MOST_ROWS, 0, -1):
-            arms = that_matter(findings, most)
-            if _height(details := _details(findings, arms, width, show_all), width) <= room:
+        warned = list(_first_of(cautions(findings), width))
+        room = _SCREEN - _height([*answer, *map(Text, warned)], width)
+        for most in range(_MOST_ROWS, 0, -1):
+            details = _details(view, that_matter(findings, most), width, False)
+            if _height(details, width) <= room:
                 break
-    return Screen(details, warned, [Text()] * bool(details) + answer)
+    return Screen(details, warned, [Text(), *answer] if details else answer)
 
 
 def _height(lines: Sequence[Text], width: int) -> int:
@@ -102,9 +104,10 @@ def _rows(table: Table) -> list[list[str]]:
     return [table.header, *([cell.line for cell in cells] for _, cells in table.rows)]
 
 
-def _details(findings: Findings, arms: list[Verdict], width: int, show_all: bool) -> list[Text]:
+def _details(view: View, arms: list[Verdict], width: int, show_all: bool) -> list[Text]:
+    findings = view.findings
     for narrow in (False, True):
-        rows = _rows(table := arms_table(findings, arms, narrow, is_printed=True))
+        rows = _rows(table := view.table(arms, narrow, printed=True))
         if (excess := len((lines := layout(table.numeric, rows, 2 - narrow))[1]) - width) <= 0:
             break
     else:
@@ -112,22 +115,25 @@ def _details(findings: Findings, arms: list[Verdict], width: int, show_all: bool
         shortened = [[shorten(name, room), *others] for name, *others in rows]
         if sys.stdout.isatty() and len({row[0] for row in shortened}) == len(rows):
             lines = layout(table.numeric, shortened, 1)
-    lines = lines * bool(table.rows) + [Text(note, "dim") for note in table.notes]
+    if not table.rows:
+        lines = []
+    lines += [Text(note, "dim") for note in table.notes]
     if grid := slices_table(findings, arms):
         lines += [Text(), *_slices(grid, math.inf if show_all else width)]
     lines += map(
         Text, edges.sentences(findings, len(findings.verdicts) if show_all else _MOST_EDGES)
     )
-    return lines + [Text(each, "dim") for each in background.scope(findings)]
+    return lines + [Text(each, "dim") for each in view.scope()]
 
 
 def _slices(grid: Table, width: float) -> list[Text]:
     """If the grid is too wide, each candidate gets a line with the slices that stand out."""
-    marked = [["✗ " * bool(cell.flaw) + cell.line for cell in cells] for _, cells in grid.rows]
+    marked = [[f"✗ {c.line}" if c.flaw else c.line for c in cells] for _, cells in grid.rows]
     if len((lines := layout(grid.numeric, [grid.header, *marked]))[1]) <= width:
         return [*lines, *(Text(note, "dim") for note in grid.notes)]
     lines = []
     for _, (name, *cells) in grid.rows:
         past = [f"{x}: {c.text}" for x, c in zip(grid.header[1:], cells, strict=True) if c.flaw]
-        lines += [Text(notes.past_their_limit(name.text, listing(past, 3)))] * bool(past)
+        if past:
+            lines.append(Text(notes.past_their_limit(name.text, listing(past, 3))))
     return [*lines, Text(notes.all_slices(len(grid.header) - 1), "dim")]

@@ -8,16 +8,16 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from feasarm.messages import timings
-from feasarm.records import Findings
+from feasarm.records import Findings, Timing
 from feasarm.report.canvas import LITERAL, tidy
 from feasarm.text import printable, shorten
 
 _COLOURS = ("#555555", "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 
 
-def draw_runs(axes: Axes, findings: Findings) -> None:
-    assert findings.timing is not None and findings.baseline is not None
-    metric, runs = findings.timing.metric, findings.timing.runs
+def draw_runs(timing: Timing, axes: Axes, findings: Findings) -> None:
+    assert findings.baseline is not None
+    metric, runs = timing.metric, timing.runs
     values = np.array([getattr(run, metric) for run in runs], float)
     moments, owners = (
         np.array([run.at for run in runs]),

@@ -10,8 +10,8 @@ from typing import Any
 from feasarm import checks
 from feasarm.errors import InputError, RequirementError
 from feasarm.limits import listed_within_limit, within_limit
-from feasarm.regions.polyhedron import Polyhedron, refuse_empty
-from feasarm.regions.region import Region
+from feasarm.regions.polyhedron import Polyhedron, corner_reach, refuse_empty
+from feasarm.regions.region import Region, description_of
 from feasarm.requirements import slices
 from feasarm.requirements.clashes import refuse_clash
 from feasarm.requirements.conditions import Condition, Objective, Quantity, baseline_of
@@ -47,9 +47,9 @@ def compile_criteria(
         names = tuple(
             dict.fromkeys(used if metrics is None else filter(used.__contains__, metrics))
         )
-    for name in set(scored).difference(names):
-        hint = suggest(name, metrics or names)
-        raise InputError(f"The objective uses {quote(name)}, which is no metric. {hint}")
+    if unknown := [name for name in scored if name not in names]:
+        hint = suggest(unknown[0], metrics or names)
+        raise InputError(f"The objective uses {quote(unknown[0])}, which is no metric. {hint}")
     within_limit("metrics", len(names))
     bare = Criteria(metrics=names, ranges=_ranges(ranges, names), objective=objective)
     if isinstance(require, Region) and not conditions:
@@ -209,7 +209,8 @@ def _region_metrics(region: Region, metrics: Sequence[str] | None) -> tuple[str,
 def _rows(region: Polyhedron, names: tuple[str, ...]) -> list[Condition]:
     """A polyhedron's distinct rows, as the requirements that one would have written."""
     conditions: dict[Condition, None] = {}
-    for row, offset in zip(region._rows.tolist(), region._bounds.tolist(), strict=True):
+    written = description_of(region)
+    for row, offset in zip(written["A"], written["b"], strict=True):
         terms = [(name, weight) for name, weight in zip(names, row, strict=True) if weight]
         scale = terms[0][1] if len(terms) == 1 else math.copysign(1, terms[0][1])
         quantity = Quantity(tuple((name, weight / scale) for name, weight in terms))
@@ -257,7 +258,7 @@ def _widen(conditions: list[Condition], tolerance: float, region: Polyhedron) ->
     Missing several faces by `tolerance` each can put a point much further than that from a
     corner, so a pass forgives only as much as keeps every corner within the tolerance.
     """
-    reach = region._corner_reach()
+    reach = corner_reach(region)
     amounts = [tolerance * math.hypot(*dict(c.quantity.weights).values()) for c in conditions]
     return [
         dataclasses.replace(each, tolerance=amount, grace=amount / reach)

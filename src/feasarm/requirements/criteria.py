@@ -61,7 +61,10 @@ class Criteria:
     items: int = 0  # how many the slices select from
     trends: tuple[Trend, ...] = ()
     fewest: int = 0  # Nothing is settled on fewer observations.
-    cross_checks: tuple[int, ...] = ()  # faces that only hold back a pass, to two standard errors
+    cross_checks: tuple[str, ...] = ()  # requirements that pass by two standard errors
+
+    def is_cross_check(self, condition: Condition) -> bool:
+        return condition.text in self.cross_checks
 
     @property
     def curved(self) -> bool:

@@ -121,6 +121,12 @@ def evaluate(forms: Forms, index: int, row: Floats) -> float:
     return total
 
 
+def terms_of(forms: Forms, index: int, rows: Floats) -> list[Floats]:
+    """For many rows at once. `evaluate` is their sum, less the offset."""
+    own = forms.terms[forms.heads[index].start : forms.heads[index].stop]
+    return [term.weight * rows[:, term.column] for term in own]
+
+
 @inline
 def is_sum(forms: Forms, index: int) -> bool:
     return forms.heads[index].stop - forms.heads[index].start > 1

@@ -58,7 +58,7 @@ def margins_in_percent(
     plain = [each for each in conditions if not each.quantity.compared]
     shares = [each.quantity for each in plain if is_in_percent(each.text, each.bound)]
     exempt = {each.metrics[0] for each in shares if len(each.columns) == 1}
-    asked: list[Condition | Objective] = [*conditions, *[objective] * bool(objective)]  # type: ignore[list-item]
+    asked: list[Condition | Objective] = [*conditions, objective] if objective else [*conditions]
     found = {}
     for each in asked:
         if each.quantity not in shares and not _is_pair_ratio(each) and (remedy := _respelt(each)):

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NotRequired, TypedDict
 
 from feasarm.errors import InputError
+from feasarm.requirements.averaging import average_lists
 from feasarm.requirements.criteria import Criteria
 from feasarm.requirements.forms import FAILED, TIMED_OUT
-from feasarm.requirements.repeats import average_lists
 from feasarm.requirements.values import PLAIN, flatten
 from feasarm.text import quote, suggest
 
@@ -68,7 +68,9 @@ class Rules:
             if detail is not None:
                 outcome[key] = detail
         self.check(outcome, where)
-        for name in () if "error" in outcome or values.get("failed") else self._expected:
+        if "error" in outcome or values.get("failed"):
+            return outcome
+        for name in self._expected:
             if name == "seconds" and name not in values and name not in outcome:
                 raise InputError(f"{where} lacks 'seconds'. Time the trial, and report it too.")
             if name not in values and name != "seconds":
@@ -84,7 +86,8 @@ class Rules:
         for name, (low, high, why) in self._allowed.items():
             if type(given := values.get(name)) in PLAIN and low <= given <= high:
                 continue
-            for value in given if type(given) is list else (given,):
+            listed = given if type(given) is list else [given]
+            for value in listed:
                 if value is None:
                     continue
                 if type(value) not in PLAIN:
@@ -107,13 +110,16 @@ class Rules:
         row = [math.nan if (value := get(name)) is None else value for name in self._columns]
         row += (is_imported, is_lost, 0.0, 0.0, 0.0, 0.0)
         has_failed = self.has_failed(outcome)
-        for at, name in enumerate(self._required) if has_failed else ():
-            # A timeout does say that the trial was slow; a quick crash must not count as fast.
-            is_timed = name == "seconds" and "seconds" in outcome and has_timed_out(outcome)
-            row[at] = self.cut_off(outcome) if is_timed else 1.0 if name == "failed" else math.nan
-        for first in filter(has_timed_out, retried) if "seconds" in self._required else ():
-            if "seconds" in first:  # No retry makes up for the time that it took.
-                row[self._required.index("seconds")] = self.cut_off(first)
+        if has_failed:
+            row[: len(self._required)] = [
+                1.0 if x == "failed" else math.nan for x in self._required
+            ]
+        if (has_failed or retried) and "seconds" in self._required:
+            # A timeout does say that the trial was slow, and no retry makes up for that time.
+            # A quick crash must not count as fast.
+            for each in filter(has_timed_out, [outcome, *retried]):
+                if "seconds" in each:
+                    row[self._required.index("seconds")] = self.cut_off(each)
         if list in map(type, row):
             average_lists(self._criteria, row)
         if has_failed or retried:
@@ -143,10 +149,13 @@ class Rules:
         """What a reader should know of the times that were cut off."""
         timeouts = (each for each in outcomes if each and "seconds" in each and has_timed_out(each))
         if "seconds" in self._required and (first := next(timeouts, None)):
-            yield (
+            text = (
                 f"In 'seconds', a timeout counts as {self.cut_off(first):g}. Its true time is "
                 "unknown, so verdicts on 'seconds' rest on that figure."
-            ) + " Raise the timeout well above the bounds." * (first["seconds"] < self._too_slow)
+            )
+            if first["seconds"] < self._too_slow:
+                text += " Raise the timeout well above the bounds."
+            yield text
 
     @staticmethod
     def _with_built_ins(outcome: Outcome) -> dict[str, Any]:

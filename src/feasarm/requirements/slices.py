@@ -56,7 +56,7 @@ def expanded(quantity: Quantity, attributes: Attributes, text: str) -> Iterator[
     values, codes = attributes[wanted.name]
     if wanted.value is None:
         within_limit("slices", len(values), f"Group the values of {quote(wanted.name)}.")
-        chosen = [*values, *[""] * bool((codes == ABSENT).any())]  # No item may go unjudged.
+        chosen = [*values, ""] if (codes == ABSENT).any() else [*values]  # No item goes unjudged.
     elif not (chosen := [value for value in values if _is_same(value, wanted.value)]):
         raise RequirementError(
             f"No item matches {quote(text)}. {suggest(wanted.value, values[:5000], most=3)}"

@@ -6,7 +6,7 @@ from typing import Any
 from feasarm.errors import RequirementError
 from feasarm.regions.ellipsoid import Ball, Ellipsoid
 from feasarm.regions.polyhedron import Polyhedron
-from feasarm.regions.region import Region
+from feasarm.regions.region import Region, description_of
 from feasarm.requirements.compiling import requirement_texts
 from feasarm.text import quote
 
@@ -18,7 +18,7 @@ _KINDS: dict[str, Callable[..., Region]] = {
 
 
 def describe(require: Region | tuple[str, ...]) -> list[str] | dict[str, Any]:
-    return require._description() if isinstance(require, Region) else list(require)
+    return description_of(require) if isinstance(require, Region) else list(require)
 
 
 def restore(stored: Any) -> Region | tuple[str, ...]:

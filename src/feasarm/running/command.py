@@ -1,20 +1,16 @@
 """Measuring with a command. No shell is involved, and each value stays within one argument."""
 
 import json
-import os
 import signal
 import subprocess
 import threading
-import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import wait
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
-import psutil
-
 from feasarm.records import Trial
+from feasarm.running import processes
 from feasarm.running.attempts import MeasurementError, MeasurementTimeout, in_thread
 from feasarm.running.fingerprints import NamedFiles
 from feasarm.running.printed import Tail, last_object
@@ -25,7 +21,6 @@ from feasarm.text import quote
 _KEPT_OUTPUT, _KEPT_ERRORS = 1 << 20, 1_500  # bytes, from the end
 # Slurm or Docker ends a job by signalling all of its processes, and may reach a command first.
 _ENDING = {getattr(signal, name, 15) for name in ("SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT")}
-_GRACE = 2.0  # seconds for that signal to reach this process too, or for a command to end
 
 
 class Command:
@@ -72,15 +67,16 @@ class Command:
         except TimeoutError:
             status = None
         finally:
-            self._end(process)
+            processes.end(process)
+            with self._lock:
+                self._running.discard(process)
         detail = f"; its stderr ended: {text}" if (text := errors.text().strip()) else ""
         if status is None:
             raise MeasurementTimeout(self._timeout or 0, detail)
         if status:
             if {-status, status - 128} & _ENDING:
-                self._closed.wait(_GRACE)
-            how = f"exited with status {status}" if status > 0 else f"was ended by signal {-status}"
-            raise MeasurementError(f"the command {how}{detail}")
+                self._closed.wait(processes.GRACE)  # for that signal to reach this process too
+            raise MeasurementError(f"the command {processes.how_it_ended(status)}{detail}")
         if (result := last_object(printed := output.text())) is None:
             ending = quote(printed.rstrip()[-80:]) if printed.strip() else "nothing"
             raise MeasurementError(
@@ -95,49 +91,17 @@ class Command:
         with self._lock:
             self._closed.set()
             running = list(self._running)
-        wait([in_thread(self._end, process) for process in running])
+        wait([in_thread(processes.end, process) for process in running])
 
     def _start(self, arguments: list[str]) -> subprocess.Popen[bytes]:
         with self._lock:
             if self._closed.is_set():
                 raise MeasurementError("the run has ended")
             try:
-                process = subprocess.Popen(
-                    arguments,
-                    cwd=self._folder,
-                    stdin=subprocess.DEVNULL,
-                    stdout=subprocess.PIPE,
-                    stderr=subprocess.PIPE,
-                    start_new_session=True,
+                process = processes.start(
+                    arguments, cwd=self._folder, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE
                 )
             except (OSError, ValueError) as error:
                 raise MeasurementError(f"cannot start {quote(arguments[0])}: {error}") from None
             self._running.add(process)
             return process
-
-    def _end(self, process: subprocess.Popen[bytes]) -> None:
-        """The command and all that it started. One that still runs is first asked to end."""
-        family = []
-        with suppress(psutil.Error):
-            if process.poll() is None:
-                family = [own := psutil.Process(process.pid), *own.children(recursive=True)]
-        for each in family:
-            with suppress(psutil.Error):
-                each.terminate()
-        deadline = time.monotonic() + _GRACE
-        while any(map(_is_running, family)) and time.monotonic() < deadline:
-            time.sleep(0.01)
-        for each in family:
-            with suppress(psutil.Error):
-                each.kill()
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL) if os.name == "posix" else process.kill()
-        process.wait()
-        with self._lock:
-            self._running.discard(process)
-
-
-def _is_running(process: psutil.Process) -> bool:
-    with suppress(psutil.Error):
-        return bool(process.status() != psutil.STATUS_ZOMBIE)
-    return False

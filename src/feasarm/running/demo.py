@@ -4,12 +4,11 @@ From Zhou, Andradóttir, Kim and Park, "Finding Feasible Systems for Subjective 
 Recycled Observations". A policy (s, S) orders up to S whenever stock is under s.
 """
 
-import dataclasses
 import math
 
 import numpy as np
 
-from feasarm.findings.result import Result
+from feasarm.findings.result import Result, amended
 from feasarm.records import Comparison, Trial
 from feasarm.report.progress import progress_bar
 from feasarm.study.grid import grid
@@ -76,9 +75,7 @@ def demo(budget: int, seed: int) -> Result:
         ),
     )
     # The calculation answers every doubt about rare values, so advice on those would be noise.
-    return Result(
-        dataclasses.replace(result._findings, comparisons=comparisons, warnings=(), unbounded=())
-    )
+    return amended(result, comparisons=comparisons, warnings=(), unbounded=())
 
 
 def _run(strategy: str, budget: int, seed: int) -> Result:

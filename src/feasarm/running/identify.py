@@ -1,6 +1,5 @@
 """The whole job in one call."""
 
-import dataclasses
 import functools
 import warnings
 from collections.abc import Iterable
@@ -10,7 +9,7 @@ from typing import Any, Unpack
 from feasarm import checks
 from feasarm.errors import FeasarmError, FeasarmWarning, InputError, StorageError
 from feasarm.executors import as_executor
-from feasarm.findings.result import Result
+from feasarm.findings.result import Result, amended
 from feasarm.goals.question import QuestionKeywords, spelling_out
 from feasarm.limits import within_limit
 from feasarm.messages import warnings as say
@@ -24,8 +23,7 @@ from feasarm.running.fingerprints import of_function
 from feasarm.running.run import Run
 from feasarm.running.runners import runner
 from feasarm.strategies.strategy import Strategy
-from feasarm.study.lease import Lease
-from feasarm.study.study import Arms, PathLike, Study, specification_of
+from feasarm.study.study import Arms, PathLike, Study
 from feasarm.text import listing, plural, quote
 
 
@@ -83,9 +81,10 @@ def identify(
         storage=storage, revision=revision, keep_results=keep_results, **asked,
     ) as study:  # fmt: skip
         command, seen = measure if isinstance(measure, Command) else None, of_function(measure)
-        spec, lease = specification_of(study), Lease(study, command.seen() if command else seen)
-        notes = [say.NOTHING_MEASURED] * lease.is_stale
-        total = spec.budget or (None if spec.cost else len(spec.arms) * len(spec.items or ()))
+        settings, lease = study.settings, study.lease(command.seen() if command else seen)
+        notes, total = [say.NOTHING_MEASURED] if lease.is_stale else [], settings["budget"]
+        if total is None and cost is None:
+            total = len(settings["arms"]) * len(settings["items"])
         try:
             with (
                 progress_bar(progress, total) as show,
@@ -103,29 +102,24 @@ def identify(
 
                 stack.callback(note_files)
                 (run := Run(lease, start, calls, capacity, update)).go()
-            notes += [say.STOPPED] if run.in_outage and not study.done else []
+            if run.in_outage and not study.done:
+                notes.append(say.STOPPED)
         except KeyboardInterrupt:
             notes.append(INTERRUPTED)
         except FeasarmError as error:
             with suppress(FeasarmError):
-                found = study.result()._findings
-                error.result = Result(dataclasses.replace(found, measured=lease.measured))
+                error.result = amended(study.result(), measured=lease.measured)
             raise
         if not notes and not study.done:
             waiting = plural(len(study.pending), "trial")
             notes.append(say.STILL_PENDING.format(trials=waiting))
         edited = command.edited() if command and not keep_results else []
-        notes += [say.EDITED.format(files=listing(map(quote, edited)))] * bool(edited)
-        findings = study.result()._findings
-    result = Result(
-        dataclasses.replace(
-            findings,
-            warnings=(*notes, *findings.warnings),
-            stopped="interrupted" if INTERRUPTED in notes else findings.stopped,
-            measured=lease.measured,
-            stale=lease.is_stale or bool(edited),
-        )
-    )
+        if edited:
+            notes.append(say.EDITED.format(files=listing(map(quote, edited))))
+        is_stale = lease.is_stale or bool(edited)
+        result = amended(study.result(), *notes, measured=lease.measured, stale=is_stale)
+    if INTERRUPTED in notes:
+        result = amended(result, stopped="interrupted")
     for note in result.warnings:
         warnings.warn(note, FeasarmWarning, stacklevel=2)
     return result

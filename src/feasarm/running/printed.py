@@ -46,7 +46,9 @@ class Tail:
 def last_object(output: str) -> dict[str, Any] | None:
     """The JSON object that ends the output. It may span lines, and follow other text."""
     text, depth = output.rstrip(), 0
-    for token in _BACKWARDS.finditer(text[::-1]) if text.endswith("}") else ():
+    if not text.endswith("}"):
+        return None
+    for token in _BACKWARDS.finditer(text[::-1]):
         depth += (token[0] == "}") - (token[0] == "{")
         if not depth:
             with suppress(ValueError, RecursionError):

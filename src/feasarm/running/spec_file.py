@@ -9,10 +9,11 @@ from typing import Any
 
 from feasarm import checks
 from feasarm.errors import InputError
+from feasarm.goals.question import KEYWORDS
 from feasarm.requirements.stored import restore
 from feasarm.study.grid import grid
-from feasarm.study.specification import KEYWORDS, checked_arms, specify
-from feasarm.text import printable, quote, suggest
+from feasarm.study.specification import checked_arms, specify
+from feasarm.text import printable, quote
 
 _STUDY_KEYS = ["arms", "require", *KEYWORDS, "revision", "keep_results"]
 _KEYS = [*_STUDY_KEYS, "grid", "storage", "command", "workers", "timeout"]
@@ -59,11 +60,11 @@ def read_spec(path: Path, flags: Mapping[str, Any] | None = None) -> SpecFile:
 
 
 def _checked(content: dict[str, Any], folder: Path) -> SpecFile:
-    for key in content:
-        if key not in _KEYS:
-            raise InputError(f"There is no key {quote(key)}. {suggest(key, _KEYS)}")
+    checks.keywords(content, _KEYS, "There is no key")
     for table in ("grid", "arms", "ranges", "items"):
-        for key, value in content[table].items() if isinstance(content.get(table), dict) else ():
+        if not isinstance(content.get(table), dict):
+            continue
+        for key, value in content[table].items():
             setting = not isinstance(value, dict if table in ("arms", "items") else list)
             if key in _KEYS and (setting or key in ("require", "command")):
                 raise InputError(f"{quote(key)} stands under [{table}]. Move it above that line.")

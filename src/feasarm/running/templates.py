@@ -41,7 +41,8 @@ def words_of(template: Any) -> list[str]:
     for word in words:
         if styled := re.search(r"(?<!\{)\{\w+:[<>0]?\d*\.?\d+[dfeg]\}", word):
             raise InputError(f"The command cannot format {styled[0]}. Give the name alone.")
-    for word in _SHELL_WORDS.intersection(words) if isinstance(template, str) else ():
+    word = next((each for each in words if each in _SHELL_WORDS), "")
+    if word and isinstance(template, str):
         raise InputError(
             f"The command runs without a shell, so {quote(word)} would not work. Put it in a "
             "script; or, to pass that word as it is, give the command as a list."
@@ -51,7 +52,7 @@ def words_of(template: Any) -> list[str]:
 
 def refuse_unknown(words: list[str], arms: Mapping[str, Any], has_items: bool) -> None:
     """Every arm must have a value for every placeholder."""
-    built_in = ["arm", "seed", "trial", *["item"] * has_items]
+    built_in = ["arm", "seed", "trial", "item"] if has_items else ["arm", "seed", "trial"]
     used = {match[1] for word in words for match in _PLACEHOLDER.finditer(word) if match[1]}
     for name, params in arms.items():
         known = [*(params if isinstance(params, Mapping) else ()), *built_in]
@@ -62,7 +63,7 @@ def refuse_unknown(words: list[str], arms: Mapping[str, Any], has_items: bool) -
                 "{seed} is each trial's own seed, and the candidates have a setting of that name. "
                 "Rename the setting; with a fixed seed, every trial would be the same."
             )
-        for missing in used.difference(known):
+        if missing := min(used.difference(known), default=None):
             raise InputError(
                 f"The command uses {{{missing}}}, which the candidate {quote(name)} does not have. "
                 f"{suggest(missing, known)} For a plain brace, write it twice."

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from feasarm import checks
 from feasarm.errors import InputError
 from feasarm.requirements.stored import restore
 from feasarm.simulation.problem import Problem
@@ -80,10 +81,9 @@ def build(description: Mapping[str, Any], folder: Path = Path()) -> tuple[Proble
         raise InputError(f"A problem's kind cannot be {quote(kind)}. {suggest(kind, _KINDS)}")
     constructor, needed, optional = _KINDS[kind]
     known = ["require", *needed, *optional, "metrics", "tolerance", "budget"]
-    for key in arguments.keys() - known:
-        raise InputError(f"A {kind} problem has no key {quote(key)}. {suggest(key, known)}")
-    for key in {"require", *needed} - arguments.keys():
-        raise InputError(f"A {kind} problem needs the key {quote(key)}.")
+    checks.keywords(arguments, known, f"A {kind} problem has no key")
+    if lacking := [key for key in ("require", *needed) if key not in arguments]:
+        raise InputError(f"A {kind} problem needs the key {quote(lacking[0])}.")
     if kind == "table":
         arguments["table"] = folder / str(arguments.pop("file"))
     return constructor(**arguments | {"require": restore(arguments["require"])}), budget

@@ -59,7 +59,7 @@ class Game:
     ) -> Totals:
         design, engine = self.design, Engine(self.design, lean=True)
         effort = 3 * engine.effort * ahead * (math.inf if design.priced else design.budget)
-        room = 2 * min(design.budget, 2**14) * design.shares_rows
+        room = 2 * min(design.budget, 2**14) if design.shares_rows else 0
         start = start_of(engine.state)
         while True:  # A game that outgrows the row table is played again, with a larger one.
             engine.make_room(int(room))
@@ -156,7 +156,7 @@ def _play(
         if progress.settling and not progress.decided:
             transitions.conclude(state)
         wrong = is_wrong(state, truth, totals.arm_errors, 1.0)
-        misjudged = wrong and progress.decided and progress.find > 0
+        misjudged = wrong and progress.decided and progress.chooses
         for later in range(reached, len(checkpoints)):
             totals.errors[later] += wrong
             totals.shortfalls[later] += shortfall(truth)

@@ -34,7 +34,7 @@ def is_wrong(state: State, truth: Truth, errors: Floats, weight: float) -> bool:
         truth.chosen[arm] = False
     for arm in state.best[:count]:
         truth.chosen[arm], worst = True, max(worst, truth.merits[arm])
-    wrong, has_room = False, count < progress.find or progress.find == 0
+    wrong, has_room = False, count < progress.wanted
     for arm in range(len(truth.sides)):
         is_better = worst - truth.merits[arm] > progress.tolerance + 1e-12 * abs(worst)
         missed = truth.sides[arm] > 0 and not truth.chosen[arm] and (has_room or is_better)

@@ -23,8 +23,9 @@ from feasarm.limits import within_limit
 from feasarm.report.progress import progress_bar
 from feasarm.simulation.games import Game, Totals
 from feasarm.simulation.populations import PLACED_ROWS, SHARED_ROWS, UNUSED_ROWS
-from feasarm.simulation.problem import Problem
+from feasarm.simulation.problem import Problem, world_of
 from feasarm.simulation.scoring import Truth
+from feasarm.simulation.world import World
 from feasarm.strategies.lookup import label, resolve
 from feasarm.strategies.strategy import Strategy
 from feasarm.text import quote
@@ -99,14 +100,14 @@ def simulate(
     rule, runs, seed = resolve(strategy), checks.whole("runs", runs, 1), checks.whole("seed", seed)
     within_limit("runs", runs)
     question = Question.of((), {"confidence": None, **asked}, GoalKeywords)
-    problem, confidence = problem._asking(question), question.confidence
-    if confidence is None and (problem._has_goal or problem._ordering or rule._reads_fewest):
+    world, confidence = world_of(problem).asking(question), question.confidence
+    if confidence is None and (world.goal.chooses or world.ordering or rule.reads_fewest):
         confidence = 0.95
-    game = new_game(problem, rule, budget, confidence, cost, checkpoints)
+    game = new_game(world, rule, budget, confidence, cost, checkpoints)
     marks = game.checkpoints[:-1]
     games = [game]
     if own_runs and game.design.rule.uses_budget:
-        games += [new_game(problem, rule, mark, confidence, cost) for mark in marks]
+        games += [new_game(world, rule, mark, confidence, cost) for mark in marks]
     for each in games:
         Engine(each.design, lean=True)  # a strategy's refusal belongs here, not in a worker
 
@@ -150,7 +151,7 @@ def simulate(
 
 
 def new_game(
-    problem: Problem,
+    world: World,
     strategy: Strategy,
     budget: float,
     confidence: float | None = None,
@@ -163,23 +164,24 @@ def new_game(
 
     If `finite`, a table's rows serve once each. If not, an arm has at `most` so many draws.
     """
-    columns = list(problem._drawn)
+    columns = list(world.drawn)
     if cost is not None:
-        columns = list(dict.fromkeys([*columns, problem._column(cost)]))
-    sampler = problem._population.sampler(columns)
+        columns = list(dict.fromkeys([*columns, world.column(cost)]))
+    sampler = world.population.sampler(columns)
     finite |= sampler.kind == SHARED_ROWS
     design = Design(
-        criteria=problem._criteria,
-        cohorts=(len(problem.arms),),
+        criteria=world.criteria,
+        cohorts=(len(world.arms),),
         strategy=strategy,
-        goal=problem._goal,
-        ordering=problem._ordering,
-        budget=checked_budget(budget, cost, problem._criteria, problem._goal, len(problem.arms)),
+        goal=world.goal,
+        ordering=world.ordering,
+        baseline=world.baseline,
+        budget=checked_budget(budget, cost, world.criteria, world.goal, len(world.arms)),
         priced=cost is not None,
         confidence=None if confidence is None else checks.probability("confidence", confidence),
-        **problem._item_rules(finite, most),
-        booleans=problem._booleans,
-        gaps=problem._gaps if problem._criteria.region else None,
+        **world.item_rules(finite, most),
+        booleans=world.booleans,
+        gaps=world.gaps if world.criteria.region else None,
     )
     marks: Any = np.unique(checks.array("checkpoints", checkpoints, 1)) if len(checkpoints) else []
     if len(marks) and not 0 < marks[0] <= marks[-1] <= design.budget:
@@ -189,16 +191,16 @@ def new_game(
         sampler=sampler._replace(kind=UNUSED_ROWS)
         if finite and sampler.kind not in (SHARED_ROWS, PLACED_ROWS)
         else sampler,
-        truth=truth_of(problem),
+        truth=truth_of(world),
         checkpoints=np.append(marks, math.inf),
-        cost_column=0 if cost is None else columns.index(problem._column(cost)),
+        cost_column=0 if cost is None else columns.index(world.column(cost)),
     )
 
 
-def truth_of(problem: Problem) -> Truth:
-    best = np.sort(problem._merits[problem._truth >= 0])[: problem._goal.find]
+def truth_of(world: World) -> Truth:
+    best = np.sort(world.merits[world.truth >= 0])[: world.goal.wanted]
     usual = float(best.mean()) if len(best) else math.inf
-    return Truth(problem._truth, problem._merits, usual, np.zeros(len(problem.arms), bool))
+    return Truth(world.truth, world.merits, usual, np.zeros(len(world.arms), bool))
 
 
 def _blocks(

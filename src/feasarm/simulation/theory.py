@@ -11,7 +11,7 @@ from feasarm import checks
 from feasarm.checks import Floats
 from feasarm.errors import InputError
 from feasarm.regions.polyhedron import Polyhedron
-from feasarm.simulation.problem import Problem
+from feasarm.simulation.problem import Problem, world_of
 from feasarm.text import listing, quote, suggest
 
 __all__ = ["BOUNDS", "budget_for", "gaps", "hard_problems", "hardness", "hardness2", "log_bound"]
@@ -21,19 +21,21 @@ BOUNDS = ("lower", "oracle", "md-apt", "md-sar", "md-ucbe")
 
 def gaps(problem: Problem) -> Floats:
     """Each arm's Δ: the tolerance plus the distance from its mean to the boundary."""
-    return problem._gaps.copy()
+    return world_of(problem).gaps.copy()
 
 
 def hardness(problem: Problem) -> float:
     """H, the sum of Δ⁻²."""
     with np.errstate(divide="ignore"):
-        return float((problem._gaps**-2.0).sum())
+        return float((world_of(problem).gaps ** -2.0).sum())
 
 
 def hardness2(problem: Problem) -> float:
     """H2, the largest i·Δ₍ᵢ₎⁻², with the gaps ascending."""
     with np.errstate(divide="ignore"):
-        return float((np.arange(1, len(problem.arms) + 1) * np.sort(problem._gaps) ** -2.0).max())
+        return float(
+            (np.arange(1, len(problem.arms) + 1) * np.sort(world_of(problem).gaps) ** -2.0).max()
+        )
 
 
 def log_bound(problem: Problem, bound: str, budget: float, *, scale: float | None = None) -> float:
@@ -45,7 +47,11 @@ def log_bound(problem: Problem, bound: str, budget: float, *, scale: float | Non
     """
     if bound not in BOUNDS:
         raise InputError(f"There is no bound {quote(bound)}. {suggest(str(bound), BOUNDS)}")
-    T, (K, D), H = checks.real("budget", budget, 1), problem._points.shape, hardness(problem)
+    T, (K, D), H = (
+        checks.real("budget", budget, 1),
+        world_of(problem).points.shape,
+        hardness(problem),
+    )
     if bound == "lower":
         return -13 * T / H - 25 * D * math.log(48 * (math.log(T) + 1) * K * D)
     if T < 2 * K:
@@ -54,7 +60,8 @@ def log_bound(problem: Problem, bound: str, budget: float, *, scale: float | Non
     net = math.log(2 * K) + D * math.log(5)
     log_c = net + math.log(math.log(T) + 1)
     if bound == "oracle":  # under a tolerance, half of Δ is enough to err (Lemma 3)
-        tolerant = problem._criteria.tolerance or problem._criteria.banded
+        criteria = world_of(problem).criteria
+        tolerant = criteria.tolerance or criteria.banded
         return net - T / ((32 if tolerant else 8) * R**2 * H)
     if bound == "md-apt":
         return log_c - T / (1296 * R**2 * H)
@@ -86,11 +93,11 @@ def hard_problems(problem: Problem) -> list[Problem]:
     The first has the problem's means, which must all lie inside a polyhedron by more than the
     tolerance. Problem i + 1 reflects arm i through its nearest face.
     """
-    criteria, means = problem._criteria, problem._points
+    criteria, means = world_of(problem).criteria, world_of(problem).points
     region, tolerance = criteria.region, criteria.tolerance
     if not isinstance(region, Polyhedron) or criteria.indicators or criteria.banded:
         raise InputError("The hard problems need a polyhedron over plain means, without ±.")
-    if (outside := problem._distances >= -tolerance).any():
+    if (outside := world_of(problem).distances >= -tolerance).any():
         names = listing(problem.arms[at] for at in np.flatnonzero(outside))
         raise InputError(f"Every mean must lie inside by more than the tolerance, unlike {names}.")
     slacks, variants = region.b - means @ region.A.T, [means]
@@ -105,5 +112,6 @@ def hard_problems(problem: Problem) -> list[Problem]:
 
 def _own_scale(problem: Problem) -> float:
     """Each indicator is ½-sub-Gaussian, and may depend on the rest in any way."""
-    own = problem._population.sub_gaussian(problem._required)
-    return max(own + len(problem._criteria.indicators) / 2, 1e-100)
+    world = world_of(problem)
+    own = world.population.sub_gaussian(world.drawn)
+    return max(own + len(world.criteria.indicators) / 2, 1e-100)

@@ -47,8 +47,8 @@ class Auto(Strategy):
     name = "auto"
     warmup = 2
     reads_gap = False
-    _skips_settled = True
-    _round_margin = math.inf  # Each open arm needs its pairs sooner or later.
+    skips_settled = True
+    round_margin = math.inf  # Each open arm needs its pairs sooner or later.
     _constants: ClassVar[Constants] = Constants()
 
     def memory(self, setting: Setting) -> Floats:
@@ -120,7 +120,9 @@ def _allowance(arms: Records, faces: Records, memory: Floats) -> float:
             z = distance(faces[arm.index], memory, 0.0, 1 / share_unseen(arm))[1]
             arm.note = max(_enough(arm, z, memory), 1.2 * arm.pulls) * arm.cost
     low, high = 0.0, purse
-    for _ in range(8 if purse > 0 else 0):  # the price up to which the purse holds all arms
+    if not purse > 0:
+        return _SETTLING_SHARE * spent / len(arms)
+    for _ in range(8):  # the price up to which the purse holds all arms
         middle, total = (low + high) / 2, 0.0
         for arm in arms:
             total += arm.note if arm.note <= middle else 0.0

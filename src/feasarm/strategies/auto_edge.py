@@ -17,8 +17,8 @@ class AutoEdge(Strategy):
 
     warmup = 0
     reads_gap = False
-    _skips_settled = _starts_lazily = True
-    _round_margin = math.inf
+    skips_settled = starts_lazily = True
+    round_margin = math.inf
 
     @staticmethod
     def priority(arm: Record, faces: Records, memory: Floats) -> float:

@@ -25,8 +25,8 @@ class AutoEnough(Strategy):
 
     warmup = 0
     reads_gap = False
-    _skips_settled = _starts_lazily = True
-    _round_margin = 0.2
+    skips_settled = starts_lazily = True
+    round_margin = 0.2
     _constants: ClassVar[Optimism] = Optimism(optimism=1.0, shrinking=3.0, exploration=2.0)
 
     def memory(self, setting: Setting) -> list[float]:

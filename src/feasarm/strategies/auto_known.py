@@ -20,7 +20,7 @@ class AutoKnown(Strategy):
 
     warmup = 0
     reads_gap = False
-    _skips_settled = _starts_lazily = True
+    skips_settled = starts_lazily = True
 
     def memory(self, setting: Setting) -> list[float]:
         return [_PATIENCE * setting.limit, setting.arms]

@@ -26,8 +26,8 @@ class AutoMeasured(Auto):
     for more as the budget runs out, since a long shot could then no longer catch up.
     """
 
-    uses_budget = _serves_duels = True
-    _round_margin = 0.5
+    uses_budget = serves_duels = True
+    round_margin = 0.5
     _greed: ClassVar[tuple[float, float]] = (1.4, 3.5)  # with none of the budget spent, and all
 
     def memory(self, setting: Setting) -> Floats:

@@ -4,6 +4,7 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
+from feasarm import checks
 from feasarm.errors import InputError
 from feasarm.strategies.auto import Auto
 from feasarm.strategies.auto_edge import AutoEdge
@@ -15,7 +16,7 @@ from feasarm.strategies.md_sar import MDSAR
 from feasarm.strategies.md_ucbe import MDUCBE
 from feasarm.strategies.oracle import Oracle
 from feasarm.strategies.settle import Settle
-from feasarm.strategies.strategy import Strategy
+from feasarm.strategies.strategy import Described, Strategy, description_of
 from feasarm.strategies.uniform import Uniform
 from feasarm.text import quote, suggest
 
@@ -23,31 +24,23 @@ BUILT_IN: dict[str, Any] = {
     rule.name: rule for rule in (Auto, Settle, Uniform, MDAPT, MDSAR, MDUCBE, Oracle)
 }
 _AUTO_BY_GOAL = {"enough": AutoEnough, "best known": AutoKnown, "best measured": AutoMeasured}
+_AUTO_UNDER_TRENDS = _AUTO_BY_GOAL | {"all": AutoEdge, "best known": AutoEdge}
 
 
 def serving(strategy: Strategy, goal: str, has_trends: bool) -> Strategy:
     """The rule that stands for a strategy under the goal of that name."""
     if type(strategy) is not Auto:
         return strategy
-    return (
-        AutoEdge()
-        if has_trends and goal in ("all", "best known")
-        else _AUTO_BY_GOAL.get(goal, Auto)()
-    )
+    rules = _AUTO_UNDER_TRENDS if has_trends else _AUTO_BY_GOAL
+    return rules.get(goal, Auto)()
 
 
-class Absent(Uniform):
+class Absent(Described, Uniform):
     """Stands for a user's own strategy in a study opened without it: enough for all but `ask`."""
-
-    def __init__(self, description: dict[str, Any]) -> None:
-        vars(self).update(name=description["name"], description=description)
-
-    def _description(self) -> dict[str, Any]:
-        return vars(self)["description"]
 
     def error(self) -> InputError:
         return InputError(
-            f"This study uses your own strategy, {quote(self._description())}, and code is never "
+            f"This study uses your own strategy, {quote(self.description)}, and code is never "
             "stored. To ask for trials, pass it again: Study.open(path, strategy=...)."
         )
 
@@ -75,8 +68,7 @@ def resolve(strategy: object) -> Strategy:
     if name not in BUILT_IN:
         raise InputError(f"There is no strategy {quote(name)}. {suggest(name, BUILT_IN)}")
     known = [field.name for field in dataclasses.fields(BUILT_IN[name])]
-    for key in parameters.keys() - known:
-        raise InputError(f"{name} has no parameter {quote(key)}. {suggest(str(key), known)}")
+    checks.keywords(parameters, known, f"{name} has no parameter")
     built: Strategy = BUILT_IN[name](**parameters)
     return built
 
@@ -85,7 +77,7 @@ def label(strategy: Strategy) -> str:
     """The text that `resolve` takes, without parameters left at their defaults."""
     settings = [
         f"{key}={value:g}" if isinstance(value, float) else f"{key}={value}"
-        for key, value in strategy._description().items()
+        for key, value in description_of(strategy).items()
         if key != "name" and value != getattr(type(strategy), key, None)
     ]
     return ":".join(filter(None, [strategy.name, ",".join(settings)]))

@@ -27,8 +27,8 @@ class Settle(Strategy):
     name = "settle"
     warmup = 0
     reads_gap = False
-    _skips_settled = _starts_lazily = _reads_fewest = True
-    _round_margin = 0.2
+    skips_settled = starts_lazily = reads_fewest = True
+    round_margin = 0.2
     _constants: ClassVar[Optimism] = Optimism(optimism=1.0, shrinking=3.0, exploration=0.5)
 
     def memory(self, setting: Setting) -> list[float]:

@@ -67,7 +67,7 @@ class Strategy:
     ...     def priority(arm, faces, memory):
     ...         return arm.gap * arm.pulls**0.5 + 0.1 * math.log(arm.pulls)
 
-    `priority` and `review` are compiled by numba. docs/architecture.md lists what they can read.
+    `priority` and `review` are compiled by numba. docs/research.md lists what they can read.
     """
 
     name: ClassVar[str]
@@ -75,11 +75,11 @@ class Strategy:
     reads_gap: ClassVar[bool] = True  # False spares the engine a projection for each result
     reads_faces: ClassVar[bool] = True  # False spares it each face's moments
     uses_budget: ClassVar[bool] = False  # whether a run to T is not the start of a run to 2T
-    _skips_settled: ClassVar[bool] = False  # whether an arm that needs no more gets no more
-    _serves_duels: ClassVar[bool] = False  # whether it goes on with the arms that a duel needs
-    _round_margin: ClassVar[float] = 0.0  # Arms so near the least priority share a round.
-    _reads_fewest: ClassVar[bool] = False
-    _starts_lazily: ClassVar[bool] = False  # whether it may leave an arm untried
+    skips_settled: ClassVar[bool] = False  # whether an arm that needs no more gets no more
+    serves_duels: ClassVar[bool] = False  # whether it goes on with the arms that a duel needs
+    round_margin: ClassVar[float] = 0.0  # Arms so near the least priority share a round.
+    reads_fewest: ClassVar[bool] = False  # True has the engine keep `arm.fewest` up to date
+    starts_lazily: ClassVar[bool] = False  # whether it may leave an arm untried
 
     def __init_subclass__(cls) -> None:
         if "name" not in vars(cls):
@@ -103,19 +103,32 @@ class Strategy:
         """
         return 0.0
 
-    def _description(self) -> dict[str, Any]:
-        """What a study's file keeps: the name, and a dataclass's fields."""
-        fields: dict[str, Any] = dataclasses.asdict(self) if dataclasses.is_dataclass(self) else {}
-        return {"name": self.name} | {key: v for key, v in fields.items() if v is not None}
 
-    def _functions(self) -> tuple[Callable[..., float], Callable[..., float] | None]:
-        """`priority` and, if there is one, `review`, as the engine may call them."""
-        if self.priority is Strategy.priority:
-            raise InputError(f"The strategy {self.name} must define priority(arm, faces, memory).")
-        priority = _guarded(self.priority, False, _constants(self.priority))
-        if self.review is Strategy.review:
-            return priority, None
-        return priority, _guarded(self.review, True, _constants(self.review))
+def description_of(strategy: Any) -> dict[str, Any]:
+    """What a study's file keeps: the name, and a dataclass's fields."""
+    if isinstance(strategy, Described):
+        return strategy.description
+    fields = dataclasses.asdict(strategy) if dataclasses.is_dataclass(type(strategy)) else {}
+    return {"name": strategy.name} | {key: v for key, v in fields.items() if v is not None}
+
+
+class Described:
+    """For a strategy of which only the description is at hand."""
+
+    def __init__(self, description: dict[str, Any]) -> None:
+        vars(self).update(name=description["name"], description=description)
+
+    description: dict[str, Any]
+
+
+def functions_of(rule: Strategy) -> tuple[Callable[..., float], Callable[..., float] | None]:
+    """`priority` and, if there is one, `review`, as the engine may call them."""
+    if rule.priority is Strategy.priority:
+        raise InputError(f"The strategy {rule.name} must define priority(arm, faces, memory).")
+    priority = _guarded(rule.priority, False, _constants(rule.priority))
+    if rule.review is Strategy.review:
+        return priority, None
+    return priority, _guarded(rule.review, True, _constants(rule.review))
 
 
 def _is_built_in(function: Callable[..., Any]) -> bool:

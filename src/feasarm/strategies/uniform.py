@@ -13,7 +13,7 @@ class Uniform(Strategy):
 
     name = "uniform"
     reads_gap = reads_faces = False
-    _serves_duels = True
+    serves_duels = True
 
     @staticmethod
     def priority(arm: Record, faces: Records, memory: Floats) -> float:

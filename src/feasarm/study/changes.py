@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from feasarm import checks
 from feasarm.engine.engine import Engine
 from feasarm.errors import InputError
 from feasarm.requirements.rows import BUILT_IN_METRICS
 from feasarm.study.specification import Specification, differences, specify
 from feasarm.study.store import Store
-from feasarm.text import listing, quote, suggest
+from feasarm.text import listing
 
 
 def refuse_different(specifications: Sequence[Any], given: Mapping[str, Any], path: Path) -> None:
@@ -35,15 +36,15 @@ def extend(store: Store, amount: float) -> None:
         store.record_specification(_changed(store, budget=budget + amount))
 
 
-def expect_arms(store: Store) -> None:
-    """Keep half of the error for the arms to come. Once there is a trial, it is too late."""
+def withhold(store: Store, reasons: Mapping[str, str]) -> None:
     with store.writing():
-        if not store.ledger.arms and len(store.ledger.spec.cohorts) == 1:
-            store.record_specification(_changed(store, reserve=0.5))
+        spec = store.ledger.spec
+        withheld = {spec.names[spec.arm_index(arm)]: str(why) for arm, why in reasons.items()}
+        if withheld != spec.withheld:
+            store.record_specification(_changed(store, withheld=withheld))
 
 
-def add_arms(store: Store, arms: dict[str, Any], untuned: bool = False) -> None:
-    """Arms are `untuned` if they were fixed before any result, and only named later."""
+def add_arms(store: Store, arms: dict[str, Any], untuned: bool) -> None:
     with store.writing():
         spec = store.ledger.spec
         if repeated := [name for name in arms if name in spec.arms]:
@@ -81,9 +82,9 @@ def revise(store: Store, given: dict[str, Any], goal: dict[str, Any]) -> None:
             if outcome is not None:
                 rules.check(outcome, f"The stored result of trial {trial}")
                 reported |= outcome["values"]
-        for name in spec.criteria.allowed(spec.cost) if reported else ():
-            if name not in reported and name not in BUILT_IN_METRICS:
-                raise InputError(f"No stored result has {quote(name)}. {suggest(name, reported)}")
+        if reported:
+            needed = (x for x in spec.criteria.allowed(spec.cost) if x not in BUILT_IN_METRICS)
+            checks.keywords(needed, reported, "No stored result has")
         store.record_specification(spec)
 
 

@@ -16,10 +16,11 @@ from feasarm.evidence.samples import unlike
 from feasarm.randomness import shuffled
 from feasarm.study.exporting import OWN_COLUMNS
 from feasarm.study.ledger import Ledger
-from feasarm.study.repeats import refuse_imported, refuse_own
+from feasarm.study.reimports import refuse_imported, refuse_own
 from feasarm.study.specification import Specification
 from feasarm.study.store import Store
-from feasarm.tables.measurements import Measurements, read_measurements, read_options
+from feasarm.tables.measurements import read_measurements, read_options
+from feasarm.tables.results import Measurements
 from feasarm.text import listing, quote, suggest
 from feasarm.trial_keys import trial_key
 

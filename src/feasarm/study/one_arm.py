@@ -35,10 +35,9 @@ class OneArm:
         order, slices, first = orders.of_arm(arm), engine.open_slices(arm), self._for_partners(arm)
         yield from first
         before, taken = self._taken.get(arm, (slices, 0))
-        is_gapless = True
-        for start in range(
-            taken if before == (0,) or {*slices} <= {*before} else 0, len(order), _AT_A_TIME
-        ):
+        is_gapless, is_narrower = True, before == (0,) or {*slices} <= {*before}
+        begin = taken if is_narrower else 0
+        for start in range(begin, len(order), _AT_A_TIME):
             slots = start + np.flatnonzero(
                 engine.in_slices(slices, order[start : start + _AT_A_TIME])
             )

@@ -3,7 +3,6 @@
 from typing import Any
 
 from feasarm.errors import InputError
-from feasarm.requirements.rows import Outcome
 from feasarm.study import trials
 from feasarm.study.specification import Specification
 from feasarm.study.store import Store
@@ -12,9 +11,8 @@ from feasarm.text import number, quote, suggest
 
 
 def record(
-    store: Store, name: object, values: Any, item: Any, error: str | None, overdraw: bool = False
-) -> None:
-    """With `overdraw`, the budget does not refuse a result that was begun while there was room."""
+    store: Store, name: object, values: Any, item: Any, error: str | None, begun: bool
+) -> int:
     store.prepare(1)
     with store.writing():
         ledger, spec = store.ledger, store.ledger.spec
@@ -27,21 +25,15 @@ def record(
         outcome = spec.rules.outcome(values, where, error=error)
         if spec.items and (trial := ledger.find(arm, data["item"])) is not None:
             trials.enter(store, trial, outcome)
-        elif overdraw or store.driver.room() > 0:
-            store.record([("record", len(ledger.arms), data | {"outcome": outcome})])
-        else:
+            return trial
+        if not (begun or store.dispatch.room() > 0):
+            pending = ", with the trials that are pending" if ledger.pending else ""
             raise InputError(
                 f"{where} was not recorded: the budget of {number(spec.budget or 0)} is used up"
-                + ", with the trials that are pending" * bool(ledger.pending)
-                + ". Use extend, and record it again."
+                f"{pending}. Use extend, and record it again."
             )
-
-
-def retry(store: Store, name: object, item: Any) -> None:
-    with store.reading():
-        spec = store.ledger.spec
-        trial = store.ledger.find(spec.arm_index(name), _item_index(spec, item))
-    trials.retry(store, [trial], trials.COUNTS)
+        store.record([("record", len(ledger.arms), data | {"outcome": outcome})])
+        return len(ledger.arms) - 1
 
 
 def order(store: Store, name: object) -> list[Any]:
@@ -53,24 +45,15 @@ def order(store: Store, name: object) -> list[Any]:
     return [spec.items[item] for item in spec.design.orders.of_arm(arm).tolist()]
 
 
-def wants(store: Store, name: object, begun: int = 0) -> bool:
-    """`begun` results, of any arms, are still to be recorded and paid for."""
+def wants(store: Store, name: object, begun: int) -> bool:
     with store.reading():
         ledger, arm = store.ledger, store.ledger.spec.arm_index(name)
         if not store.driver.follow().needs(arm):
-            store.driver.look_at_neighbours(arm)
+            store.dispatch.neighbours.look(arm)
         engine = store.driver.follow()
-        if not (engine.needs(arm) and store.driver.room() > begun):
+        if not (engine.needs(arm) and store.dispatch.room() > begun):
             return False
         return engine.may_have_more(arm) or any(ledger.arms[t] == arm for t in ledger.released)
-
-
-def outcomes(store: Store, name: object) -> dict[int, Outcome]:
-    """An arm's, by the index of their item."""
-    with store.reading():
-        ledger = store.ledger
-        arm, known = ledger.spec.arm_index(name), enumerate(ledger.outcomes)
-        return {ledger.items[t]: each for t, each in known if each and ledger.arms[t] == arm}
 
 
 def _item_index(spec: Specification, item: Any) -> int:

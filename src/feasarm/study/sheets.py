@@ -34,19 +34,15 @@ def blank_sheet(study: Study, asked: Sequence[Trial]) -> tuple[list[str], list[l
     """A row for each trial, with empty cells for its metrics and for an error."""
     spec = specification_of(study)
     metrics, settings = _metrics(spec), _settings(spec)
-    header = ["trial", "arm", *settings.values(), *["item"] * bool(spec.items), "seed"]
-    rows = [
-        [
-            trial.id,
-            trial.arm,
-            *(cell(trial.params.get(key)) for key in settings),
-            *[cell(trial.item)] * bool(spec.items),
-            trial.seed,
-            *[None] * (len(metrics) + 1),
-        ]
-        for trial in asked
-    ]
-    return [*header, *metrics.values(), "error"], rows
+    header = ["trial", "arm", *settings.values(), "item", "seed", *metrics.values(), "error"]
+    if not spec.items:
+        header.remove("item")
+    rows = []
+    for trial in asked:
+        cells = {column: cell(trial.params.get(key)) for key, column in settings.items()}
+        cells |= {"trial": trial.id, "arm": trial.arm, "item": cell(trial.item), "seed": trial.seed}
+        rows.append(list(map(cells.get, header)))
+    return header, rows
 
 
 def is_sheet(path: Path) -> bool:
@@ -68,11 +64,14 @@ def tell_sheet(study: Study, source: Source, options: ReadOptions) -> Told:
     with (store := study._store).reading():
         spec, ledger = store.ledger.spec, store.ledger
     metrics = _metrics(spec)
+    optional = ["arm", "seed", "error"]
+    if len(metrics) > 1:
+        optional.append("failed")
     table = read_columns(
         source,
         texts=["trial", "arm", "seed", "error"],
         numbers=list(metrics.values()),
-        optional=["arm", "seed", "error", *["failed"] * (len(metrics) > 1)],
+        optional=optional,
         other_numbers=True,
         options=options,
     )

@@ -15,7 +15,7 @@ from feasarm.engine.design import Design, checked_budget
 from feasarm.engine.orders import Orders
 from feasarm.errors import InputError, newer_format
 from feasarm.evidence.error_budget import RESERVE
-from feasarm.goals.question import DEFAULTS, Question
+from feasarm.goals.question import DEFAULTS, Question, StudyKeywords
 from feasarm.limits import listed_within_limit
 from feasarm.regions.region import Region
 from feasarm.requirements import stored
@@ -24,7 +24,7 @@ from feasarm.requirements.criteria import Criteria
 from feasarm.requirements.rows import BUILT_IN_METRICS, Rules
 from feasarm.requirements.slices import as_value, attribute
 from feasarm.strategies.lookup import BUILT_IN, Absent, resolve
-from feasarm.strategies.strategy import Strategy
+from feasarm.strategies.strategy import Strategy, description_of
 from feasarm.tables.writing import cell
 from feasarm.text import listing, quote, suggest
 
@@ -43,6 +43,7 @@ class Specification:
     skipped: tuple[tuple[int, ...], ...]  # for each addition of arms, the items that it skips
     untuned: tuple[int, ...]  # the additions that keep the first order of the items
     reserve: float
+    withheld: dict[str, str]  # by arm, why it may not pass
     criteria: Criteria
 
     @cached_property
@@ -95,6 +96,7 @@ class Specification:
             reserve=self.reserve,
             strategy=self.strategy,
             seed=self.seed,
+            withheld=np.array([name in self.withheld for name in self.arms]),
             is_sample=self.question.is_sample(bool(size)),
             budget=self.budget or math.inf,
             priced=self.cost is not None,
@@ -113,7 +115,7 @@ class Specification:
         ranges = self.criteria.ranges.items()
         parts = self.keywords() | {
             "require": stored.describe(self.question.require),
-            "strategy": self.strategy._description(),
+            "strategy": description_of(self.strategy),
             "ranges": {
                 name: [e if math.isfinite(e) else None for e in ends] for name, ends in ranges
             },
@@ -135,10 +137,11 @@ def specify(
     skipped: Any = (),
     untuned: Any = (),
     reserve: float = RESERVE,
+    withheld: Any = None,
     **asked: Any,
 ) -> Specification:
     """Check the keywords of `Study`, and the `INTERNAL` ones that a log has too."""
-    parameters, question = checked_arms(arms), Question.of(require, asked)
+    parameters, question = checked_arms(arms), Question.of(require, asked, StudyKeywords)
     if cost is not None and not (isinstance(cost, str) and cost):
         raise InputError(f"cost must be the name of a metric, not {quote(cost)}.")
     if isinstance(items, Mapping):
@@ -166,14 +169,14 @@ def specify(
         attributes=attributes or None,
         skipped=tuple(map(tuple, skipped)),
         untuned=tuple(untuned),
-        reserve=reserve,
+        reserve=checks.probability("reserve", reserve),
+        withheld=withheld or {},
         criteria=criteria,
     )
 
 
-INTERNAL = ("cohorts", "attributes", "skipped", "untuned", "reserve")
+INTERNAL = ("cohorts", "attributes", "skipped", "untuned", "reserve", "withheld")
 _DEFAULTS: dict[str, Any] = dict(specify.__kwdefaults__ or {}) | DEFAULTS
-KEYWORDS = [key for key in _DEFAULTS if key not in INTERNAL]  # those that a user may give
 _LOGGED_DEFAULTS = _DEFAULTS | {"strategy": {"name": _DEFAULTS["strategy"]}, "ranges": {}}
 
 
@@ -181,14 +184,14 @@ def from_json(
     data: Mapping[str, Any], strategy: Strategy | None, region: Region | None
 ) -> Specification:
     """Read the log's form. A user's own `strategy` and `region` are code, and so are passed in."""
-    for key in data.keys() - {*_DEFAULTS, "arms", "require"}:
-        raise newer_format(f"the keyword {quote(key)}")
+    if unknown := data.keys() - {*_DEFAULTS, "arms", "require"}:
+        raise newer_format(f"the keyword {quote(min(unknown))}")
     rule = data.get("strategy", _LOGGED_DEFAULTS["strategy"])
-    if strategy is not None and _plain("strategy", strategy._description()) == rule:
+    if strategy is not None and _plain("strategy", description_of(strategy)) == rule:
         rule = strategy
     elif rule["name"] not in BUILT_IN:
         rule = Absent(rule)
-    own = region is not None and region._description() == data["require"]
+    own = region is not None and stored.describe(region) == data["require"]
     require = region if own else stored.restore(data["require"])
     return specify(**{**data, "strategy": rule, "require": require})
 
@@ -218,7 +221,8 @@ def differences(kept: Mapping[str, Any], given: Mapping[str, Any]) -> list[str]:
             "only here": [name for name in here if name not in there],
             "with other parameters": [n for n in here if there.get(n, here[n]) != here[n]],
         }.items():
-            found += [f"arms {what}: {listing(names)}"] if names else []
+            if names:
+                found.append(f"arms {what}: {listing(names)}")
     return found
 
 

@@ -8,13 +8,15 @@ import time
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
-from feasarm.errors import InputError, newer_format
-from feasarm.regions.region import Region
+from feasarm.errors import FormatError, InputError, newer_format
+from feasarm.regions.region import Region, description_of
 from feasarm.requirements.criteria import Criteria
 from feasarm.storage.log import Event, Log, MemoryLog
 from feasarm.storage.sqlite import SqliteLog
+from feasarm.study.dispatch import Dispatch
 from feasarm.study.driver import Driver
 from feasarm.study.ledger import Ledger
 from feasarm.study.specification import Specification, from_json
@@ -44,13 +46,17 @@ class Store:
         self.revised_after_results = False
         self.measured: dict[str, Any] = {}  # the `revision`, and what was `seen`: see revisions.py
         self.kept: list[str] = []  # the changes to those over which results were kept
-        self._driver: Driver | None = None
+        self._dispatch: Dispatch | None = None
+
+    @property
+    def dispatch(self) -> Dispatch:
+        if self._dispatch is None:
+            self._dispatch = Dispatch(self.ledger)
+        return self._dispatch
 
     @property
     def driver(self) -> Driver:
-        if self._driver is None:
-            self._driver = Driver(self.ledger)
-        return self._driver
+        return self.dispatch.driver
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -146,16 +152,13 @@ class Store:
             changed = (before.conditions, before.ranges) != (after.conditions, after.ranges)
             changed |= (before.tolerance, before.trends) != (after.tolerance, after.trends)
             changed |= before.curved and _region(before) != _region(after)
-            changed |= (before.objective, self.ledger.spec.question.find) != (
-                after.objective,
-                spec.question.find,
-            )
+            changed |= not spec.question.has_goal_of(self.ledger.spec.question)
             self.revised_after_results |= changed and any(self.ledger.outcomes)
             self.ledger.spec, self.ledger.changed_at = spec, len(self.ledger.order)
         else:
             self.ledger = Ledger(spec)
         self.specifications.append(event.data)
-        self._driver = None
+        self._dispatch = None
 
     def _restore(self, data: Any) -> Specification:
         if isinstance(data, Specification):  # a log in memory holds the object itself
@@ -168,8 +171,16 @@ class Store:
         return dataclasses.replace(spec, arms=arms, items=self._own.items)
 
 
+def open_store(path: Path, strategy: Any = None, region: Any = None) -> Store:
+    """A stored study, read to its end."""
+    with (store := Store(SqliteLog(path, create=False), None, strategy, region)).reading():
+        if not store.specifications:
+            raise FormatError(f"{path} holds no study yet. Create it again.")
+    return store
+
+
 def _region(criteria: Criteria) -> Any:
-    return criteria.region and criteria.region._description()
+    return criteria.region and description_of(criteria.region)
 
 
 # A fork waits until no other thread is inside a store, or the child's copy would stay locked.

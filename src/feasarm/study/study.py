@@ -1,6 +1,6 @@
 """A study driven by ask and tell."""
 
-import dataclasses
+import copy
 import os
 import time
 import warnings
@@ -8,30 +8,28 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn, Self, Unpack
 
-import numpy as np
-
 from feasarm import checks
 from feasarm.engine.engine import Engine
-from feasarm.errors import FeasarmWarning, FormatError, InputError
-from feasarm.findings.assessment import assess
+from feasarm.errors import FeasarmWarning, InputError
+from feasarm.evidence.error_budget import RESERVE
 from feasarm.findings.history import History
 from feasarm.findings.result import Result
 from feasarm.findings.small_slices import on_small_slices
-from feasarm.goals.question import Question, QuestionKeywords, spelling_out
+from feasarm.goals.question import KEYWORDS, Question, StudyKeywords, spelling_out
 from feasarm.limits import within_limit
-from feasarm.messages import warnings as say
-from feasarm.records import Declarations, Findings, Trial
+from feasarm.records import Trial
 from feasarm.regions.region import Region
 from feasarm.requirements.compiling import Require
 from feasarm.storage.log import MemoryLog
 from feasarm.storage.sqlite import SqliteLog
 from feasarm.strategies.strategy import Strategy
 from feasarm.study import changes, exporting, importing, recording, trials
+from feasarm.study.assessing import current_findings
 from feasarm.study.backup import backup
+from feasarm.study.lease import Lease
 from feasarm.study.revisions import Declared, resume
 from feasarm.study.specification import Specification, checked_arms, specify
-from feasarm.study.store import Store
-from feasarm.tables.measurements import Measurements
+from feasarm.study.store import Store, open_store
 from feasarm.text import quote
 
 Arms = Iterable[str] | Mapping[str, Any]
@@ -75,11 +73,17 @@ class Study:
         revision: any text that names what is being measured, such as a commit. A stored study
             is not resumed under another.
         keep_results: go on although what is being measured has changed.
+        reserve: the part of the chance of error that is kept for arms which are added later.
+        fewest: nothing is settled on fewer results of an arm.
+        cross_check: some of the requirements, for which two standard errors are enough to pass.
+            They can hold back a pass, and are no part of the guarantee.
+        per_result: each result is the mean of so many measurements. The budget, and the counts
+            in the answer, are in those.
 
     Threads may share a study, and processes its file. A call that raises has changed nothing.
     """
 
-    @spelling_out(QuestionKeywords)
+    @spelling_out(StudyKeywords)
     def __init__(
         self,
         arms: Arms,
@@ -93,33 +97,31 @@ class Study:
         storage: PathLike | None = None,
         revision: str | None = None,
         keep_results: bool = False,
-        **asked: Unpack[QuestionKeywords],
+        reserve: float = RESERVE,
+        **asked: Unpack[StudyKeywords],
     ) -> None:
-        question = Question.of(require, asked).keywords()
         spec = specify(
-            arms, budget=budget, cost=cost, strategy=strategy, items=items, seed=seed, **question
-        )
+            arms, budget=budget, cost=cost, strategy=strategy, items=items, seed=seed,
+            reserve=reserve, **Question.of(require, asked, StudyKeywords).keywords(),
+        )  # fmt: skip
         self._declared = Declared.of(revision, keep_results)
         for note in on_small_slices(spec.design):
             warnings.warn(note, FeasarmWarning, stacklevel=2)
+        logged = None if storage is None else spec.to_json()
         if storage is None:
-            self._store = in_memory(spec, self._declared)
-            return
-        logged, path = spec.to_json(), _path(storage)
-        Engine(spec.design)  # what the strategy refuses must leave no file behind
-        self._store = Store(
-            SqliteLog(path, create=True), spec, spec.strategy, spec.question.require
-        )
-        try:
-            with self._store.writing():
-                if self._store.specifications:
-                    changes.refuse_different(self._store.specifications, logged, path)
-                else:
-                    self._store.record_specification(spec)
-                resume(self._store, self._declared)
-        except BaseException:
-            self.close()
-            raise
+            self._store = Store(MemoryLog(), None, None, None)
+        else:
+            Engine(spec.design)  # what the strategy refuses must leave no file behind
+            log = SqliteLog(_path(storage), create=True)
+            self._store = Store(log, spec, spec.strategy, spec.question.require)
+        with self._store.writing():
+            if storage and logged and self._store.specifications:
+                changes.refuse_different(self._store.specifications, logged, _path(storage))
+            else:
+                self._store.record_specification(spec)
+            if storage is None:
+                self._store.driver.follow()  # The strategy may refuse the study.
+            resume(self._store, self._declared)
 
     @classmethod
     def open(
@@ -128,14 +130,7 @@ class Study:
         """Open a stored study. Code is never stored: pass your own strategy or ConvexSet."""
         study = cls.__new__(cls)
         study._declared = Declared(None, False)
-        study._store = Store(SqliteLog(_path(storage), create=False), None, strategy, region)
-        try:
-            with study._store.reading():
-                if not study._store.specifications:
-                    raise FormatError(f"{storage} holds no study yet. Create it again.")
-        except BaseException:
-            study.close()
-            raise
+        study._store = open_store(_path(storage), strategy, region)
         return study
 
     def ask(self, count: int = 1, *, arm: str | None = None) -> list[Trial]:
@@ -146,6 +141,18 @@ class Study:
         count = checks.whole("The number of trials", count)
         within_limit("trials in one ask", count)
         return trials.ask(self._store, count, owner=None, only=arm)
+
+    def ask_round(self) -> list[Trial]:
+        """The next trial and, with a baseline, the others of its round, in their order."""
+        return trials.ask_round(self._store)
+
+    def lease(self, fingerprint: Mapping[str, str | None]) -> Lease:
+        """For a program that measures and may be killed: an `ask` whose trials are then taken back.
+
+        `fingerprint` maps each part of the measurement, such as "the script", to a digest of it.
+        The lease is refused if the stored results were measured with another.
+        """
+        return Lease(self._store, self._declared, fingerprint)
 
     def tell(self, trial: Trial | int, values: Any) -> None:
         """Record a result: a dict of metric to number, where None or NaN is a blank.
@@ -162,26 +169,50 @@ class Study:
         trials.report(self._store, trial, values or {}, error=str(why) or "failed")
 
     def record(
-        self, arm: str, values: Any = None, *, item: Any = None, error: object = None
-    ) -> None:
+        self,
+        arm: str,
+        values: Any = None,
+        *,
+        item: Any = None,
+        error: object = None,
+        begun: bool = False,
+    ) -> int:
         """Add a result that nobody asked for or, with `error`, a failure. It is charged as a trial.
 
         With items, results may come in any order, but are weighed in `order(arm)` and wait at a
         gap. The same result again is harmless, and a different one raises `ConflictError`. With no
         items they are weighed as they come, so record them in the order in which they started.
+        A result that was `begun` while the budget had room is taken even if it has none now.
+        Returns the id of its trial.
         """
         if values is None and error is None:
             raise InputError("Nothing to record. Give values, or an error that says what failed.")
         why = None if error is None else str(error) or "failed"
-        recording.record(self._store, arm, {} if values is None else values, item, why)
+        return recording.record(
+            self._store, arm, {} if values is None else values, item, why, begun
+        )
 
     def order(self, arm: str) -> list[Any]:
         """The items, in the random order in which this arm should meet them."""
         return recording.order(self._store, arm)
 
-    def wants(self, arm: str) -> bool:
-        """Whether one more result of this arm can still matter. It may turn true again."""
-        return recording.wants(self._store, arm)
+    def wants(self, arm: str, *, begun: int = 0) -> bool:
+        """Whether one more result of this arm can still matter. It may turn true again.
+
+        `begun` results, of any arms, are still to be recorded and paid for.
+        """
+        return recording.wants(self._store, arm, begun)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The keywords that define the study, such as "arms" and "budget", with every change."""
+        keywords = specification_of(self).keywords()
+        return {key: copy.copy(keywords[key]) for key in ("arms", "require", *KEYWORDS)}
+
+    @property
+    def metrics(self) -> list[str]:
+        """Those that the requirements and the objective use."""
+        return list(specification_of(self).criteria.metrics)
 
     @property
     def done(self) -> bool:
@@ -196,7 +227,7 @@ class Study:
 
     def result(self) -> Result:
         """The best answer so far. Looking costs the guarantee nothing."""
-        return Result(findings_of(self._store))
+        return Result(current_findings(self._store))
 
     def release(
         self,
@@ -231,9 +262,20 @@ class Study:
         """Raise the budget by this amount."""
         changes.extend(self._store, checks.positive("The amount", amount))
 
-    def add_arms(self, arms: Arms) -> None:
-        """Add candidates. They draw on a reserve of the error, so earlier verdicts stand."""
-        changes.add_arms(self._store, checked_arms(arms))
+    def add_arms(self, arms: Arms, *, tuned: bool = True) -> None:
+        """Add candidates. They draw on a reserve of the error, so earlier verdicts stand.
+
+        `tuned=False` declares that they were fixed before any result, so they may meet the same
+        items in the same order as the others.
+        """
+        changes.add_arms(self._store, checked_arms(arms), not checks.flag("tuned", tuned))
+
+    def withhold(self, reasons: Mapping[str, str]) -> None:
+        """Keep these arms from passing, each for a reason that reports give. They may still fail.
+
+        It replaces the earlier reasons, so `withhold({})` lets every arm pass again.
+        """
+        changes.withhold(self._store, reasons)
 
     def revise(
         self,
@@ -311,30 +353,6 @@ class Study:
         self.close()
 
 
-def in_memory(spec: Specification, declared: Declared) -> Store:
-    store = Store(MemoryLog(), None, None, None)
-    with store.writing():
-        store.record_specification(spec)
-        store.driver.follow()
-        resume(store, declared)
-    return store
-
-
-def findings_of(store: Store) -> Findings:
-    with store.reading():
-        store.driver.look_at_neighbours()
-        ledger, spec, history = store.ledger, store.ledger.spec, store.driver.history()
-        store.driver.refuse_other_scales()
-        notes = [say.REVISED] if store.revised_after_results else []
-        notes += spec.rules.on_timeouts(ledger.outcomes[each] for each in ledger.failed)
-        done = trials.has_ended(store)
-        snapshot = store.driver.follow().snapshot(done)
-        findings = assess(snapshot, spec.arms, history, spec.cost, spec.seed, notes)
-        revision, kept = store.measured.get("revision"), tuple(store.kept)
-        declared = Declarations(revision, kept, len(ledger.outages), spec.question.independent)
-        return dataclasses.replace(findings, declared=declared)
-
-
 def specification_of(study: Study) -> Specification:
     with study._store.reading():
         return study._store.ledger.spec
@@ -343,20 +361,6 @@ def specification_of(study: Study) -> Specification:
 def history_of(study: Study) -> History:
     with study._store.reading():
         return study._store.driver.history()
-
-
-def results_of(study: Study) -> Measurements:
-    """Its results so far, as a table's would be read."""
-    names, history = specification_of(study).names, history_of(study)
-    values = np.column_stack(list(history.columns.values()))
-    return Measurements(
-        arms=names,
-        arm_index=history.arms,
-        columns=tuple(history.columns),
-        values=values,
-        failed=np.zeros(len(values), bool),
-        params=tuple(specification_of(study).arms.values()),
-    )
 
 
 def _path(storage: object) -> Path:

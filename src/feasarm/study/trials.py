@@ -4,6 +4,7 @@ import numbers
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from feasarm import checks
 from feasarm.errors import ConflictError, InputError
 from feasarm.records import Trial
 from feasarm.requirements.rows import Outcome, filled
@@ -11,7 +12,7 @@ from feasarm.storage.log import Event
 from feasarm.strategies.lookup import Absent
 from feasarm.study.ledger import Ledger
 from feasarm.study.store import Store
-from feasarm.text import quote, suggest
+from feasarm.text import quote
 
 # Why a trial is released or retried, as the log has it. An exempt one's first try does not count.
 Reason = dict[str, bool]
@@ -27,15 +28,15 @@ def ask(store: Store, count: int, owner: str | None, only: object = None) -> lis
     """
     store.prepare(count)
     with store.writing():
-        ledger, spec, driver = store.ledger, store.ledger.spec, store.driver
-        driver.refuse_other_scales()
+        ledger, spec, dispatch = store.ledger, store.ledger.spec, store.dispatch
+        dispatch.driver.refuse_other_scales()
         if only is not None:
-            again, new = driver.of_arm(spec.arm_index(only), count)
+            again, new = dispatch.of_arm(spec.arm_index(only), count)
         elif isinstance(spec.strategy, Absent):
             raise spec.strategy.error()
         else:
-            again = driver.again(count)
-            new = driver.choose(count - len(again))
+            again = dispatch.again(count)
+            new = dispatch.choose(count - len(again))
         asks = (
             [(ledger.arms[trial], ledger.items[trial]) for trial in again] + new if again else new
         )
@@ -57,6 +58,22 @@ def ask_round(store: Store) -> list[Trial]:
     return first + ask(store, rest, owner=None)
 
 
+def ask_alike(store: Store, most: int, owner: str) -> list[Trial]:
+    """The next trial, and more of its arm. No call takes more than an arm's equal share.
+
+    With no items, a call adds at most an eighth to its arm's results, as a power of two. It takes
+    many calls to see whether the results of one are alike.
+    """
+    if not (first := ask(store, 1, owner)):
+        return []
+    with store.reading():
+        ledger, arm = store.ledger, store.ledger.arms[first[0].id]
+        if not (ledger.spec.items or ledger.spec.question.independent):
+            most = min(most, 1 << max((ledger.counts[arm] - 1).bit_length() - 4, 0))
+        more = int(min(most, store.driver.follow().fair_count(arm))) - 1
+    return first + (ask(store, more, owner, first[0].arm) if more > 0 else [])
+
+
 def is_done(store: Store) -> bool:
     with store.reading():
         return has_ended(store)
@@ -65,11 +82,11 @@ def is_done(store: Store) -> bool:
 def has_ended(store: Store) -> bool:
     """The same, for a caller that is reading."""
     while True:
-        is_waiting = store.ledger.pending or store.driver.again(1)
+        is_waiting = store.ledger.pending or store.dispatch.again(1)
         engine = store.driver.follow()
         if not (engine.decided if is_waiting else not engine.can_choose()):
             return False
-        if not store.driver.look_at_neighbours():
+        if not store.dispatch.neighbours.look():
             return True
 
 
@@ -100,10 +117,8 @@ def correct(store: Store, given: Any, values: Any, error: str | None) -> None:
         where, rules = describe(ledger, trial), ledger.spec.rules
         if isinstance(values, Mapping):
             known = [*old["values"], *ledger.spec.criteria.metrics]
-            for name in values.keys() - known if "error" not in old else ():
-                raise InputError(
-                    f"{where} has no metric {quote(name)}. {suggest(str(name), known)}"
-                )
+            if "error" not in old:
+                checks.keywords(values, known, f"{where} has no metric")
             values = {**old["values"], **values}
         outcome = rules.outcome(values, where, seconds=old.get("seconds"), error=error)
         store.record([entry(ledger, trial, outcome)])
@@ -133,7 +148,7 @@ def retry(store: Store, given: Any, reason: Reason) -> list[Trial]:
 
 def _named(ledger: Ledger, given: Any) -> list[int]:
     several = isinstance(given, Iterable) and not isinstance(given, str)
-    return sorted({find(ledger, each) for each in (given if several else [given])})
+    return sorted({find(ledger, each) for each in given}) if several else [find(ledger, given)]
 
 
 def find(ledger: Ledger, given: Any) -> int:

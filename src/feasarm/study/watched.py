@@ -14,8 +14,9 @@ from typing import Literal, NamedTuple
 from feasarm.errors import StorageError
 from feasarm.records import Activity, Findings
 from feasarm.study import trials
-from feasarm.study.lease import is_orphan
-from feasarm.study.study import Study
+from feasarm.study.assessing import current_findings
+from feasarm.study.owners import is_orphan, owner_of
+from feasarm.study.store import open_store
 
 _IDLE = 5  # seconds with nothing under way, after which measuring has stopped
 _MOST_TRIALS, _MOST_FAILURES = 8, 5
@@ -29,7 +30,7 @@ class Sight(NamedTuple):
 
 class Watched:
     def __init__(self, path: Path) -> None:
-        self._path, self._study, self._openings = path, Study.open(path), 0
+        self._path, self._store, self._openings = path, open_store(path.expanduser()), 0
         self._file = self._identity()
         self._assessed: tuple[Findings, object, int] | None = None  # with its state and its events
 
@@ -38,9 +39,10 @@ class Watched:
         try:
             (inode, size), (old_inode, old_size) = self._identity(), self._file
             if inode != old_inode or size < old_size:  # another study has taken its place
-                self._study, self._openings = Study.open(self._path), self._openings + 1
+                self._store = open_store(self._path.expanduser())
+                self._openings += 1
             self._file = inode, size
-            with (store := self._study._store).reading():
+            with (store := self._store).reading():
                 return f"{self._openings}-{store.count}"
         except BaseException:
             self._file = (-1, 0)
@@ -48,7 +50,7 @@ class Watched:
 
     def look(self) -> Sight:
         findings, lags = self._findings()
-        with (store := self._study._store).reading():
+        with (store := self._store).reading():
             ledger, now = store.ledger, time.time()
             oldest = itertools.islice(ledger.pending.items(), _MOST_TRIALS)
             failures = store.driver.failures()[: -_MOST_FAILURES - 1 : -1]
@@ -64,21 +66,21 @@ class Watched:
 
     def state(self) -> str:
         """It can change with nothing new in the study, since a program may die."""
-        with self._study._store.reading():
+        with self._store.reading():
             return self._state(self._assessed[0], time.time()) if self._assessed else ""
 
     def _state(
         self, findings: Findings, now: float
     ) -> Literal["ended", "measuring", "idle", "abandoned"]:
-        ledger = self._study._store.ledger
+        ledger = self._store.ledger
         if findings.stopped:
             return "ended"
-        if asks := {ask.data.get("owner"): ask for ask in ledger.pending.values()}.values():
+        if asks := {owner_of(ask): ask for ask in ledger.pending.values()}.values():
             return "abandoned" if all(map(is_orphan, asks)) else "measuring"
         return "measuring" if now - (ledger.last_result or 0) < _IDLE else "idle"
 
     def _findings(self) -> tuple[Findings, bool]:
-        with (store := self._study._store).reading():
+        with (store := self._store).reading():
             ledger, engine, count = store.ledger, store.driver.follow(), store.count
             state = (engine, len(ledger.rewritten), engine.verdicts(), trials.has_ended(store))
             pending = Counter(ledger.spec.names[ledger.arms[trial]] for trial in ledger.pending)
@@ -95,7 +97,7 @@ class Watched:
                     findings, spent=spent, verdicts=verdicts, baseline=baseline
                 )
                 return fresh, spent != findings.spent
-        self._assessed = self._study.result()._findings, state, count
+        self._assessed = current_findings(store), state, count
         return self._assessed[0], False
 
     def _identity(self) -> tuple[int, int]:

@@ -79,7 +79,9 @@ def _spelt(settings: dict[str, Any]) -> Settings:
 
 def _is_named(key: str, name: str) -> bool:
     """As "size" is by `params.size` and `params_size`, and "prompt" by `prompt.label`."""
-    spellings = [name, *name.split("."), name.partition("_")[2] * name.startswith("param")]
+    spellings = [name, *name.split(".")]
+    if name.startswith("param"):
+        spellings.append(name.partition("_")[2])
     return fold(key) in map(fold, spellings)
 
 

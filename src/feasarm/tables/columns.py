@@ -2,6 +2,7 @@
 
 import bisect
 import itertools
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -11,7 +12,7 @@ import numpy as np
 
 from feasarm.checks import Floats, Integers
 from feasarm.errors import TableError
-from feasarm.tables import header
+from feasarm.tables import copies, header
 from feasarm.tables.durations import SECONDS
 from feasarm.tables.formats import folder_names, grids, tables_of
 from feasarm.tables.names import as_name
@@ -27,12 +28,9 @@ from feasarm.tables.source import (
     Source,
     Texts,
     Wanted,
-    cells_at,
 )
 from feasarm.tables.summary_rows import labelled, names_a_total
 from feasarm.text import listing, quote
-
-_SURPRISE = 14  # nats: new results match so exactly about once in a million times
 
 
 @dataclass
@@ -188,10 +186,12 @@ def _one_unit(name: str, units: list[dict[str, str]], found: list[dict[str, Floa
 
 def _refuse_copies(table: Columns) -> None:
     """Two tables with the same rows would count twice. If chance could explain it, only warn."""
+    if len(table.files) < 2:
+        return
     seen: dict[bytes, Grid] = {}
     columns = [*(each.codes for each in table.texts.values()), *table.numbers.values()]
     spans = itertools.pairwise([*table.starts, len(table)])
-    for grid, (start, stop) in zip(table.files, spans, strict=True) if table.files[1:] else ():
+    for grid, (start, stop) in zip(table.files, spans, strict=True):
         rows = np.column_stack([column[start:stop] for column in columns])
         if (
             start == stop
@@ -199,9 +199,9 @@ def _refuse_copies(table: Columns) -> None:
         ):
             continue
         message = f"{grid.name} has the same rows as {first.name}"
-        values = rows[:, len(table.texts) :]
-        counts = np.unique(np.nan_to_num(values), axis=0, return_counts=True)[1]
-        if counts @ np.log(len(rows) / counts) > _SURPRISE or (values % 1 > 0).any():
+        values = {0: list(map(tuple, np.nan_to_num(rows[:, len(table.texts) :]).tolist()))}
+        pairs = math.comb(len(table.files), 2)  # Any two of the files might have matched.
+        if copies.chance_of_copy(values, values) * pairs < copies.CHANCE:
             raise TableError(f"{message}, and they would count twice. Give only one.")
         table.warnings.append(f"{message}. If they are the same results, they count twice.")
 
@@ -219,25 +219,27 @@ def _read_grid(
     spare = [at for at in range(len(grid.header)) if at not in taken and not grid.tool]
     present = {name: column for name, column in texts.items() if name in places}
     for chunk in grid.chunks:
-        lines, rows = _tidy(grid, chunk, key, table.warnings, is_first=count == len(table))
-        if not rows:
+        lines, columns = _tidy(grid, chunk, key, table.warnings, is_first=count == len(table))
+        if not lines:
             continue
-        table.labelled += ((count + at, word) for at, word in labelled(rows, spare))
-        count += len(rows)
+        labels = labelled((columns[at] for at in spare), is_text=bool(grid.separator))
+        table.labelled += ((count + at, word) for at, word in labels)
+        count += len(lines)
         whole = isinstance(lines, range)
         all_lines.append(np.arange(lines[0], lines[-1] + 1) if whole else np.array(lines))
         for name, column in present.items():
-            cells = cells_at(rows, places[name])
+            cells = columns[places[name]]
             column.add(cells if grid.separator else list(map(as_name, cells)))
         for name in list(numbers):
             try:
-                numbers[name].add(lines, cells_at(rows, places[name]))
+                numbers[name].add(lines, columns[places[name]])
             except TableError:
                 if name in required:
                     raise
                 del numbers[name]
-    for name in texts.keys() - present.keys() if count > len(table) else ():
-        texts[name].add_blanks(count - len(table))
+    if count > len(table):
+        for name in texts.keys() - present.keys():
+            texts[name].add_blanks(count - len(table))
     table.lines = np.concatenate(all_lines)
     clues, values = {clue for name in required for clue in numbers[name].clues}, {}
     for name, reader in numbers.items():
@@ -250,12 +252,13 @@ def _read_grid(
 
 
 def _tidy(grid: Grid, chunk: Chunk, key: int, warnings: list[str], is_first: bool) -> Chunk:
-    """Only the rows of data, each as wide as the header."""
+    """Of the rows of data alone: their lines, and their cells as a column for each heading."""
     (lines, rows), width = chunk, len(grid.header)
     if grid.separator and set(map(len, rows)) == {width}:
-        keys = set(map(str.strip, set(cells_at(rows, key))))
+        cells = list(itertools.chain.from_iterable(rows))
+        keys = set(map(str.strip, set(cells[key::width])))
         if keys.isdisjoint(["", grid.header[key], f"\ufeff{grid.header[key]}"]):
-            return chunk
+            return lines, [cells[at::width] for at in range(width)]
     kept_lines, kept = [], list[Sequence[Any]]()
     for line, row in zip(lines, rows, strict=True):
         if len(row) == width and as_name(row[key]) not in ("", grid.header[key]):
@@ -285,4 +288,4 @@ def _tidy(grid: Grid, chunk: Chunk, key: int, warnings: list[str], is_first: boo
         else:
             kept_lines.append(line)
             kept.append([*row, *[""] * (width - len(row))])
-    return kept_lines, kept
+    return kept_lines, list(zip(*kept, strict=False))

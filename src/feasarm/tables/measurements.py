@@ -3,58 +3,32 @@
 import dataclasses
 import itertools
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from feasarm import checks
 from feasarm.calling import option
-from feasarm.checks import Flags, Floats, Integers
-from feasarm.errors import InputError, RequirementError, TableError
+from feasarm.checks import Floats
+from feasarm.errors import RequirementError, TableError
 from feasarm.requirements.conditions import PARAMETER
 from feasarm.requirements.criteria import Criteria
 from feasarm.requirements.percents import LARGEST_RATIO, refuse_other_scale
 from feasarm.tables.failures import MARKING_COLUMNS, failed_rows, timed_out_rows
 from feasarm.tables.header import fold
+from feasarm.tables.hidden_items import (
+    LIKELY_ITEMS,
+    TASK_COLUMNS,
+    refuse_clashes,
+    with_hidden_items,
+)
 from feasarm.tables.parameters import parameters
-from feasarm.tables.repeats import LIKELY_ITEMS, TASK_COLUMNS, refuse_clashes, with_hidden_items
-from feasarm.tables.results import read_results
-from feasarm.tables.source import ABORTED, CANDIDATE, ReadOptions, Source, Texts
+from feasarm.tables.results import Measurements, read_results
+from feasarm.tables.source import ABORTED, CANDIDATE, ReadOptions, Source
 from feasarm.tables.times import TIME_COLUMNS, times
-from feasarm.text import plural, quote, suggest
+from feasarm.text import plural, quote
 
 _STRAY = 20  # with so many 1s for each other value, 'failed' may well be meant as a mark
-
-
-@dataclass(frozen=True, kw_only=True)
-class Measurements:
-    """`values` has a column for each of `columns`, which start with the required metrics."""
-
-    arms: tuple[str, ...]
-    arm_index: Integers
-    items: tuple[str, ...] | None = None
-    item_index: Integers | None = None
-    columns: tuple[str, ...]
-    values: Floats
-    failed: Flags
-    booleans: frozenset[str] = frozenset()  # the columns that were written as true and false
-    warnings: tuple[str, ...] = ()
-    texts: dict[str, Texts] = field(default_factory=dict)  # those that slices select by
-    params: tuple[dict[str, Any], ...] = ()  # of each arm
-    units: Mapping[str, str] = field(default_factory=dict)
-    timed_out: Flags | bool = False
-    aborted: Flags | bool = False  # the rows of a run that was stopped before its end
-    times: Floats | None = None  # when each row was measured, if the table says
-    likely_items: Integers | None = None  # with no item named, a column that looks like one
-
-    def in_order_of_measuring(self) -> Integers:
-        """The rows, arm after arm, by the time column or else as they stand."""
-        order = (
-            np.arange(len(self.values)) if self.times is None else self.times.argsort(kind="stable")
-        )
-        arms = self.arm_index[order].astype(np.min_scalar_type(len(self.arms)))
-        return order[arms.argsort(kind="stable")]
 
 
 def binary_columns(columns: Sequence[str], values: Floats) -> frozenset[str]:
@@ -73,9 +47,7 @@ def names_of(what: str, given: Any) -> tuple[str, ...]:
 def read_options(keywords: Mapping[str, Any], others: Collection[str] = ()) -> ReadOptions:
     """From keywords, of which the `others` are for something else."""
     own = {key: value for key, value in keywords.items() if key not in others}
-    for key in own.keys() - vars(ReadOptions()):
-        hint = suggest(key, [*vars(ReadOptions()), *others])
-        raise InputError(f"There is no keyword {quote(key)}. {hint}")
+    checks.keywords(own, [*vars(ReadOptions()), *others], "There is no keyword")
     return ReadOptions(**own)
 
 
@@ -182,24 +154,16 @@ def read_measurements(
     for name in criteria.percent_margins.keys() & criteria.metrics:
         if name in criteria.ranges or not binary_columns([name], numbers[name][~failed, None]):
             raise RequirementError(criteria.percent_margins[name])
-    columns = tuple(dict.fromkeys([*wanted, *numbers]))
-    values = np.column_stack([numbers[name] for name in columns])
-    return Measurements(
-        arms=table.arms,
-        arm_index=table.arm_index,
-        items=table.items,
-        item_index=table.item_index,
-        columns=columns,
-        values=values,
+    return dataclasses.replace(
+        table,
+        numbers={name: numbers[name] for name in [*wanted, *numbers]},
         failed=failed,
-        booleans=table.booleans,
         warnings=notes,
         texts={name: table.texts[name] for name in selecting},
         params=parameters(table, known, params, bool(criteria.trends) or every_number),
         timed_out=failed & timed_out_rows(marking),
         aborted=ABORTED in table.texts
         and np.array([bool(x) for x in table.texts[ABORTED].values])[table.texts[ABORTED].codes],
-        units=table.units,
         times=times({name: table.texts[name] for name in clocks if name in table.texts}),
         likely_items=table.texts[likely[0]].codes if likely else None,
     )

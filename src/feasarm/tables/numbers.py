@@ -88,7 +88,7 @@ def read_cell(cell: Any) -> Reading:
     if not parts or (parts[1] and parts[3]) or not parts[4].strip(".,"):
         return Reading(math.inf, math.inf)
     digits, unit = re.sub(r"[\s'’]", "", parts[4]), parts[2] + parts[6]
-    exponent = int(parts[5] or 0) - 2 * unit.endswith("%")
+    exponent = int(parts[5] or 0) - (2 if unit.endswith("%") else 0)
     values, clue = [], ""
     for mark, shape in _SHAPES.items():
         if not (match := shape.fullmatch(digits)):
@@ -96,7 +96,7 @@ def read_cell(cell: Any) -> Reading:
             continue
         whole = re.sub("[.,]", "", match[1])
         values.append(float(f"{parts[1]}{parts[3]}0{whole}.{match[3] or ''}e{exponent}"))
-        clue = mark + "!" * bool(match["grouped"])
+        clue = f"{mark}!" if match["grouped"] else mark
     if max(values) < math.inf:
         clue = "" if digits.isdigit() else digits[-4] + "?"
     return Reading(values[0], values[1], clue, unit)
@@ -139,7 +139,8 @@ class NumberColumn:
             self.is_boolean = all(map(_is_boolean_or_blank, distinct))
         if (plain := self._plain(lines, cells)) is not None:
             self._parts.append((plain, plain))
-            for at in np.flatnonzero(np.abs(plain) > 0)[:1] if self._bare is None else ():
+            if self._bare is None and (is_bare := np.abs(plain) > 0).any():
+                at = int(is_bare.argmax())
                 self._bare = lines[at], cells[at]
             return
         readings = list(map(read_cell, cells))
@@ -170,7 +171,7 @@ class NumberColumn:
         ):
             return None
         try:
-            values = np.fromiter(map(float, cells), np.float64, count)
+            values = np.array(cells, np.float64)
         except (ValueError, OverflowError):
             try:
                 spelt = [_COMMON.get(cell) or cell for cell in cells]

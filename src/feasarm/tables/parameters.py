@@ -10,21 +10,22 @@ from feasarm.calling import either
 from feasarm.errors import InputError, TableError
 from feasarm.requirements.conditions import PARAMETER
 from feasarm.tables.numbers import read_cell
-from feasarm.tables.results import Results
+from feasarm.tables.results import Measurements
 from feasarm.text import quote, suggest
 
 
 def parameters(
-    table: Results, names: Sequence[str], given: Any, has_trends: bool
+    table: Measurements, names: Sequence[str], given: Any, has_trends: bool
 ) -> tuple[dict[str, Any], ...]:
     """Those `given` by the arm's name, and the columns that name the arm if there are several.
 
     The `names` of a known objective may also be in a column params.price, or else price.
     """
     params = _of_each_arm(table.arms, {} if given is None else given)
-    for key, cells in table.cells.items() if len(table.cells) > 1 or has_trends else ():
-        for own, value in zip(params, _as_numbers(cells), strict=False):
-            own.setdefault(key, value)
+    if len(table.cells) > 1 or has_trends:
+        for key, cells in table.cells.items():
+            for own, value in zip(params, _as_numbers(cells), strict=False):
+                own.setdefault(key, value)
     for name in names:
         key = name.removeprefix(PARAMETER)
         if (column := name if name in table.numbers else key) in table.numbers:
@@ -56,7 +57,8 @@ def _as_numbers(cells: list[str]) -> list[Any]:
 def _of_each_arm(arms: Sequence[str], given: Any) -> tuple[dict[str, Any], ...]:
     if not isinstance(given, Mapping) or not all(isinstance(x, Mapping) for x in given.values()):
         raise InputError(f"Write params as in params={{'a': {{'price': 2}}}}, not {quote(given)}.")
-    for name in given.keys() - set(arms):
+    if unknown := given.keys() - set(arms):
+        name = unknown.pop()
         raise InputError(
             f"Parameters are given for {quote(name)}, which is no candidate of the table. "
             f"{suggest(str(name), arms)}"
@@ -64,14 +66,14 @@ def _of_each_arm(arms: Sequence[str], given: Any) -> tuple[dict[str, Any], ...]:
     return tuple(dict(given.get(arm, {})) for arm in arms)
 
 
-def _constant(table: Results, column: str) -> list[float]:
+def _constant(table: Measurements, column: str) -> list[float]:
     """An arm has one value, on any of its rows; NaN if on none."""
     rows = np.flatnonzero(~np.isnan(values := table.numbers[column]))
     firsts = np.full(len(table.arms), np.nan)
     firsts[table.arm_index[rows[::-1]]] = values[rows[::-1]]
-    for row in rows[values[rows] != firsts[table.arm_index[rows]]][:1].tolist():
+    if len(odd := rows[values[rows] != firsts[table.arm_index[rows]]]):
         raise TableError(
-            f"{table.place(row)}, column {quote(column)}: a parameter is the same on all of a "
+            f"{table.place(odd[0])}, column {quote(column)}: a parameter is the same on all of a "
             f"candidate's rows, and this differs. To go by its mean, leave out {quote(PARAMETER)}."
         )
     return list(map(float, firsts))

@@ -13,7 +13,7 @@ from feasarm.tables.names import as_name
 from feasarm.tables.shapes.rows import rebuilt, rows_of
 from feasarm.tables.source import ABORTED, CANDIDATE, CASE, PROCESS, SETTINGS, Grid, Wanted
 from feasarm.tables.tools import TOOLS
-from feasarm.tables.tools.tool import LINE, File, Record, Run, Tool
+from feasarm.tables.tools.tool import LINE, Entry, File, Record, Tool
 from feasarm.text import plural
 
 _OPENING = 100_000  # characters of a text by which it is recognised
@@ -97,7 +97,7 @@ def read_as(tool: Tool, content: Any, grid: Grid, wanted: Wanted, is_cut_off: bo
     return dataclasses.replace(made, tool=tool.name, metrics=metrics)
 
 
-def _measured(runs: list[Run], grid: Grid, wanted: Wanted) -> list[Run]:
+def _measured(runs: list[Entry], grid: Grid, wanted: Wanted) -> list[Entry]:
     """A candidate with nothing but skipped runs keeps one, with no values, so that it shows."""
     if not (skipped := Counter(run.skipped for run in runs if run.skipped)):
         return runs
@@ -119,14 +119,14 @@ def _measured(runs: list[Run], grid: Grid, wanted: Wanted) -> list[Run]:
     return kept
 
 
-def _settings(run: Run, grid: Grid) -> str:
+def _settings(run: Entry, grid: Grid) -> str:
     """Those that always join a name if they differ, and then those that do as a last resort."""
     word, name = run.name
     last = ({word: name} if word and name is not None else {}) | dict(run.identity)
     return json.dumps({"first": run.settings, "last": last}, default=str)
 
 
-def _cells(run: Run, at: int, grid: Grid, wanted: Wanted, is_cut_off: bool) -> Record:
+def _cells(run: Entry, at: int, grid: Grid, wanted: Wanted, is_cut_off: bool) -> Record:
     cells = flattened(run.fields, wanted)
     cells |= {
         f"{name} unit": unit

@@ -1,7 +1,8 @@
 """A table in which each row is one measurement of an arm."""
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from feasarm.calling import option
 from feasarm.checks import Flags, Floats, Integers
 from feasarm.errors import TableError
+from feasarm.requirements.criteria import Criteria
 from feasarm.tables import candidates, packed, summary_rows
 from feasarm.tables.columns import Columns, read_columns
 from feasarm.tables.names import NARROW
@@ -29,22 +31,51 @@ from feasarm.text import listing, plural, quote
 Place = Callable[[int], str]
 
 
-@dataclass(frozen=True)
-class Results:
-    """Arms and items are in order of appearance. `place` says where a row stands in its file."""
+@dataclass(frozen=True, kw_only=True)
+class Measurements:
+    """A row for each. Arms and items are in order of appearance."""
 
     arms: tuple[str, ...]
     arm_index: Integers
-    items: tuple[str, ...] | None
-    item_index: Integers | None
+    items: tuple[str, ...] | None = None
+    item_index: Integers | None = None
     numbers: dict[str, Floats]
-    booleans: frozenset[str]
-    texts: dict[str, Texts]
-    warnings: tuple[str, ...]
-    place: Place
-    cells: dict[str, list[str]]  # for each column that names the arm, every arm's text
-    units: dict[str, str]
-    empty_arms: tuple[str, ...]  # those of an empty file, and those whose rows were all left out
+    booleans: frozenset[str] = frozenset()  # the numbers that were written as true and false
+    texts: dict[str, Texts] = field(default_factory=dict)
+    units: Mapping[str, str] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+    place: Place = str  # says where a row stands in its file
+    cells: dict[str, list[str]] = field(default_factory=dict)  # by naming column, each arm's text
+    empty_arms: tuple[str, ...] = ()  # those of an empty file, or whose rows were all left out
+    # `read_measurements` fills in the rest, and puts the required metrics first among `numbers`.
+    failed: Flags
+    params: tuple[dict[str, Any], ...] = ()  # of each arm
+    timed_out: Flags | bool = False
+    aborted: Flags | bool = False  # the rows of a run that was stopped before its end
+    times: Floats | None = None  # when each row was measured, if the table says
+    likely_items: Integers | None = None  # with no item named, a column that looks like one
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(self.numbers)
+
+    @cached_property
+    def values(self) -> Floats:
+        return np.array(list(self.numbers.values())).T
+
+    def whole_rows(self, criteria: Criteria, cost: str | None) -> Flags:
+        """Those with every required value and the cost, which are no failure unless one may be."""
+        needed = [xs for name, xs in self.numbers.items() if name in (*criteria.metrics, cost)]
+        whole: Any = ~np.isnan(needed).any(axis=0)
+        return whole if "failed" in criteria.metrics else whole & ~self.failed
+
+    def in_order_of_measuring(self) -> Integers:
+        """The rows, arm after arm, by the time column or else as they stand."""
+        order = np.arange(len(self.arm_index))
+        if self.times is not None:
+            order = self.times.argsort(kind="stable")
+        arms = self.arm_index[order].astype(np.min_scalar_type(len(self.arms)))
+        return order[arms.argsort(kind="stable")]
 
 
 def read_results(
@@ -62,7 +93,7 @@ def read_results(
     percentiles: Collection[str] = (),
     used: Collection[str] = (),
     options: ReadOptions | None = None,
-) -> Results:
+) -> Measurements:
     """An arm of several columns is named as `grid` names one: "codec=zlib, level=6".
 
     An arm may have an item several times only with `repeats`. `texts` are further columns to read.
@@ -93,8 +124,9 @@ def read_results(
         return table.place(int(rows[row]))
 
     columns = {name: _compact(values, codes[kept]) for name, (values, codes) in table.texts.items()}
-    for key in () if is_exact else keys:
-        _refuse_twins(key, columns[key], place)
+    if not is_exact:
+        for key in keys:
+            _refuse_twins(key, columns[key], place)
     arms = joined({key: columns[key] for key in keys})
     firsts = np.zeros(len(arms.values), np.int64)
     firsts[arms.codes] = np.arange(len(rows))
@@ -131,8 +163,8 @@ def read_results(
     elif finds_items and not item and PROCESS in columns:
         items, note = candidates.as_items(arms, columns[PROCESS])
         table.warnings += filter(None, [note])
-    for key in item if len(item) == 1 else ():
-        _refuse_empty(columns[key], key, place)
+    if len(item) == 1:
+        _refuse_empty(columns[item[0]], item[0], place)
     if items and item and not repeats:
         _refuse_repeats(arms, items, item[0], place)
     numbers = {name: values[kept] for name, values in table.numbers.items()}
@@ -144,12 +176,13 @@ def read_results(
         )
 
     emptied = [cells for cells in table.emptied if named(cells) not in known]
-    return Results(
+    return Measurements(
         arms=arms.values,
         arm_index=arms.codes,
         items=item_names,
         item_index=item_index,
         numbers=numbers,
+        failed=np.zeros(len(rows), bool),
         booleans=frozenset(table.booleans),
         texts={name: columns[name] for name in [*texts, ABORTED] if name in columns},
         warnings=tuple(table.warnings),
@@ -173,13 +206,12 @@ def _files(table: Columns, rows: Integers) -> Texts:
 def _refuse_namesakes(table: Columns, keys: Sequence[str]) -> None:
     """Under `file`, two files of one name would be one arm."""
     firsts = dict[str, Any]()
-    for grid in table.files if "file" in keys and "folder" not in keys else ():
-        is_named = grid.path and "file" not in grid.header
-        if (
-            grid.path
-            and is_named
-            and (first := firsts.setdefault(packed.stem(grid.path), grid)) is not grid
-        ):
+    if "file" not in keys or "folder" in keys:
+        return
+    for grid in table.files:
+        if not grid.path or "file" in grid.header:
+            continue
+        if (first := firsts.setdefault(packed.stem(grid.path), grid)) is not grid:
             raise TableError(
                 f"{first.name} and {grid.name} would be one candidate. Use "
                 f"{option('arm', 'folder')}, with or without {option('arm', 'file')}."

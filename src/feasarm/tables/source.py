@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
 
@@ -14,7 +13,7 @@ from feasarm.text import quote
 Source = Any  # a path, "-", a frame or a list of dicts; or a list of those
 Chunk = tuple[Sequence[int], Sequence[Sequence[Any]]]  # rows, after their line numbers
 FROM_PATH = ("file", "folder")  # columns that any file has
-# A tool's reader adds these columns, which say what its rows mean: see `Run` in tools/tool.py.
+# A tool's reader adds these columns, which say what its rows mean: see `Entry` in tools/tool.py.
 CANDIDATE, SETTINGS, CASE, PROCESS, ABORTED = MEANINGS = (
     "(candidate)", "(settings)", "(case)", "(process)", "(aborted)",
 )  # fmt: skip
@@ -26,10 +25,6 @@ class Texts(NamedTuple):
 
     values: tuple[str, ...]
     codes: Integers
-
-
-def cells_at(rows: Sequence[Sequence[Any]], at: int) -> list[Any]:
-    return list(map(itemgetter(at), rows))
 
 
 class ReadKeywords(TypedDict, total=False):

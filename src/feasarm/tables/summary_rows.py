@@ -1,13 +1,13 @@
 """Rows that sum up others, and would pass for measurements or for an arm."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from feasarm.checks import Flags, Integers
 from feasarm.tables.header import fold
-from feasarm.tables.source import Texts, cells_at
+from feasarm.tables.source import Texts
 
 _MEANS = {"average", "avg", "mean", "mittelwert", "moyenne"}
 _TOTALS = {"total", "totals", "grand total", "subtotal", "sum", "overall", "aggregated"}
@@ -25,10 +25,10 @@ def names_a_total(text: str) -> bool:
     return is_phrase or words in _MEANS or words in _TOTALS
 
 
-def labelled(rows: Sequence[Sequence[Any]], columns: list[int]) -> Iterator[tuple[int, str]]:
+def labelled(columns: Iterable[Sequence[Any]], is_text: bool) -> Iterator[tuple[int, str]]:
     """The rows that have a word such as Mean in a column that otherwise numbers them, and that."""
-    for at in columns:
-        texts = [x if type(x) is str else "" for x in cells_at(rows, at)]
+    for cells in columns:
+        texts = cells if is_text else [x if type(x) is str else "" for x in cells]
         if not _SPELT.isdisjoint(map(str.strip, texts)):
             words = list(map(fold, texts))
             others = [word for word in words if word not in _LABELS]

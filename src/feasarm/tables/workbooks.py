@@ -40,7 +40,9 @@ def read_workbook(name: str, data: bytes, asked: Wanted) -> Grid:
     names = list(map(as_name, rows[top]))
     labels = {header.position(name, names, label) for label in asked.labels}
     for at, first, last in merged[title]:  # a name that spans several rows is that of each
-        for row in rows[first:last] if at in labels and top + 1 < first <= len(rows) else ():
+        if at not in labels or not top + 1 < first <= len(rows):
+            continue
+        for row in rows[first:last]:
             if row and at < len(rows[first - 1]):
                 row += [None] * (at + 1 - len(row))
                 row[at] = rows[first - 1][at]

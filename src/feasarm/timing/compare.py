@@ -1,6 +1,5 @@
 """`compare`: a study whose observation is a round of runs, and then the same round backwards."""
 
-import dataclasses
 import secrets
 import statistics
 import time
@@ -12,16 +11,12 @@ from feasarm import checks
 from feasarm.calling import either
 from feasarm.compiled import quietly
 from feasarm.errors import FeasarmWarning, InputError
-from feasarm.findings.result import Result
+from feasarm.findings.result import Result, amended
 from feasarm.limits import LIMITS, within_limit
 from feasarm.messages import timings
-from feasarm.records import INTERRUPTED, Findings, Range, Stop, TimedRun, Timing, Verdict
+from feasarm.records import INTERRUPTED, Stop, TimedRun, Timing
 from feasarm.report.progress import progress_bar
-from feasarm.study import trials
-from feasarm.study.revisions import Declared
-from feasarm.study.specification import specify
-from feasarm.study.store import Store
-from feasarm.study.study import findings_of, in_memory
+from feasarm.study.study import Study
 from feasarm.text import quote, suggest
 from feasarm.timing import settings
 from feasarm.timing.timers import Timer, Usage, work_of
@@ -99,7 +94,7 @@ def compare(
             stopped = race.run(measure, limit, lambda text: show(0, text))
     except KeyboardInterrupt:
         stopped = "interrupted"
-    result = Result(race.findings(stopped, limit, least))
+    result = race.result(stopped, limit, least)
     for note in result.warnings:
         warnings.warn(note, FeasarmWarning, stacklevel=2)
     return result
@@ -120,23 +115,19 @@ class Race:
             f"median({metric} / baseline({metric})) <= {factor}",
             f"{metric} <= {factor} * baseline({metric})",
         ]
-        spec = specify(
-            names, require, budget=LIMITS["measurements in a budget"], baseline=names[0],
-            confidence=checks.probability("confidence", confidence), seed=seed,
-        )  # fmt: skip
-        criteria = dataclasses.replace(spec.criteria, fewest=settings.FEWEST, cross_checks=(1,))
-        self._spec = dataclasses.replace(spec, criteria=criteria)
-        self._metric, self._within = metric, within
+        self._baseline, self._metric, self._within = names[0], metric, within
         self._runs, self._seconds = list[TimedRun](), 0.0
         self._ratios: dict[str, list[float]] = {name: [] for name in names[1:]}
         with quietly():
-            self._store: Store = in_memory(self._spec, Declared(None, False))
+            self._study = Study(
+                names, require, LIMITS["measurements in a budget"], baseline=names[0], seed=seed,
+                confidence=checks.probability("confidence", confidence), fewest=settings.FEWEST,
+                cross_check=require[1], per_result=2,
+            )  # fmt: skip
 
     def run(self, measure: Measure, budget: settings.Budget, show: Callable[[str], None]) -> Stop:
         start, shown = time.perf_counter(), -1.0
-        while asked := trials.ask_round(self._store):
-            if self._runs and not budget.allows(len(self._runs) + 2 * len(asked), self._seconds):
-                return "budget"
+        while self._may_go_on(budget) and (asked := self._study.ask_round()):
             usages: dict[str, list[Usage]] = {trial.arm: [] for trial in asked}
             for name in [*usages, *reversed(usages)]:
                 usages[name].append(usage := measure(name))
@@ -144,50 +135,41 @@ class Race:
                 self._runs.append(TimedRun(name, self._seconds, *usage))
             means = {name: _mean(*both) for name, both in usages.items()}
             for trial in asked:
-                trials.report(self._store, trial, means[trial.arm])
+                self._study.tell(trial, means[trial.arm])
             self._note_ratios({name: each[self._metric] for name, each in means.items()})
             if self._seconds > shown + max(0.1, 1e-5 * len(self._runs)):
                 shown = self._seconds
                 usual = {name: statistics.median(xs) for name, xs in self._ratios.items() if xs}
                 show(timings.so_far(self._metric, len(self._runs), usual))
-        return "decided" if self._store.driver.follow().decided else "budget"
+        return "decided" if self._study.done else "budget"
+
+    def _may_go_on(self, budget: settings.Budget) -> bool:
+        def fits(commands: int) -> bool:
+            return budget.allows(len(self._runs) + 2 * commands, self._seconds)
+
+        everyone = 1 + len(self._ratios)
+        return fits(everyone) or fits(1 + sum(map(self._study.wants, self._ratios)))
 
     def _note_ratios(self, values: dict[str, float]) -> None:
-        if base := values.pop(self._spec.names[0], 0.0):
+        if base := values.pop(self._baseline, 0.0):
             for name, value in values.items():
                 self._ratios[name].append(value / base)
 
-    def findings(self, stopped: Stop, budget: settings.Budget, least: float = 0.0) -> Findings:
-        """In runs, and not observations. Nothing passes if the baseline is below `least`."""
-        found = findings_of(self._store)
-        assert found.baseline is not None
-        usual = found.baseline.means[self._metric]
-        is_too_small = usual is not None and usual <= least
-
-        def in_runs(arm: Verdict) -> Verdict:
-            if is_too_small and arm.feasible:
-                arm = dataclasses.replace(arm, settled=False, guarantee=None, settled_at=None)
-            doubled = {key: getattr(arm, key) for key in ("n", "spent", "needed", "settled_at")}
-            counts: dict[str, Any] = {key: count and 2 * count for key, count in doubled.items()}
-            return dataclasses.replace(arm, pending=0, **counts)
-
-        verdicts = tuple(map(in_runs, found.verdicts))
-        decided = all(arm.settled for arm in verdicts)
-        return dataclasses.replace(
-            found,
-            verdicts=verdicts,
-            baseline=in_runs(found.baseline),
-            decided=decided,
-            guarantee=found.guarantee if decided else None,
+    def result(self, stopped: Stop, budget: settings.Budget, least: float = 0.0) -> Result:
+        """Nothing passes if the baseline's metric is no more than `least`."""
+        own = [getattr(run, self._metric) for run in self._runs if run.name == self._baseline]
+        if own and statistics.fmean(own) <= least:
+            why = timings.too_small(self._metric, least)
+            self._study.withhold(dict.fromkeys(self._ratios, why))
+        self._study.release()  # Ctrl-C may have cut a round short.
+        return amended(
+            self._study.result(),
             stopped=stopped,
-            needed=found.needed and Range(*(2 * each for each in found.needed)),
             spent=len(self._runs),
             measured=len(self._runs),
             budget=None if budget.seconds else budget.runs,
-            warnings=(INTERRUPTED,) * (stopped == "interrupted"),
-            timing=Timing(
-                self._metric, self._within, self._seconds, tuple(self._runs), least * is_too_small
-            ),
+            warnings=(INTERRUPTED,) if stopped == "interrupted" else (),
+            timing=Timing(self._metric, self._within, self._seconds, tuple(self._runs)),
         )
 
 

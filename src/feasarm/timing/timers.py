@@ -3,6 +3,7 @@
 import inspect
 import marshal
 import os
+import select
 import shlex
 import subprocess
 import sys
@@ -13,10 +14,11 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import wait
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple, cast
 
 from feasarm.calling import option
 from feasarm.errors import InputError, RunError
+from feasarm.running import processes
 from feasarm.running.attempts import in_thread
 from feasarm.text import printable, quote
 
@@ -89,8 +91,10 @@ class Timer(ExitStack):
         launcher = self._launcher = self._launcher or self._start_launcher()
         assert launcher.stdin is not None and launcher.stdout is not None
         try:
-            launcher.stdin.write(marshal.dumps((list(words), self._timeout or 0.0)))
+            launcher.stdin.write(marshal.dumps(list(words)))
             launcher.stdin.flush()
+            if not select.select([launcher.stdout], [], [], self._timeout)[0]:
+                return None
             status, *usage = marshal.load(launcher.stdout)
         except (EOFError, BrokenPipeError):
             raise RunError(f"The process that times {name} was ended from outside.") from None
@@ -101,23 +105,19 @@ class Timer(ExitStack):
                 f"and write a program in this folder as ./name.{hint}"
             )
         if status:
-            how = f"exited with status {status}" if status > 0 else f"was ended by signal {-status}"
+            how = processes.how_it_ended(status)
             raise RunError(f"{name} {how}, so the comparison has stopped.{self._errors()}")
-        return None if status is None else Usage(*usage)
+        return Usage(*usage)
 
     def _start_launcher(self) -> subprocess.Popen[bytes]:
         if os.name != "posix":
             raise InputError("Commands can be timed on Linux and macOS. On Windows, use WSL.")
         self._stderr = self.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        launcher = subprocess.Popen(
-            [sys.executable, "-I", "-S", Path(__file__).with_name("launcher.py")],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._stderr,
-            start_new_session=True,
-        )
+        words = [sys.executable, "-I", "-S", Path(__file__).with_name("launcher.py")]
+        launcher = processes.start(words, stdin=subprocess.PIPE, stderr=self._stderr)
         self.enter_context(launcher)
-        self.callback(launcher.terminate)
+        self.callback(processes.end, launcher)
+        self.callback(cast(IO[bytes], launcher.stdin).close)
         return launcher
 
     def _errors(self) -> str:

@@ -17,7 +17,7 @@ _LOOKED_AT = 200  # rows
 
 def lists_to_rows(grid: Grid, wanted: Wanted) -> Grid:
     metrics, (grid, first) = places(grid, wanted.metrics), peek(grid)
-    top = [first[at] for at in range(min(len(first), len(first) if grid.tool else _LOOKED_AT))]
+    top = first if grid.tool else first[:_LOOKED_AT]
     lists = {
         name: found
         for name, at in metrics.items()
@@ -29,7 +29,7 @@ def lists_to_rows(grid: Grid, wanted: Wanted) -> Grid:
     if any(is_column(each[0]) for found in lists.values() for each in found):
         note += ". Those of one inner list may depend on each other"
     others = places(grid, [*wanted.texts, *wanted.numbers])
-    return rebuilt(grid, grid.header, _spread(grid, metrics, others), note * (not grid.tool))
+    return rebuilt(grid, grid.header, _spread(grid, metrics, others), "" if grid.tool else note)
 
 
 def _as_list(cell: Any) -> list[Any] | None:

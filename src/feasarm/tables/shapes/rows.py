@@ -53,7 +53,8 @@ def peek(grid: Grid) -> tuple[Grid, Sequence[Sequence[Any]]]:
 
 
 def rebuilt(grid: Grid, names: Sequence[str], rows: Iterable[Row], note: str = "") -> Grid:
-    grid.notes.extend([f"{grid.name}: {note}."] if note else [])
+    if note:
+        grid.notes.append(f"{grid.name}: {note}.")
     return dataclasses.replace(grid, header=list(names), chunks=_chunks(iter(rows)))
 
 

@@ -45,8 +45,8 @@ def to_one_unit(grid: Grid, wanted: Wanted) -> Grid:
 def _units_of(grid: Grid, metric: str, wanted: Wanted) -> tuple[int, bool] | None:
     """The column with the metric's units, and whether its name says that it is the metric's."""
     own = [f"{metric} unit", f"{metric} units", f"{metric}Unit"]
-    for at in places(grid, own).values():
-        return at, True
+    if found := list(places(grid, own).values()):
+        return found[0], True
     is_time = bool(_TIME.search(fold(metric)))
-    general = GENERAL_UNITS if is_time else GENERAL_UNITS[:2] * (len(wanted.metrics) == 1)
-    return next(((at, False) for at in places(grid, general).values()), None)
+    found = list(places(grid, GENERAL_UNITS if is_time else GENERAL_UNITS[:2]).values())
+    return (found[0], False) if found and (is_time or len(wanted.metrics) == 1) else None

@@ -42,7 +42,8 @@ def arms_to_rows(grid: Grid, wanted: Wanted) -> Grid:
         made += [(line, [name, row[at], *(row[n] for n in kept.values())]) for line, row in own]
     note = f"the candidates are the columns {listing(arms.values())}. "
     note += f"If one of them names the test items instead, give it as {option('item')}"
-    note += f". Left out {listing(left_out)}" * bool(left_out)
+    if left_out:
+        note += f". Left out {listing(left_out)}"
     return rebuilt(grid, [wanted.texts[0], metric, *kept], made, note)
 
 
@@ -51,7 +52,7 @@ def repeats_to_rows(grid: Grid, wanted: Wanted) -> Grid:
     found = {name: _repeats(grid, name) for name in wanted.metrics if find(grid, name) is None}
     if not (found := {name: own for name, own in found.items() if own}):
         return grid
-    for name in places(grid, wanted.metrics):
+    if name := next(iter(places(grid, wanted.metrics)), None):
         raise TableError(
             f"{grid.name}: {quote(name)} has one value a row, and {quote(next(iter(found)))} has "
             "several. Each measurement needs its own, so check them apart."

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from typing import Any
 
 from feasarm.tables.tools.tool import (
+    Entry,
     File,
-    Run,
     Tool,
     dig,
     has,
 )
 
 
-def _read(documents: list[Any], file: File) -> Iterator[Run]:
+def _read(documents: list[Any], file: File) -> Iterator[Entry]:
     for document in documents:
         results = {
             name: dict(zip(document["result_columns"], row, strict=False))
@@ -30,13 +30,13 @@ def _read(documents: list[Any], file: File) -> Iterator[Run]:
             for at, values in enumerate(combinations):
                 settings = {f"param{place}": x for place, x in enumerate(values, 1)} | about
                 samples, median = dig(result, "samples", at), dig(result, "result", at)
-                yield Run(
+                yield Entry(
                     {"name": name, "samples": samples or None} | settings,
                     ("name", name),
                     {"samples": "s" if name.rpartition(".")[2].startswith("time") else ""},
                     settings,
                     failed=median is None,
-                    skipped="were skipped" * (median != median),
+                    skipped="were skipped" if median != median else "",
                 )
 
 

@@ -11,9 +11,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from feasarm.tables.tools.tool import (
+    Entry,
     File,
     Record,
-    Run,
     Summary,
     Tool,
     dig,
@@ -40,7 +40,7 @@ def _parameters(text: str | None) -> Record:
     return dict(re.findall(r"([^&=,\[\] ]+)=([^&\]]*?)(?=&|, [^=,]+=|\]|$)", text or ""))
 
 
-def _read_json(documents: list[Any], file: File) -> Iterator[Run]:
+def _read_json(documents: list[Any], file: File) -> Iterator[Entry]:
     for result in (each for document in documents for each in document["Benchmarks"]):
         launches = defaultdict[Any, Stages](lambda: defaultdict(list))
         for each in result.get("Measurements") or ():
@@ -58,7 +58,7 @@ def _read_json(documents: list[Any], file: File) -> Iterator[Run]:
                 "of them. Export the measurements too, with --exporters fulljson."
             )
         job = _JOB.search(result.get("DisplayInfo", ""))
-        yield Run(
+        yield Entry(
             flat(result) | {_VALUES: values or None},
             ("Method", result["Method"]),
             {_VALUES: "ns"},
@@ -70,7 +70,7 @@ def _read_json(documents: list[Any], file: File) -> Iterator[Run]:
         )
 
 
-def _read_csv(records: Iterable[Record], file: File) -> Iterator[Run]:
+def _read_csv(records: Iterable[Record], file: File) -> Iterator[Entry]:
     launches = defaultdict[Any, list[Record]](list)
     for each in records:
         options = tuple(under(each, "Job_").values())
@@ -83,7 +83,7 @@ def _read_csv(records: Iterable[Record], file: File) -> Iterator[Run]:
             stages[_stage(each)].append(file.number(each[_VALUE]))
         overhead, job = _overhead(stages), under(rows[0], "Job_")
         for each in (each for each in rows if _stage(each) == _ACTUAL):
-            yield Run(
+            yield Entry(
                 each | {_VALUE: max(file.number(each[_VALUE]) - overhead, 0.0)},
                 ("Target", target),
                 {_VALUE: "ns"},

@@ -3,19 +3,19 @@
 from collections.abc import Iterable, Iterator
 
 from feasarm.tables.tools.tool import (
+    Entry,
     File,
     Record,
-    Run,
     Tool,
 )
 
 _VALUE, _NAMES = "sample_measured_value", ("group", "function", "value")
 
 
-def _read(records: Iterable[Record], file: File) -> Iterator[Run]:
+def _read(records: Iterable[Record], file: File) -> Iterator[Entry]:
     for record in records:
         parts = {key: record[key] for key in _NAMES}
-        yield Run(
+        yield Entry(
             record | {_VALUE: file.number(record[_VALUE]) / file.number(record["iteration_count"])},
             ("benchmark", "/".join(str(each) for each in parts.values() if each not in ("", None))),
             {_VALUE: record.get("unit") or ""},

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from feasarm.tables.tools.tool import (
     LINE,
+    Entry,
     File,
     Record,
-    Run,
     Tool,
 )
 
@@ -16,7 +16,7 @@ _ENDED = re.compile(r"--- (FAIL|SKIP): Benchmark(\S*)")
 _SETTING = re.compile(r"(pkg|goos|goarch|cpu): (.*)")
 
 
-def _read(text: str, file: File) -> Iterator[Run]:
+def _read(text: str, file: File) -> Iterator[Entry]:
     settings: Record = {}
     for at, line in enumerate(text.splitlines(), 1):
         if found := _SETTING.fullmatch(line.strip()):
@@ -25,16 +25,18 @@ def _read(text: str, file: File) -> Iterator[Run]:
             words = found[2].split()
             values = dict(zip(words[1::2], map(file.number, words[::2]), strict=True))
             fields = {LINE: at, "name": found[1], **settings, **values}
-            yield Run(fields, ("name", found[1]), dict.fromkeys(values, ""), settings, failed=False)
+            yield Entry(
+                fields, ("name", found[1]), dict.fromkeys(values, ""), settings, failed=False
+            )
         elif (found := _ENDED.search(line)) and f"Benchmark{found[2]}/" not in text:
             fields, has_failed = {LINE: at, "name": found[2], **settings}, found[1] == "FAIL"
-            yield Run(
+            yield Entry(
                 fields,
                 ("name", found[2]),
                 {},
                 settings,
                 failed=has_failed,
-                skipped="were skipped" * (not has_failed),
+                skipped="" if has_failed else "were skipped",
             )
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from feasarm.tables.tools.tool import (
+    Entry,
     File,
     Record,
-    Run,
     Summary,
     Tool,
     dig,
@@ -16,19 +16,19 @@ from feasarm.tables.tools.tool import (
 _AGGREGATES = ("_mean", "_median", "_stddev", "_cv", "_BigO", "_RMS")
 
 
-def _read(records: Iterable[Record], file: File) -> Iterator[Run]:
+def _read(records: Iterable[Record], file: File) -> Iterator[Entry]:
     records = list(records)
     runs = [each for each in records if not _is_aggregate(each)]
     if records and not runs:
         raise file.refusal(f"holds only summaries. A verdict needs the single runs: {_ADVICE}.")
     for record in runs:
         unit, name = record.get("time_unit") or "", record.get("run_name") or record.get("name")
-        yield Run(
+        yield Entry(
             record | {"error": record.get("error_message")},
             ("run_name", name),
             {"real_time": unit, "cpu_time": unit, "bytes_per_second": "", "items_per_second": ""},
             failed=_is_true(record.get("error_occurred")),
-            skipped="were skipped" * (_is_true(record.get("skipped")) or _is_skipped_row(record)),
+            skipped="were skipped" if _is_skipped(record) else "",
         )
 
 
@@ -42,8 +42,10 @@ def _is_true(cell: Any) -> bool:
     return str(cell).strip().lower() in ("true", "1")
 
 
-def _is_skipped_row(record: Record) -> bool:
+def _is_skipped(record: Record) -> bool:
     """In CSV, a skip has a message that is no error."""
+    if _is_true(record.get("skipped")):
+        return True
     return bool(record.get("error_message")) and not _is_true(record.get("error_occurred"))
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from feasarm.tables.tools.tool import File, Record, Run, Tool, dig, has
+from feasarm.tables.tools.tool import Entry, File, Record, Tool, dig, has
 
 
-def _read(documents: list[Any], file: File) -> Iterator[Run]:
+def _read(documents: list[Any], file: File) -> Iterator[Entry]:
     trials: dict[tuple[Any, Any], Record] = {}
     for entry in (each for document in documents for each in document):
         if not entry.get("perturbation"):  # A perturbed instance is another question.
@@ -16,10 +16,10 @@ def _read(documents: list[Any], file: File) -> Iterator[Run]:
             )
     for (instance, trial), values in trials.items():
         fields = values | {"instance_id": instance, "train_trial_index": trial}
-        yield Run(fields, ("folder", None), dict.fromkeys(values, ""), case=instance)
+        yield Entry(fields, ("folder", None), dict.fromkeys(values, ""), case=instance)
 
 
-def _refuse(documents: list[Any], file: File) -> Iterator[Run]:
+def _refuse(documents: list[Any], file: File) -> Iterator[Entry]:
     raise file.refusal(
         "holds only HELM's summaries. A verdict needs the single measurements, which stand beside "
         "it in per_instance_stats.json."

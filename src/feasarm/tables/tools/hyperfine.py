@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from typing import Any
 
-from feasarm.tables.tools.tool import File, Run, Summary, Tool, dig, flat, has
+from feasarm.tables.tools.tool import Entry, File, Summary, Tool, dig, flat, has
 
 
-def _read(documents: list[Any], file: File) -> Iterator[Run]:
+def _read(documents: list[Any], file: File) -> Iterator[Entry]:
     for result in (each for document in documents for each in document["results"]):
         failed = None  # With -i it also times runs that crash, unless their codes are asked for.
         if "exit_codes" in result and "exit_codes" not in file.wanted and "failed" not in result:
             failed = [file.number(code) != 0 for code in result["exit_codes"]]
         metrics = {"times": "s", "memory_usage_byte": "B"}
-        yield Run(
+        yield Entry(
             result,
             ("command", result["command"]),
             metrics,

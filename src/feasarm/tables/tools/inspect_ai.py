@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from feasarm.tables.tools.tool import File, Run, Tool, flat, has, without_seeds
+from feasarm.tables.tools.tool import Entry, File, Tool, flat, has, without_seeds
 
 _SETTINGS = ("task_args", "solver_args", "model_generate_config")
 _TIMES = {"total_time": "s", "working_time": "s"}
 
 
-def _read(documents: list[Any], file: File) -> Iterator[Run]:
+def _read(documents: list[Any], file: File) -> Iterator[Entry]:
     for log in documents:
         about, settings = log["eval"], {"solver": log["eval"].get("solver")}
         for key in _SETTINGS:
@@ -26,7 +26,7 @@ def _read(documents: list[Any], file: File) -> Iterator[Run]:
                 for key in flat(sample.get("scores"), "scores.")
                 if key.startswith(tuple(scores))
             ]
-            yield Run(
+            yield Entry(
                 texts | sample,
                 ("model", about["model"]),
                 dict.fromkeys(scored, "") | _TIMES,

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from feasarm.tables.tools.tool import (
+    Entry,
     File,
     Record,
-    Run,
     Summary,
     Tool,
 )
@@ -13,12 +13,12 @@ from feasarm.tables.tools.tool import (
 _METRICS = {"elapsed": "ms", "Latency": "ms", "Connect": "ms", "success": "", "bytes": "B"}
 
 
-def _read(records: Iterable[Record], file: File) -> Iterator[Run]:
+def _read(records: Iterable[Record], file: File) -> Iterator[Entry]:
     for record in records:
         # A request that failed may have failed quickly, so its time is no result by itself.
         has_failed = file.number(record["success"]) == 0 and "success" not in file.wanted
         error = record.get("responseMessage") if has_failed else None
-        yield Run(
+        yield Entry(
             record | {"error": error}, ("label", record["label"]), _METRICS, failed=has_failed
         )
 

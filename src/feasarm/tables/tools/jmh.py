@@ -6,9 +6,9 @@ from typing import Any
 from feasarm.limits import within_limit
 from feasarm.randomness import shuffled
 from feasarm.tables.tools.tool import (
+    Entry,
     File,
     Record,
-    Run,
     Summary,
     Tool,
     dig,
@@ -20,7 +20,7 @@ _SETTINGS = ("mode", "threads")
 _OF_THE_JVM = ("jdkVersion", "vmName", "jvmArgs", "jvm")
 
 
-def _read(documents: list[Any], file: File) -> Iterator[Run]:
+def _read(documents: list[Any], file: File) -> Iterator[Entry]:
     for result in (each for document in documents for each in document):
         measured = {"primaryMetric": result["primaryMetric"]} | {
             f"secondaryMetrics.{name}": each
@@ -31,7 +31,7 @@ def _read(documents: list[Any], file: File) -> Iterator[Run]:
         counted = forks[
             next((name for name in values if name in file.wanted), "primaryMetric.rawData")
         ]
-        yield Run(
+        yield Entry(
             flat(result) | values,
             ("benchmark", result["benchmark"]),
             {f"{name}.rawData": each.get("scoreUnit", "") for name, each in measured.items()},

@@ -10,9 +10,9 @@ from typing import Any
 
 from feasarm.tables.tools.tool import (
     LINE,
+    Entry,
     File,
     Record,
-    Run,
     Summary,
     Tool,
     has,
@@ -24,7 +24,7 @@ _TIME = re.compile(r"http_req_(?!failed)|_duration$")
 _TIMED_OUT = (1050, 1211)  # These are error codes.
 
 
-def _read(points: Iterable[Record], file: File) -> Iterator[Run]:
+def _read(points: Iterable[Record], file: File) -> Iterator[Entry]:
     kinds = {_kind(name) for name in file.wanted} - {"failed"}
     if len(kinds) > 1:
         raise file.refusal(
@@ -55,10 +55,12 @@ def _kind(metric: str) -> str:
     return "request" if metric.lower().startswith("http_req") else metric.lower()
 
 
-def _run(row: Record, file: File) -> Run:
+def _run(row: Record, file: File) -> Entry:
     """A request with no reply has failed, unless http_req_failed is there to count it."""
     metrics = {
-        name: "ms" * bool(_TIME.search(name)) for name in row.pop(_METRICS) if name != "http_reqs"
+        name: "ms" if _TIME.search(name) else ""
+        for name in row.pop(_METRICS)
+        if name != "http_reqs"
     }
     row["name"] = row.get("name") or row.get("check") or row.get("scenario") or "all"
     is_lost, is_counted = file.number(row.get("status")) == 0, "http_req_failed" in file.wanted
@@ -66,7 +68,7 @@ def _run(row: Record, file: File) -> Run:
         # A refusal is quick, and is no reply.
         row |= dict.fromkeys(metrics.keys() - {"http_req_failed"})
     settings = {tag: row.get(tag) for tag in _TAGS if row.get(tag) != row["name"]}
-    return Run(row, ("name", row["name"]), metrics, settings, failed=is_lost and not is_counted)
+    return Entry(row, ("name", row["name"]), metrics, settings, failed=is_lost and not is_counted)
 
 
 def _points(documents: list[Any]) -> Iterator[Record]:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from feasarm.tables.tools.tool import (
+    Entry,
     File,
     Record,
-    Run,
     Summary,
     Tool,
 )
@@ -16,7 +16,7 @@ _ADVICE = (
 )
 
 
-def _refuse(records: Iterable[Record], file: File) -> Iterator[Run]:
+def _refuse(records: Iterable[Record], file: File) -> Iterator[Entry]:
     """These rows look like many measurements, and each repeats those before it."""
     raise file.refusal(f"has running totals. A verdict needs the single measurements: {_ADVICE}.")
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from feasarm.tables.tools.tool import (
+    Entry,
     File,
     Record,
-    Run,
     Tool,
     named_by,
     under,
@@ -13,17 +13,17 @@ from feasarm.tables.tools.tool import (
 )
 
 
-def _read(records: Iterable[Record], file: File) -> Iterator[Run]:
+def _read(records: Iterable[Record], file: File) -> Iterator[Entry]:
     for record in records:
         settings, status = without_seeds(under(record, "params.")), str(record["status"]).strip()
-        yield Run(
+        yield Entry(
             record,
             named_by(settings, "all runs"),
             {key: "" for key in record if key.startswith("metrics.")},
             settings,
             identity={"experiment_id": record["experiment_id"]},
             failed=status in ("FAILED", "KILLED"),
-            skipped="had not ended" * (status in ("RUNNING", "SCHEDULED")),
+            skipped="had not ended" if status in ("RUNNING", "SCHEDULED") else "",
         )
 
 

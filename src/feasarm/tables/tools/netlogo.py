@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from feasarm.tables.tools.tool import (
     LINE,
+    Entry,
     File,
     Record,
-    Run,
     Tool,
     named_by,
     without_seeds,
@@ -16,13 +16,13 @@ from feasarm.tables.tools.tool import (
 _RUN, _STEP = "[run number]", "[step]"
 
 
-def _read(records: Iterable[Record], file: File) -> Iterator[Run]:
+def _read(records: Iterable[Record], file: File) -> Iterator[Entry]:
     for record in records:
         names = [name for name in record if name != LINE]
         varied = names[names.index(_RUN) + 1 : names.index(_STEP)]
         settings = without_seeds({name: record[name] for name in varied})
         metrics = dict.fromkeys(names[names.index(_STEP) + 1 :], "")
-        yield Run(
+        yield Entry(
             record,
             named_by(settings, "the model"),
             metrics,
@@ -38,7 +38,7 @@ def _is_spreadsheet(text: str) -> bool:
     )
 
 
-def _refuse(text: str, file: File) -> Iterator[Run]:
+def _refuse(text: str, file: File) -> Iterator[Entry]:
     raise file.refusal(
         "is BehaviorSpace's spreadsheet output, which has a block of columns for each run. Run the "
         "experiment with table output, which has a row for each measurement."

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from feasarm.tables.tools.tool import (
+    Entry,
     File,
     Record,
-    Run,
     Tool,
     named_by,
     under,
@@ -13,17 +13,17 @@ from feasarm.tables.tools.tool import (
 )
 
 
-def _read(records: Iterable[Record], file: File) -> Iterator[Run]:
+def _read(records: Iterable[Record], file: File) -> Iterator[Entry]:
     for record in records:
         settings, state = without_seeds(under(record, "params_")), str(record["state"]).strip()
         metrics = {key: "" for key in record if key == "value" or key.startswith("values_")}
-        yield Run(
+        yield Entry(
             record,
             named_by(settings, "all trials"),
             metrics | {"duration": ""},
             settings,
             failed=state.endswith(("FAIL", "PRUNED")),
-            skipped="had not ended" * state.endswith(("RUNNING", "WAITING")),
+            skipped="had not ended" if state.endswith(("RUNNING", "WAITING")) else "",
         )
 
 

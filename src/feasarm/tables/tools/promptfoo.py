@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from feasarm.tables.tools.tool import (
+    Entry,
     File,
     Record,
-    Run,
     Tool,
     dig,
     flat,
@@ -22,7 +22,7 @@ _NOT_IN_A_CACHE = re.compile(r"latency|cost|tokenUsage", re.IGNORECASE)
 _ERROR = 2  # as a failureReason; 1 is a wrong answer
 
 
-def _read(documents: list[Any], file: File) -> Iterator[Run]:
+def _read(documents: list[Any], file: File) -> Iterator[Entry]:
     results = [x for each in documents for x in dig(each, "results", "results") or [each]]
     needs_a_call, firsts = any(map(_NOT_IN_A_CACHE.search, file.wanted)), dict[str, Any]()
     for result in results:
@@ -33,7 +33,7 @@ def _read(documents: list[Any], file: File) -> Iterator[Run]:
             and result.get("error")
             and not result.get("gradingResult")
         )
-        yield Run(
+        yield Entry(
             result | {"testIdx": firsts.setdefault(case, result.get("testIdx"))},
             ("provider", provider.get("label") or provider["id"]),
             _METRICS | dict.fromkeys(flat(result.get("namedScores"), "namedScores."), ""),
@@ -41,7 +41,7 @@ def _read(documents: list[Any], file: File) -> Iterator[Run]:
             identity={"promptIdx": result.get("promptIdx")},
             case=case,
             failed=bool(result.get("failureReason") == _ERROR or is_unjudged),
-            skipped="were cached" * bool(needs_a_call and dig(result, "response", "cached")),
+            skipped="were cached" if needs_a_call and dig(result, "response", "cached") else "",
         )
 
 

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from typing import Any
 
-from feasarm.tables.tools.tool import File, Run, Tool, dig, has
+from feasarm.tables.tools.tool import Entry, File, Tool, dig, has
 
 _UNITS = {"second": "s", "byte": "B"}
 
 
-def _read(documents: list[Any], file: File) -> Iterator[Run]:
+def _read(documents: list[Any], file: File) -> Iterator[Entry]:
     for document in documents:
         for benchmark in document["benchmarks"]:
             about = document.get("metadata", {}) | benchmark.get("metadata", {})
             runs = [run["values"] for run in benchmark["runs"] if run.get("values")]
-            yield Run(
+            yield Entry(
                 {
                     "metadata": about,
                     "name": about.get("name"),

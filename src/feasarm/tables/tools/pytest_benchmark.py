@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from feasarm.tables.tools.tool import File, Run, Summary, Tool, dig, has
+from feasarm.tables.tools.tool import Entry, File, Summary, Tool, dig, has
 
 
-def _read(documents: list[Any], file: File) -> Iterator[Run]:
+def _read(documents: list[Any], file: File) -> Iterator[Entry]:
     for result in (each for document in documents for each in document["benchmarks"]):
-        yield Run(
+        yield Entry(
             result,
             ("name", result["name"]),
             {"stats.data": "s"},

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from feasarm.tables.tools.tool import (
+    Entry,
     File,
     Record,
-    Run,
     Tool,
     named_by,
     under,
@@ -17,13 +17,13 @@ from feasarm.tables.tools.tool import (
 _SPLIT = re.compile(r"split([0-9]+)_((?:test|train)_.+)")
 
 
-def _read(records: Iterable[Record], file: File) -> Iterator[Run]:
+def _read(records: Iterable[Record], file: File) -> Iterator[Entry]:
     for record in records:
         scores = defaultdict[str, list[Any]](list)
         for found in filter(None, map(_SPLIT.fullmatch, record)):
             scores[found[2]].append(record[found[0]])
         splits, settings = list(range(len(next(iter(scores.values()))))), under(record, "param_")
-        yield Run(
+        yield Entry(
             record | scores | {"split": splits},
             named_by(settings, "the estimator"),
             dict.fromkeys(scores, ""),

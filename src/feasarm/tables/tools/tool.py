@@ -16,7 +16,7 @@ _REPEAT = re.compile(r"(^|[._ -])(seed|random_state|fold|repeat|rep|replicate|ru
 
 
 @dataclass(frozen=True)
-class Run:
+class Entry:
     """One or more measurements of one candidate. Several stand in lists, which go in step.
 
     Attributes:
@@ -79,7 +79,7 @@ class Tool:
     """
 
     name: str
-    read: Callable[[Any, File], Iterable[Run]]
+    read: Callable[[Any, File], Iterable[Entry]]
     columns: tuple[str, ...] = ()
     others: tuple[str, ...] = ()
     document: Callable[[Any], Any] | None = None

@@ -25,7 +25,7 @@ class TableKeywords(QuestionKeywords, ReadKeywords):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Table:
+class Observations:
     """It has one observation for each arm and item. With no items, each row is its own."""
 
     question: Question

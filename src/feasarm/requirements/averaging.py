@@ -25,8 +25,7 @@ def averaged(criteria: Criteria, rows: Floats, starts: Integers) -> Floats:
     """
     size, counts = len(criteria.metrics), np.diff(starts, append=len(rows))
     values = rows[:, :-FACTS].copy()
-    for at, (source, sign, bound) in criteria.thresholds.items():
-        values[:, at] = _past(values[:, source], sign, bound)
+    fill_indicators(criteria, values)
     whole = ~np.isnan(values[:, :size]).any(axis=1)
     has_whole = np.logical_or.reduceat(whole, starts).repeat(counts)
     used = ~np.isnan(values) & (whole | ~has_whole)[:, None]
@@ -39,11 +38,17 @@ def averaged(criteria: Criteria, rows: Floats, starts: Integers) -> Floats:
     facts = np.nan_to_num(rows[:, -FACTS:])
     lacking = np.add.reduceat(1 * (~used[:, :size] & (facts[:, [FAILED]] == 0)), starts)
     facts = np.add.reduceat(facts, starts)
-    facts[:, LOST] = (lacking * (sizes[:, :size] > 0)).max(axis=1)
+    facts[:, LOST] = np.where(sizes[:, :size] > 0, lacking, 0).max(axis=1)
     facts[:, COST + 1 :] /= counts[:, None]
     facts[:, INTACT] = intact(lacking == 0)
     with np.errstate(invalid="ignore"):
         return np.column_stack([totals / sizes, facts])
+
+
+def fill_indicators(criteria: Criteria, rows: Floats) -> None:
+    """Those that need no pair, and are still blank."""
+    for at, (source, sign, bound) in criteria.thresholds.items():
+        np.copyto(rows[:, at], _past(rows[:, source], sign, bound), where=np.isnan(rows[:, at]))
 
 
 def average_lists(criteria: Criteria, row: list[Any]) -> None:

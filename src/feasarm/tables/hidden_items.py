@@ -7,7 +7,7 @@ import numpy as np
 
 from feasarm.calling import option
 from feasarm.errors import TableError
-from feasarm.tables.results import Results, joined
+from feasarm.tables.results import Measurements, joined
 from feasarm.text import number, quote
 from feasarm.trial_keys import trial_key
 
@@ -21,7 +21,7 @@ TASK_COLUMNS = (
 _FEWEST_ITEMS = 5  # a column with fewer values is more likely a group
 
 
-def with_hidden_items(table: Results, names: Sequence[str]) -> Results:
+def with_hidden_items(table: Measurements, names: Sequence[str]) -> Measurements:
     """Take a column that plainly repeats as the item, or its rows would settle far too soon."""
     for name in filter(table.texts.__contains__, names):
         values, codes = table.texts[name]
@@ -38,13 +38,14 @@ def with_hidden_items(table: Results, names: Sequence[str]) -> Results:
     return table
 
 
-def refuse_clashes(table: Results, names: Sequence[str]) -> None:
+def refuse_clashes(table: Measurements, names: Sequence[str]) -> None:
     """Averaged as one item, different questions would be weighed wrongly."""
     assert table.items is not None and table.item_index is not None
     for name in filter(table.texts.__contains__, names):
         keys, codes = trial_key(table.arm_index, table.item_index), table.texts[name].codes
         order = np.lexsort((codes, keys))
-        for at in np.flatnonzero((np.diff(keys[order]) == 0) & (np.diff(codes[order]) != 0))[:1]:
+        if (clashes := (np.diff(keys[order]) == 0) & (np.diff(codes[order]) != 0)).any():
+            at = clashes.argmax()
             first, second = sorted(order[at : at + 2].tolist())
             raise TableError(
                 f"The item {quote(table.items[table.item_index[first]])} stands for two questions: "

@@ -9,11 +9,12 @@ from statistics import NormalDist
 import numpy as np
 
 from feasarm.checks import Floats, Integers
+from feasarm.evidence.forecast import by_t_test
 from feasarm.planning import worlds
 from feasarm.planning.outlook import round_budgets
 from feasarm.simulation.games import Game, Totals
-from feasarm.simulation.problem import Problem
 from feasarm.simulation.simulate import new_game
+from feasarm.simulation.world import World
 from feasarm.strategies.auto import Auto
 from feasarm.strategies.strategy import Strategy
 from feasarm.strategies.uniform import Uniform
@@ -26,13 +27,13 @@ _ENDLESS = 3e7  # measurements of one arm
 
 
 @dataclass(frozen=True)
-class Needs:
+class BudgetSearch:
     """If `finite`, the world is a table whose rows are each used at most once.
 
     Otherwise the outlook gives an arm at `most` so many draws, and the needs pay no heed to that.
     """
 
-    world: Problem
+    world: World
     confidence: float
     cost: str | None
     finite: bool
@@ -102,26 +103,28 @@ class Needs:
         return np.where(self._prices > 0, pulls, 0.0) * self._prices
 
     def _by_formula(self) -> Floats:
-        """A mixture test needs about 2 (ln 1/α + 3) / effect² results."""
+        """A close call is further from the test's prior than a usual one, which costs one nat."""
         effects = worlds.effects(self.world, self._spread)
+        design = self._game(self.world, Auto(), self._prices.sum(), self.confidence, ()).design
         with np.errstate(divide="ignore"):
-            slow = 2 * (math.log(len(effects) / (1 - self.confidence)) + 3) / effects**2
+            slow = by_t_test(effects, 1.0, 1 - np.log(design.levels.passing))
         return np.where(slow < _ENDLESS, slow, np.inf)
 
-    def _ever_larger_pulls(self, first: int) -> Iterator[tuple[int, Problem]]:
+    def _ever_larger_pulls(self, first: int) -> Iterator[tuple[int, World]]:
         """The world, and then versions of it in which one pull stands for so many."""
-        for size in (_STEP**step for step in range(first, 1 if self.finite else _STEPS)):
+        steps = 1 if self.finite else _STEPS
+        for size in (_STEP**step for step in range(first, steps)):
             batched = size > 1 and worlds.in_batches(self.world, self._spread, size, self.cost)
             yield size, batched or self.world
 
     def _budget(self, length: tuple[int, int]) -> float:
         if not self.finite:
             return max(length[0], length[1] / len(self._prices)) * self._prices.sum()
-        return float(np.diff(self.world._population.sampler([0]).starts) @ self._prices)
+        return float(np.diff(self.world.table.starts) @ self._prices)
 
     def _game(
         self,
-        world: Problem,
+        world: World,
         strategy: Strategy,
         budget: float,
         confidence: float | None,
@@ -136,7 +139,7 @@ class Needs:
     @property
     def _is_narrow(self) -> bool:
         """Whether the answer can do without measuring some of the arms."""
-        return self.world._has_goal or self.world._ordering is not None
+        return self.world.goal.chooses or self.world.ordering is not None
 
     @cached_property
     def _prices(self) -> Floats:

@@ -1,0 +1,66 @@
+"""Which trials a study hands out next: released ones first, and then new ones."""
+
+import heapq
+import math
+
+from feasarm.study.driver import Driver
+from feasarm.study.ledger import Ledger
+from feasarm.study.neighbour_watch import NeighbourWatch
+from feasarm.study.one_arm import OneArm
+
+
+class Dispatch:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger, self.driver, self._one_arm = ledger, Driver(ledger), OneArm(ledger)
+        self.neighbours = NeighbourWatch(ledger, self.driver)
+        self._heap, self._aside = list[int](), list[int]()
+        self._releases, self._reopened = 0, (0, 0)
+
+    def room(self) -> float:
+        """How many trials the budget would pay for, new or released.
+
+        The engine counts released ones as under way, and so has set money aside for them.
+        """
+        return self.driver.follow().room() + len(self._ledger.released)
+
+    def choose(self, count: int) -> list[tuple[int, int]]:
+        """Up to `count` new trials, as arm and item. The caller must next log their asks."""
+        self.neighbours.look_if_due()
+        if (chosen := self.driver.choose(count)) or not count:
+            return chosen
+        is_ending = not self._ledger.pending or self.driver.follow().decided
+        return self.driver.choose(count) if is_ending and self.neighbours.look() else []
+
+    def of_arm(self, arm: int, count: int) -> tuple[list[int], list[tuple[int, int]]]:
+        """What `again` and `choose` give, but of this arm alone."""
+        if not self.driver.follow().wants(arm):
+            self.neighbours.look(arm)
+        count = math.ceil(min(count, self.room()))
+        again, items = self._one_arm.pick(arm, count, self.driver.follow())
+        return again, [(arm, item) for item in items]
+
+    def again(self, count: int) -> list[int]:
+        """Up to `count` released trials, lowest id first. They stay until they are asked for.
+
+        One whose arm needs no more is set aside until that may have changed.
+        """
+        ledger, heap = self._ledger, self._heap
+        if not ledger.released:
+            return []
+        count, engine = math.ceil(min(count, self.room())), self.driver.follow()
+        returning, self._releases = ledger.releases[self._releases :], len(ledger.releases)
+        if self._reopened != (reopened := (self.driver.returns, engine.reopened)):
+            returning, self._aside, self._reopened = returning + self._aside, [], reopened
+        for trial in returning:
+            heapq.heappush(heap, trial)
+        found: dict[int, None] = {}
+        while heap and len(found) < count:
+            if (trial := heapq.heappop(heap)) not in ledger.released:
+                continue
+            if engine.wants(ledger.arms[trial]):
+                found[trial] = None
+            else:
+                self._aside.append(trial)
+        for trial in found:
+            heapq.heappush(heap, trial)
+        return list(found)
