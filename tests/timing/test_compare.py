@@ -52,7 +52,7 @@ def test_even_the_plainest_answer_takes_ten_observations(factor, within, said):
 
 def test_a_change_that_ruins_one_run_in_five_fails_on_its_total():
     found = timings.race(timings.wandering(np.random.default_rng(0)), [1], 0.05, 0, spoilt=0.2)
-    assert (found[0].settled, found.verdicts[0].feasible) == (True, False)
+    assert (found["1"].settled, found["1"].feasible) == (True, False)
     assert "some runs are much worse, and in total it is" in repr(found)
 
 

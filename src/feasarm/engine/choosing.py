@@ -2,7 +2,7 @@
 
 import math
 
-from feasarm.compiled import call, compilable, inline
+from feasarm.compiled import Record, call, compilable, inline
 from feasarm.engine import guessing, queue, spending
 from feasarm.engine.state import State
 from feasarm.engine.trend_state import ASIDE, CHECKING, ON_EDGE
@@ -16,11 +16,8 @@ _REVIEW_GROWTH = 1.2
 @inline
 def choose(state: State) -> int:
     """The arm to measure next, or -1 if none can be now. Asking twice changes nothing."""
-    schedule, budget, progress = (
-        state.game[0].schedule,
-        state.game[0].budget,
-        state.game[0].progress,
-    )
+    game = state.game[0]
+    schedule, budget, progress = game.schedule, game.budget, game.progress
     if progress.decided or not progress.open or schedule.broken or not spending.room(budget) > 0:
         return -1
     if schedule.stale >= 0:
@@ -54,16 +51,8 @@ def _priority(state: State, arm: int) -> float:
     has_ended = view.pulls >= view.items and not pairing.compares
     if has_ended or arm == pairing.baseline or spending.is_held_back(state, arm):
         return math.inf
-    if view.role == ASIDE:
-        return math.inf
-    if view.role != ON_EDGE and view.pending <= 2 + view.pulls // 2:
-        return (
-            _EARLY / float(view.pulls + 1)
-            if view.role == CHECKING
-            else _SEARCHING * view.weight / (1 + view.pending)
-        )
     if view.role != ON_EDGE:
-        return _LATE * float(view.pulls + 1)
+        return _by_role(view)
     if view.pulls < schedule.warmup and view.open:
         return _EARLY / float(view.pulls + 1)
     if state.game[0].budget.priced:
@@ -85,6 +74,18 @@ def _priority(state: State, arm: int) -> float:
         schedule.broken = True
         return math.inf
     return min(max(priority, -MOST), MOST)
+
+
+@compilable
+def _by_role(view: Record) -> float:
+    """Under trends, for an arm that is not left to the strategy."""
+    if view.role == ASIDE:
+        return math.inf
+    if view.pending > 2 + view.pulls // 2:
+        return _LATE * float(view.pulls + 1)
+    if view.role == CHECKING:
+        return _EARLY / float(view.pulls + 1)
+    return _SEARCHING * view.weight / (1 + view.pending)
 
 
 @compilable

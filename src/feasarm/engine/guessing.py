@@ -6,7 +6,8 @@ from feasarm.checks import Floats
 from feasarm.compiled import Record, call, compilable, inline, pointer
 from feasarm.compiled.arithmetic import sqrt, square
 from feasarm.engine.state import State
-from feasarm.requirements.forms import breaks, evaluate, is_sum, magnitude, tie_margin
+from feasarm.regions.region import ROUNDING
+from feasarm.requirements.forms import Forms, breaks, evaluate, is_sum, magnitude, tie_margin
 
 
 @inline
@@ -26,7 +27,7 @@ def take_in(state: State, arm: int, row: Floats, stream: int) -> None:
                 _update_tangent(state, arm)
 
 
-@inline
+@compilable
 def _update_score(state: State, arm: int, row: Floats, stream: int) -> None:
     forms, index = state.evidence.forms, state.evidence.rules[0].scores
     if forms.heads[index].stream == stream and not math.isnan(evaluate(forms, index, row)):
@@ -52,18 +53,26 @@ def _update_faces(state: State, arm: int, row: Floats, stream: int) -> None:
         face.squares += deviation * (deviation - step)
         if is_sum(state.forms, index):
             face.size = max(face.size, magnitude(state.forms, index, row))
-        if estimates.banded:  # On its face, the ± of a percentile or a ratio is an estimate.
-            lenient = evaluate(state.forms, len(faces) + index, row)
-            band = (evaluate(state.forms, 2 * len(faces) + index, row) - lenient) / 2
-            face.tolerance += 0.0 if math.isnan(band) else (band - face.tolerance) / face.count
-        face.violated = is_violated(state.forms.heads[index], face)
+        if estimates.banded:
+            _update_band(state.forms, face, len(faces) + index, 2 * len(faces) + index, row)
+        if estimates.keeps_sides:
+            face.violated = is_violated(state.forms.heads[index], face)
+
+
+@compilable
+def _update_band(forms: Forms, face: Record, lenient: int, strict: int, row: Floats) -> None:
+    """On its face, the ± of a percentile or a ratio is an estimate."""
+    band = (evaluate(forms, strict, row) - evaluate(forms, lenient, row)) / 2
+    face.tolerance += 0.0 if math.isnan(band) else (band - face.tolerance) / face.count
 
 
 @inline
 def is_violated(head: Record, face: Record) -> bool:
-    return breaks(
-        head, face.excess, tie_margin(head.offset, face.size, face.squares / max(face.count, 1.0))
-    )
+    # The margin is below this, which takes no root or division. Nearly every mean is clear of it.
+    if abs(face.excess) > ROUNDING * (abs(head.offset) + face.size + 64 * (1 + face.squares)):
+        return face.excess > 0
+    margin = tie_margin(head.offset, face.size, face.squares / max(face.count, 1.0))
+    return breaks(head, face.excess, margin)
 
 
 @inline
@@ -137,7 +146,7 @@ def has_data(state: State, arm: int) -> bool:
     return complete
 
 
-@inline
+@compilable
 def lacks_a_ratio(state: State, arm: int, row: Floats) -> bool:
     """Whether this row, like all before it, has only 0 over 0 for some ratio."""
     lacks = False
@@ -155,6 +164,10 @@ def guess(state: State, arm: int) -> int:
     estimates, complete = state.game[0].estimates, has_data(state, arm)
     if not estimates.keeps_faces and complete:
         _faces_from_means(state, arm)
+    elif not (estimates.keeps_sides or estimates.curved):
+        for index in range(state.faces.shape[1]):
+            face = state.faces[arm, index]
+            face.violated = face.count > 0 and is_violated(state.forms.heads[index], face)
     for face in state.faces[arm]:
         if face.violated:
             return -1

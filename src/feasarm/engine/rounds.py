@@ -123,7 +123,7 @@ def next_member(state: State) -> int:
     return NO_TRIAL
 
 
-@inline
+@compilable
 def notice(state: State, arm: int, item: int) -> None:
     """A trial now exists. Only that opens a round, so that the log tells of every round.
 

@@ -45,7 +45,7 @@ _SCHEDULE = struct(  # choosing.py owns it.
     average_pulls="f8",  # as of the last review
     typical_cost="f8",
 )
-_ESTIMATES = struct(  # guessing.py owns it. The last three say which estimates anything reads.
+_ESTIMATES = struct(  # guessing.py owns it. The last four say which estimates anything reads.
     metrics="i8",  # the measured ones, with which a row starts
     tolerance="f8",
     curved="?",
@@ -53,6 +53,7 @@ _ESTIMATES = struct(  # guessing.py owns it. The last three say which estimates 
     keeps_gap="?",
     keeps_means="?",
     keeps_faces="?",
+    keeps_sides="?",  # each face's `violated`
 )
 _ROUND = struct(  # rounds.py owns it.
     seed="u8",
@@ -204,6 +205,7 @@ def _new_game(design: Design, lean: bool) -> Records:
             "keeps_gap": strategy.reads_gap,
             "keeps_means": strategy.reads_gap or criteria.curved or not keeps_faces,
             "keeps_faces": keeps_faces,
+            "keeps_sides": settling or not lean,
         },
         "round": {
             "seed": design.seed % 2**63,

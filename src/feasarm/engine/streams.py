@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from feasarm.checks import Flags, Floats, Integers
-from feasarm.compiled import Record, Records, inline, records, struct
+from feasarm.compiled import Record, Records, compilable, inline, records, struct
 from feasarm.engine import row_table
 from feasarm.engine.design import Design
 from feasarm.engine.orders import COUNTING
@@ -94,6 +94,16 @@ def holds(streams: Streams, stream: int, item: int) -> bool:
 @inline
 def next_trial_in(streams: Streams, table: RowTable, arm: int, stream: int) -> int:
     """The key of the first trial that this stream lacks, which may be the baseline's."""
+    cursor = streams.cursors[arm, stream]
+    if streams.cursors[arm, 0].uses_table:
+        return _first_lacking(streams, table, arm, stream)
+    if cursor.handed >= cursor.size:
+        return NO_TRIAL
+    return trial_key(arm, item_at(streams, cursor, cursor.handed))
+
+
+@compilable
+def _first_lacking(streams: Streams, table: RowTable, arm: int, stream: int) -> int:
     cursor, baseline = streams.cursors[arm, stream], streams.pairing[0].baseline
     while cursor.handed < cursor.size:
         if streams.kinds[stream].paired:
@@ -101,7 +111,7 @@ def next_trial_in(streams: Streams, table: RowTable, arm: int, stream: int) -> i
             if not row_table.has_trial(table, baseline, item):
                 return trial_key(baseline, item)
         item = item_at(streams, cursor, cursor.handed)
-        if not (streams.cursors[arm, 0].uses_table and row_table.has_trial(table, arm, item)):
+        if not row_table.has_trial(table, arm, item):
             return trial_key(arm, item)
         cursor.handed += 1
     return NO_TRIAL
@@ -114,8 +124,14 @@ def hand_out(streams: Streams, table: RowTable, arm: int, item: int) -> None:
     if not cursor.uses_table and item == item_at(streams, cursor, cursor.handed):
         cursor.handed += 1
     else:
-        cursor.uses_table = True
-        row_table.add_trial(table, arm, item)
+        _list_trial(streams, table, arm, item)
+
+
+@compilable
+def _list_trial(streams: Streams, table: RowTable, arm: int, item: int) -> None:
+    cursor = streams.cursors[arm, 0]
+    cursor.uses_table = True
+    row_table.add_trial(table, arm, item)
     if streams.pairing[0].numbers_rounds:
         if not cursor.end:  # It sat out all rounds before its first.
             for stream in range(len(streams.kinds)):

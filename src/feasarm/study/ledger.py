@@ -1,6 +1,6 @@
 """The trials of a study, as its log tells them."""
 
-from collections import Counter
+from collections import defaultdict
 from typing import Any
 
 from feasarm.errors import newer_format
@@ -38,8 +38,8 @@ class Ledger:
         self.retried: dict[int, list[Outcome]] = {}  # failures that were retried, likewise
         self.outages: set[int] = set()  # trials that the user has put down to an outage
         self.in_outage: set[int] = set()  # failures in a row that stopped a run
-        self.counts = Counter[int]()  # trials, by arm
-        self.ends = Counter[int]()  # by arm, its highest item plus 1
+        self.counts = defaultdict[int, int](int)  # trials, by arm
+        self.ends = defaultdict[int, int](int)  # by arm, its highest item plus 1
         self.last_result: float | None = None  # when it came
         self._arrivals: list[int] = []  # each outcome's place in `order`
         self._places: dict[tuple[int, int], int] = {}  # trials by arm and item, as far as needed
@@ -117,14 +117,11 @@ class Ledger:
             self._places[self.arms[trial], self.items[trial]] = trial
         return self._places.get((arm, item))
 
-    def item(self, trial: int) -> Any:
-        """As the user gave it."""
-        return self.spec.items[self.items[trial]] if self.spec.items else None
-
     def trial(self, trial: int) -> Trial:
-        name = self.spec.names[self.arms[trial]]
-        params = _own(self.spec.arms[name])
-        return Trial(trial, name, params, _own(self.item(trial)), self.seed(trial))
+        spec = self.spec
+        name = spec.names[self.arms[trial]]
+        item = _own(spec.items[self.items[trial]]) if spec.items else None
+        return Trial(trial, name, _own(spec.arms[name]), item, self.seed(trial))
 
     def seed(self, trial: int) -> int:
         """With a baseline, all arms have the same one for an item, so that a pair shares it."""

@@ -81,6 +81,11 @@ class Specification:
         return list(map(set, self.skipped))
 
     @cached_property
+    def names_items(self) -> bool:
+        """Whether the log has each trial's item. Otherwise that is its place among its arm's."""
+        return bool(self.items) or self.design.numbers_rounds
+
+    @cached_property
     def rules(self) -> Rules:
         is_region = isinstance(self.question.require, Region)
         return Rules(self.criteria, self.cost, self.question.metrics, is_region)

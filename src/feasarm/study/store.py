@@ -7,7 +7,7 @@ import threading
 import time
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +34,7 @@ class Store:
     def __init__(self, log: Log, own: Specification | None, strategy: Any, region: Any) -> None:
         self.log, self._own, self._strategy = log, own, strategy
         self._region = region if isinstance(region, Region) else None
-        self._lock = threading.RLock()
+        self._lock, self._is_shared = threading.RLock(), isinstance(log, SqliteLog)
         self._sound = False
         self._forget()
         with _REGISTRY:
@@ -61,35 +61,43 @@ class Store:
     @contextmanager
     def reading(self) -> Iterator[None]:
         """Hold off other threads, and catch up with the log."""
-        with self._lock:
+        with self:
+            self._catch_up()
+            self._entered_at = -1  # After an error of any kind, the engine may be part way.
+            yield
+
+    def writing(self) -> AbstractContextManager[None]:
+        """As `reading`, with other processes shut out too. Check first, and `record` last."""
+        return self._writing() if self._is_shared else self
+
+    def __enter__(self) -> None:
+        """Hold off other threads, and rebuild memory if a change to it was interrupted."""
+        self._lock.acquire()
+        try:
             if not self._sound:
                 self._forget()
-            self._sound = False
-            self._catch_up()
-            yield
-            self._sound = True
+                self._catch_up()
+        except BaseException:
+            self._lock.release()
+            raise
+        self._sound, self._entered_at = False, self.count
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
+        # A refusal spares the rebuild if it came in time.
+        is_refusal = isinstance(error, InputError) and self._entered_at == self.count
+        self._sound = error is None or is_refusal
+        self._lock.release()
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
-        """As `reading`, with other processes shut out too. Check first, and `record` last."""
-        with self._lock:
-            if not self._sound:
-                self._forget()
-                self._catch_up()  # a long read, so not while others wait
-            self._sound = False
-            with self.log.writing():
-                self._catch_up()
-                count = self.count
-                try:
-                    yield
-                except InputError:  # a refusal, which spares the rebuild if it came in time
-                    self._sound = count == self.count
-                    raise
-            self._sound = True
+    def _writing(self) -> Iterator[None]:
+        with self, self.log.writing():  # The first may read the whole log, so others do not wait.
+            self._catch_up()
+            self._entered_at = self.count
+            yield
 
     def prepare(self, trials: int) -> None:
         """Before `writing`: compile the engine now, if it is due, and not while others wait."""
-        if not isinstance(self.log, SqliteLog):
+        if not self._is_shared:
             return
         with self._lock:
             if self._sound:
@@ -110,8 +118,9 @@ class Store:
 
     def record(self, entries: Sequence[tuple[str, int | None, Any]]) -> None:
         """Append events, given as (kind, trial, data), and take them in."""
-        now = time.time()
-        events = [Event(kind, trial, now, data) for kind, trial, data in entries]
+        now, events = time.time(), []
+        for kind, trial, data in entries:
+            events.append(Event(kind, trial, now, data))
         self.log.append(events)
         for event in events:
             self._apply(event)

@@ -37,17 +37,16 @@ def ask(store: Store, count: int, owner: str | None, only: object = None) -> lis
         else:
             again = dispatch.again(count)
             new = dispatch.choose(count - len(again))
-        asks = (
-            [(ledger.arms[trial], ledger.items[trial]) for trial in again] + new if again else new
-        )
-        ids, entries = [*again, *range(len(ledger.arms), len(ledger.arms) + len(new))], []
-        for trial, (arm, item) in zip(ids, asks, strict=True):
+        asks = [(trial, (ledger.arms[trial], ledger.items[trial])) for trial in again]
+        asks += enumerate(new, len(ledger.arms))
+        entries, names_items = [], spec.names_items
+        for trial, (arm, item) in asks:
             data: dict[str, Any] = {"arm": arm, "owner": owner} if owner else {"arm": arm}
-            if spec.items or spec.design.numbers_rounds:
+            if names_items:
                 data["item"] = item
             entries.append(("ask", trial, data))
         store.record(entries)
-        return list(map(ledger.trial, ids))
+        return [ledger.trial(trial) for trial, _ in asks]
 
 
 def ask_round(store: Store) -> list[Trial]:
