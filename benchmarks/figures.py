@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from itertools import compress
 
 import numpy as np
 
@@ -22,6 +23,27 @@ def targets(*rows):
     return table(["", "Measured", "Target"], [[*row[:2], target(*row[2:])] for row in rows])
 
 
+def without_targets(text):
+    """The same Markdown, without the columns that only we have a use for."""
+    lines, kept = [], None
+    for line in text.split("\n"):
+        cells = line.strip("|").split(" | ") if line.startswith("|") else None
+        kept = cells and (kept or [cell.strip() != "Target" for cell in cells])
+        lines.append(
+            f"| {' | '.join(x.strip() for x in compress(cells, kept))} |" if cells else line
+        )
+    return "\n".join(lines)
+
+
+def worst_case(text):
+    """One sentence for a table of cases that ends with shares: their number, and the highest."""
+    rows = [line.strip("| ").split(" | ") for line in text.split("\n\n")[0].split("\n")[2:]]
+    name, *_, worst = max(
+        rows, key=lambda row: float(row[-1].split("%")[0]) if "%" in row[-1] else 0
+    )
+    return f"The worst of {len(rows)} cases is {worst}: {name}."
+
+
 def under(heading, rows):
     """The first of these rows of `targets` says what they all measure."""
     return [[f"{'…' if at else heading} {row[0]}", *row[1:]] for at, row in enumerate(rows)]
@@ -36,13 +58,13 @@ def share(rate, runs):
     return f"{rate:.1%} ± {(rate * (1 - rate) / runs) ** 0.5:.1%}" if rate else f"0 of {runs:,}"
 
 
-def fastest(*functions, repeats=5):
+def fastest(*functions, repeats=5, clock=time.perf_counter):
     """The least seconds of each. They take turns, so that a busy spell slows all alike."""
     seconds = np.zeros((repeats, len(functions)))
     for turn, at in np.ndindex(seconds.shape):
-        start = time.perf_counter()
+        start = clock()
         functions[at]()
-        seconds[turn, at] = time.perf_counter() - start
+        seconds[turn, at] = clock() - start
     return seconds.min(axis=0).tolist()
 
 

@@ -276,27 +276,27 @@ def rate(case, runs):
 
 def measure(_folder):
     wrong = [[name, share(rate(each, RUNS), RUNS)] for name, each in WRONG.items()]
-    honest = [[name, share(rate(each, RUNS), RUNS)] for name, each in HONEST.items()]
+    return table(["Must not pass", "Runs that pass"], wrong)
+
+
+def honest_use(_folder):
+    least, name = min((rate(each, RUNS), name) for name, each in HONEST.items())
     alarms = share(np.mean([independent(seed) for seed in range(5 * RUNS)]), 5 * RUNS)
-    honest.append(["Independent values, looked at ten times: taken for dependent", alarms])
     queues = []
     for load in (0.5, 0.65, 0.8):
-        queues.append(row := [load])
+        rates = []
         for factor in (0.6, 1.6):
             arms = [queue(load, factor, 20_000, False, seed)["a"] for seed in range(RUNS)]
-            right = np.mean([x.settled and x.feasible == (factor > 1) for x in arms])
-            row.append(target(share(right, RUNS), right >= 0.7))
-    return "\n\n".join(
-        [
-            table(["Must not pass", "Runs that pass"], wrong),
-            table(["Honest use", "Runs that pass"], honest),
-            table(
-                [
-                    "Load, for 20,000 waits (target 70%)",
-                    "Rightly failed at 0.6 × p95",
-                    "Rightly passed at 1.6 × p95",
-                ],
-                queues,
-            ),
-        ]
+            rates.append(np.mean([x.settled and x.feasible == (factor > 1) for x in arms]))
+        queues.append([load, *(share(x, RUNS) for x in rates), target("70%", min(rates) >= 0.7)])
+    header = [
+        "A queue's load",
+        "Rightly failed at 0.6 × p95",
+        "Rightly passed at 1.6 × p95",
+        "Target",
+    ]
+    return (
+        f"Of {len(HONEST)} honest cases, the one that passes least does so in {share(least, RUNS)} "
+        f"of runs{'' if least == 1 else f' ({name})'}.\n"
+        f"Independent values are taken for dependent in {alarms}.\n\n{table(header, queues)}"
     )

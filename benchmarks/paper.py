@@ -19,6 +19,7 @@ def errors(folder):
             *(f"{fa.simulate(problem, r, budget=budget, runs=RUNS).error_rate:.3f}" for r in RULES),
         ]
         for name, (problem, budget) in problems.load(folder).items()
+        if name in BUILT_IN or name == "crowd"
     ]
     return table(
         ["Problem", "H", "T", *(rule.replace(":multiplier=", " ×") for rule in RULES)], rows

@@ -56,8 +56,8 @@ def measure(_folder):
         rows.append([name, mean(held, 1), mean(width, 1), f"{whole.sum():.0f} of {TABLES}"])
     header = [
         "",
-        "`outlook` held, in % (target 85)",
-        "Its width, in % of the arms (33)",
+        "`outlook` held, in %",
+        "Its width, in % of the arms",
         "`settle_budget` held",
     ]
     speed = f"A plan for 100 arms takes {seconds_for_100_arms():.1f} CPU seconds."

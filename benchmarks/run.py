@@ -3,6 +3,7 @@
 uv run benchmarks/run.py FOLDER [NAME ...]
 
 FOLDER holds problems.json and data/: see README.md beside this. With no NAME, all are measured.
+Each is printed whole, with its targets. The docs get the figures alone.
 """
 
 import argparse
@@ -27,6 +28,7 @@ import traps
 import trends
 import tuning
 import validity
+from figures import without_targets, worst_case
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*(ROOT / "docs").glob("*.md"), ROOT / "benchmarks" / "README.md"]
@@ -42,9 +44,11 @@ BENCHMARKS = {
     "validity": validity.measure,
     "traps": traps.measure,
     "gates": gates.measure,
+    "honest-gates": gates.honest_use,
     "growth": growth.measure,
     "picks": picks.measure,
     "trends": trends.measure,
+    "trend-errors": trends.errors,
     "timings": timings.measure,
     "planning": planning.measure,
     "simulator": simulator.measure,
@@ -53,9 +57,12 @@ BENCHMARKS = {
     "paper-pulls": paper.pulls,
     "ablation": tuning.ablate,
 }
+# Each of these is a long list of ways to be wrong, of which the docs give the worst.
+SUMMED_UP = ("validity", "choices", "comparison-errors", "traps", "trend-errors", "gates")
 
 
 def write(name, text):
+    text = worst_case(without_targets(text)) if name in SUMMED_UP else without_targets(text)
     place = re.compile(rf"(?<=<!-- measured: {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
     for path in PAGES:
         if len(parts := place.split(path.read_text(encoding="utf-8"), maxsplit=1)) > 1:

@@ -29,20 +29,21 @@ def measure(folder):
             f"{means[name]:.2f} ± {means[name] * np.linalg.norm(spread) / len(loaded):.2f}"
         )
 
-    def cell(budget, error):
-        return f"over {problems.MOST:,}" if np.isinf(budget) else f"{budget:,.0f} ± {error:.0%}"
-
     rows = [
-        [name, *(cell(*each) for each in row), f"{gain:.1f}"]
-        for name, row, gain in zip(loaded, found, gains["uniform"][0], strict=True)
+        [name, *(f"over {problems.MOST:,}" if np.isinf(x) else f"{x:,.0f}" for x in row)]
+        for name, row in zip(loaded, budgets, strict=True)
     ]
+    known = errors[np.isfinite(budgets)]
     worst = 1 / gains["paper"][0].min()
     extra = np.exp(np.log(budgets[:, 4] / budgets[:, 3]).mean()) - 1
-    note = f"While also settling arms, `auto` needs {extra:.0%} more."
+    note = (
+        f"A budget's standard error is {known.min():.0%} to {known.max():.0%}. The summary has "
+        f"geometric means. While also settling arms, `auto` needs {extra:.0%} more."
+    )
     summary = targets(
         ["Times fewer than `uniform`", shown["uniform"], "4.4, aim 5", means["uniform"] >= 4.4],
         ["Times fewer than the better paper rule", shown["paper"], "1.9", means["paper"] >= 1.9],
         ["Most, as a share of that better rule", f"{worst:.0%}", "115%", worst <= 1.15],
     )
-    header = ["Problem", *RULES, "auto, settling", "uniform / auto"]
+    header = ["Problem", *RULES, "auto, settling"]
     return f"{table(header, rows)}\n\n{summary}\n\n{note}"

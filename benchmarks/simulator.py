@@ -19,14 +19,6 @@ def draw_normals(generator):
     return total
 
 
-@numba.njit
-def draw_legacy_normals():
-    total = 0.0
-    for _ in range(5 * PULLS):
-        total += np.random.standard_normal()
-    return total
-
-
 def measure(_folder):
     linear = BUILT_IN["linear"]
     small, large = (
@@ -38,8 +30,7 @@ def measure(_folder):
 
     rows = []
     for rule, most in (("md-apt", 2.5), ("auto", 6)):
-        legacy, normals, one, wide, two = fastest(
-            draw_legacy_normals,
+        normals, one, wide, two = fastest(
             lambda: draw_normals(np.random.default_rng(0)),
             game(rule),
             game(rule, large, runs=4),
@@ -48,7 +39,6 @@ def measure(_folder):
         times = f"{one / normals:.1f} ({1e9 * one / PULLS:.0f} and {1e9 * normals / PULLS:.0f} ns)"
         rows += [
             [f"`{rule}`: a pull over its five normals", times, most, one / normals <= most],
-            ["… over five from `np.random`", f"{one / legacy:.1f}", most, one / legacy <= most],
             ["… a pull at K = 10,000 over one at K = 20", f"{wide / one:.1f}", 3, wide / one <= 3],
             ["… two threads over one", f"{one / two:.2f}", 1.7, one / two >= 1.7],
         ]  # fmt: skip

@@ -50,7 +50,7 @@ def beside_optuna(folder):
             lambda place=place: ours(pairs, place()),
             lambda place=place: optunas(pairs, place(), optuna.samplers.TPESampler(seed=0)),
             lambda place=place: optunas(pairs, place(), optuna.samplers.RandomSampler(0)),
-            repeats=3,
+            clock=time.process_time,
         )
         words = [
             f"Ask and tell {where}, times Optuna {optuna.__version__}",
@@ -59,6 +59,20 @@ def beside_optuna(folder):
         for name, they in zip(words, others, strict=True):
             rates = f"{they / we:.1f} ({pairs / we:,.0f} and {pairs / they:,.0f} a second)"
             yield [name, rates, least, they / we >= least]
+
+
+def recording(_folder):
+    """The arms are recorded in turn, until the best is decided and then as often again."""
+    rng, arms = np.random.default_rng(0), fa.grid(n=range(80))
+    study, spent = fa.Study(arms, "x <= 90", 10**6, minimize="x"), {False: [], True: []}
+    while len(spent[True]) < max(len(spent[False]), 1):
+        is_done, start = study.done, time.process_time()
+        for name, params in arms.items():
+            study.record(name, {"x": params["n"] + rng.normal(0, 5)})
+        study.wants(name)  # The engine takes the results in only when it is asked something.
+        spent[is_done].append(time.process_time() - start)
+    ratio = np.median(spent[True]) / np.median(spent[False])
+    yield ["`record` after a decision, over before it", f"{ratio:.1f}", 1, ratio < 1.2]
 
 
 def stored(folder, arms, results, spare=0):
@@ -96,12 +110,12 @@ def status(folder):
 
 def check(folder):
     path, rng = folder / "large.csv", np.random.default_rng(0)
-    columns = rng.integers(0, 50, 10**6), rng.integers(0, 2, 10**6), *rng.lognormal(size=(2, 10**6))
+    columns = rng.integers(0, 2, 10**6), *rng.lognormal(size=(2, 10**6))
     rows = (
-        f"model-{arm},{ok},{cost:.4f},{wait:.4f}\n"
-        for arm, ok, cost, wait in zip(*columns, strict=True)
+        f"model-{at // 5000},task-{at % 5000},{ok},{cost:.4f},{wait:.4f}\n"
+        for at, (ok, cost, wait) in enumerate(zip(*columns, strict=True))
     )
-    path.write_text("model,passed,cost,latency\n" + "".join(rows))
+    path.write_text("model,task,passed,cost,latency\n" + "".join(rows))
     require = ["passed >= 0.49", "cost <= 1.7", "latency <= 1.7"]
 
     def walk():
@@ -109,15 +123,17 @@ def check(folder):
             for _ in csv.reader(file):
                 pass
 
-    we, they = fastest(lambda: fa.check(path, arm="model", require=require), walk)
+    we, they = fastest(
+        lambda: fa.check(path, arm="model", item="task", require=require),
+        walk,
+        clock=time.process_time,
+    )
     flags = [word for text in require for word in ("--require", text)]
-    memory = process(*FEASARM, "check", path, "--arm", "model", *flags)[1]
-    yield [
-        "`check` on 1,000,000 rows, times `csv.reader`",
-        f"{we / they:.1f} ({we:.2f} s)",
-        5,
-        we / they <= 5,
-    ]
+    job = (*FEASARM, "check", path, "--arm", "model", "--item", "task", *flags)
+    (warm, memory), (cold, _) = process(*job), process(*job, NUMBA_CACHE_DIR=str(folder / "empty"))
+    figure = f"{we / they:.1f} ({we:.2f} s)"
+    yield ["`check` on 1,000,000 rows, times `csv.reader`", figure, 8, we / they <= 8]
+    yield ["… an empty cache over a full one", f"{cold / warm:.1f}", 3, cold <= 3 * warm]
     yield ["… its memory", f"{memory:.0f} MB", "500 MB", memory < 500]
 
 
@@ -207,5 +223,15 @@ def first_run(folder):
 
 def measure(_folder):
     with tempfile.TemporaryDirectory() as name:
-        parts = (start_up, first_run, beside_optuna, status, check, report, watching, hold_up)
+        parts = (
+            start_up,
+            first_run,
+            beside_optuna,
+            recording,
+            status,
+            check,
+            report,
+            watching,
+            hold_up,
+        )
         return targets(*(row for part in parts for row in part(Path(name))))

@@ -191,17 +191,17 @@ def measure(_folder=None):
     )
     wrong = [
         "Timings",
-        "Passes at the limit (5%)",
-        "Passes with one run in five 1.5 times slower (5%)",
+        "Passes at the limit",
+        "Passes with one run in five 1.5 times slower",
     ]
-    wrong += ["Identical commands fail (1%)", "t-test: false alarms and misses", "Mann-Whitney"]
+    wrong += ["Identical commands fail", "t-test: false alarms and misses", "Mann-Whitney"]
     runs = [
         "Median runs",
-        "Identical, 5% allowed (60)",
-        "10% slower (60)",
-        "Identical, 2% allowed (130)",
+        "Identical, 5% allowed",
+        "10% slower",
+        "Identical, 2% allowed",
     ]
-    runs += ["4% slower (130)", "Settled in 2,000 runs, at the least (95% if quiet)"]
+    runs += ["4% slower", "Settled in 2,000 runs, at the least"]
     figure = f"{ours / theirs:.2f} ({1e3 * ours:.2f} and {1e3 * theirs:.2f} ms)"
     own = targets(
         [

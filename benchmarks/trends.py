@@ -190,7 +190,7 @@ def savings():
         )
         rows.append([*row, f"{batched / single:.2f}"])
     header = ["Problem", "Sort", "With the trend", "Target", "Best", "With the trend", "Target"]
-    return table([*header, "Batches of 8, times (1.6)"], rows)
+    return table([*header, "Batches of 8, times"], rows)
 
 
 def flat(params, u):
@@ -324,7 +324,12 @@ def measure(_folder=None):
             10,
             large <= 10 * small,
         ]
-        return f"{saved}\n\n{targets(*wrong_verdicts(), *false_trends(), speed)}"
+        return f"{saved}\n\n{targets(*false_trends(), speed)}"
+
+
+def errors(_folder=None):
+    with warnings.catch_warnings(action="ignore", category=fa.FeasarmWarning):
+        return targets(*wrong_verdicts())
 
 
 if __name__ == "__main__":
