@@ -10,6 +10,7 @@ import warnings
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+import defaults
 import numpy as np
 import pandas as pd
 from figures import share, table, target
@@ -259,7 +260,7 @@ WRONG = {
     "`per_call=64`, where a call's results share a state": shared_batches,
     "A forked pool that draws from numpy's global generator": forked_pool,
     "Repeats of a task in a table, with no `item`": repeated_tasks,
-}
+} | defaults.WRONG
 HONEST = {
     "1% of trials fail at random, with a comfortable margin": few_failures,
     "An outage that is retried with `outage=True`": outage,
@@ -267,7 +268,7 @@ HONEST = {
     "A table lacks 3% of an arm's items at random": case(random_gaps, "population"),
     "… under `scope='items'`": case(random_gaps, "items"),
     "… 1%, with `failed <= 0.08`": case(absent_rows, 0.99),
-}
+} | defaults.HONEST
 
 
 def rate(case, runs):

@@ -20,7 +20,7 @@ from figures import share, table, targets
 from scipy import signal, stats
 
 import feasarm as fa
-from feasarm.timing.compare import Race
+from feasarm.timing.race import Race
 from feasarm.timing.settings import Budget
 from feasarm.timing.timers import Timer, Usage
 
@@ -48,10 +48,10 @@ def stretch_of(trace):
     return lambda rng: np.resize(np.roll(trace, -rng.integers(len(trace))), 3 * MOST)
 
 
-def race(times, factors, within, seed, spoilt=0.0, warm=1.0):
+def race(times, factors, within, seed, spoilt=0.0, warm=1.0, by=1.5, most=MOST):
     """A run takes the next of `times`, by its command's factor. Returns the result.
 
-    A candidate's run is 1.5 times slower with the chance `spoilt`, and any run is `warm` times as
+    A candidate's run is `by` times slower with the chance `spoilt`, and any run is `warm` times as
     long if the one before it was of the same command.
     """
     names, rng, before = list(map(str, range(1 + len(factors)))), np.random.default_rng(seed), [""]
@@ -60,12 +60,12 @@ def race(times, factors, within, seed, spoilt=0.0, warm=1.0):
     def measure(name):
         seconds = next(following) * (warm if name == before[0] else 1)
         if name != "0":
-            seconds *= factors[int(name) - 1] * (1.5 if rng.random() < spoilt else 1)
+            seconds *= factors[int(name) - 1] * (by if rng.random() < spoilt else 1)
         before[0] = name
         return Usage(float(seconds), float(seconds), None)
 
-    study, budget = Race(names, "wall", within, 0.95, seed), Budget(runs=MOST * len(names) // 2)
-    return study.result(study.run(measure, budget, lambda _: None), budget)
+    study, budget = Race(names, ["wall"], within, 0.95, seed), Budget(runs=most * len(names) // 2)
+    return study.result(study.run(measure, budget, lambda _: None, lambda _: {}), budget)
 
 
 def outcomes(source, factors, within, runs=RUNS, **effects):
@@ -111,7 +111,7 @@ def by_hyperfine(words, runs):
 
 def record():
     """By machine: the wall and CPU times that we measure, and hyperfine's wall times."""
-    with tempfile.TemporaryDirectory() as folder, Timer("wall", None) as timer:
+    with tempfile.TemporaryDirectory() as folder, Timer(["wall"], None) as timer:
         np.savetxt(f"{folder}/data", np.random.default_rng(0).random(3000))
         words, traces = ["gzip", "-c", f"{folder}/data"], {}
         for name, machine in (("quiet", ExitStack), ("loaded", loaded)):

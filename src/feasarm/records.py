@@ -170,10 +170,11 @@ class TimedRun(NamedTuple):
 class Timing:
     """What `compare` adds to a study's findings."""
 
-    metric: str
+    metrics: tuple[str, ...]
     within: float
     seconds: float
     runs: tuple[TimedRun, ...]
+    is_primed: bool = False  # Each came after an untimed run of the same command.
 
 
 @dataclass(frozen=True, slots=True)
@@ -185,7 +186,11 @@ class Layout:
 
     axis: str
     lines: tuple[tuple[str, ...], ...]
-    values: tuple[Any, ...]  # of the axis, in their order
+    orders: Mapping[str, tuple[Any, ...]]  # for each parameter with a trend, its values in order
+
+    @property
+    def values(self) -> tuple[Any, ...]:
+        return self.orders[self.axis]
 
 
 @dataclass(frozen=True, slots=True)
@@ -209,7 +214,8 @@ class Findings:
         measured: the trials that this call ran.
         stale: the results may be of something that has since changed, so no gate passes.
         gates: for "all" and "any", whether the results pass that gate; None if that is not sure.
-        withheld: by arm, why the program behind the study keeps it from passing.
+        withheld: by arm, why it is kept from passing, whatever its results are.
+        obstacles: why no number of results could decide the question, each with a remedy.
         comparisons: the first, if any, is the reference that the answer should match.
     """
 
@@ -225,6 +231,7 @@ class Findings:
     seed: int | None
     gates: Mapping[str, bool | None]
     withheld: Mapping[str, str] = field(default_factory=dict)
+    obstacles: tuple[str, ...] = ()
     tolerance: float = 0.0
     region: Any = None
     warnings: tuple[str, ...] = ()

@@ -4,7 +4,7 @@ import difflib
 import math
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 # Control characters, line separators, direction overrides, and what UTF-8 or XML cannot hold.
 _UNSAFE = re.compile(
@@ -71,6 +71,12 @@ def suggest(name: str, known: Iterable[str], most: int = 1) -> str:
 def plural(count: float, noun: str) -> str:
     """As in "1 arm" and "1,200 arms"."""
     return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
+
+
+def round_limits(means: Collection[float]) -> tuple[float, float]:
+    """For an example of a range: round ends that hold all of these with room to spare."""
+    most = 10 ** math.ceil(math.log10(max(3 * max(map(abs, means)), 1)))
+    return -most if min(means) < 0 else 0, most
 
 
 def percent(share: float) -> str:

@@ -122,10 +122,10 @@ def test_under_scope_population_items_can_run_out_unsettled():
     def ended(scope):
         return fa.identify(lambda t: t.item < 17, ["a"], "x >= 0.8", items=20, scope=scope)
 
-    assert (ended(None)["a"].guarantee, ended(None).to_dict()["scope"]) == ("exact", "items")
-    assert "about these 20 items only" in str(ended(None))
-    assert (ended("population")["a"].settled, ended("population").stopped) == (False, "items")
-    assert "other items like these 20 items" in str(ended("population"))
+    assert (ended("items")["a"].guarantee, ended("items").to_dict()["scope"]) == ("exact", "items")
+    assert "about these 20 items only" in str(ended("items"))
+    assert (ended(None)["a"].settled, ended(None).stopped) == (False, "items")
+    assert "other items like these 20 items" in str(ended(None))
 
 
 def test_under_scope_population_an_added_arm_skips_the_items_seen(tmp_path):

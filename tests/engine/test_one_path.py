@@ -67,7 +67,7 @@ def test_simulate_replay_and_study_agree(goal, seed, budget):
     for slot in range(ITEMS):
         other = slot + int(generator.random() * (ITEMS - slot))
         drawn[slot], drawn[other] = drawn[other], drawn[slot]
-    study = fa.Study(arms, REQUIRE, budget, items=ITEMS, **goal)
+    study = fa.Study(arms, REQUIRE, budget, items=ITEMS, scope="items", **goal)
     table = rows(dict(zip(study.order(names[0]), drawn, strict=True)))
     drive(study, lambda trial: table[names.index(trial.arm) * ITEMS + trial.item])
     replayed = fa.replay(table, arm="arm", item="item", require=REQUIRE, budget=budget, **goal)

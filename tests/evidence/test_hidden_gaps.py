@@ -78,7 +78,7 @@ def test_one_failure_does_not_hold_up_a_clear_duel():
         cost = (1 if trial.arm == "a" else 100) + trial.item / 100
         return None if (trial.arm, trial.item) == ("b", 3) else {"cost": cost}
 
-    result = play(fa.Study(["a", "b"], [], items=25, minimize="cost"), measure)
+    result = play(fa.Study(["a", "b"], [], items=25, minimize="cost", scope="items"), measure)
     assert (result.chosen, result.guarantee) == (["a"], "approximate")
 
 

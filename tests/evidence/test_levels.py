@@ -68,7 +68,7 @@ def test_the_levels_add_up_to_the_chance_of_error_and_no_more(kind):
 
 @pytest.mark.parametrize("commands", [2, 4])
 def test_compare_has_the_chance_of_error_that_it_states(commands):
-    race = timings.Race(list("abcd"[:commands]), "wall", 0.05, 1 - DELTA, 0)
+    race = timings.Race(list("abcd"[:commands]), ["wall", "cpu"], 0.05, 1 - DELTA, 0)
     assert chance_of_any_error(engine_of(race._study)) == pytest.approx(DELTA * (1 - RESERVE))
 
 

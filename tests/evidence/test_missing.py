@@ -57,7 +57,8 @@ def test_a_replayed_column_of_0_and_1_is_known_whole():
 
 @pytest.mark.parametrize(("sign", "feasible"), [(">=", True), (">", False), ("<", False)])
 def test_a_tie_when_the_items_run_out(sign, feasible):
-    drive(study := fa.Study(["a"], f"x {sign} 0.8", items=10), lambda trial: trial.item < 8)
+    study = fa.Study(["a"], f"x {sign} 0.8", items=10, scope="items")
+    drive(study, lambda trial: trial.item < 8)
     assert (study.result()["a"].feasible, study.result()["a"].guarantee) == (feasible, "exact")
 
 
@@ -69,7 +70,7 @@ def test_a_tie_in_a_percentile(sign, feasible):
 
 def test_items_that_run_out_settle_only_what_the_missing_ones_cannot_overturn():
     def ended(passing):
-        study = fa.Study(["a"], "x >= 0.75", items=20)
+        study = fa.Study(["a"], "x >= 0.75", items=20, scope="items")
         for trial in study.ask(20):
             study.fail(trial) if trial.item > 17 else study.tell(trial, trial.item < passing)
         return study.result()
@@ -233,15 +234,16 @@ def test_a_tables_failed_column_counts_though_it_is_not_required(judge):
 
 
 def test_imported_items_are_a_known_part_and_only_the_rest_is_sampled():
-    def imported(rate):
-        study = fa.Study(["a"], "x >= 0.75", items=1000)
+    def imported(rate, scope="items"):
+        study = fa.Study(["a"], "x >= 0.75", items=1000, scope=scope)
         study.import_results([{"arm": "a", "item": n, "x": n < 500 * rate} for n in range(500)])
         return study
 
     assert imported(0.1).result()["a"].guarantee == "exact"
     # The best half was imported: the arm is at 0.7, which the rest must show.
-    drive(study := imported(1.0), lambda trial: trial.item % 5 < 2)
-    assert not study.result()["a"].feasible
+    for scope in ("items", None):
+        drive(study := imported(1.0, scope), lambda trial: trial.item % 5 < 2)
+        assert not study.result()["a"].feasible
     drive(study := imported(0.9), lambda trial: trial.item % 10 > 0)
     assert (study.result()["a"].guarantee, study.result().spent < 60) == ("exact", True)
 

@@ -107,7 +107,7 @@ def test_evidence_waits_for_a_slow_result():
 
 
 def test_an_exhausted_arm_is_settled_exactly_even_on_its_bound():
-    study = fa.Study({"on": 0.8, "under": 0.7}, "x >= 0.8", items=10)
+    study = fa.Study({"on": 0.8, "under": 0.7}, "x >= 0.8", items=10, scope="items")
     drive(study, lambda trial: 0.1 + trial.params if trial.item % 2 else trial.params - 0.1)
     on, under = study.result()
     assert (on.feasible, on.guarantee, under.feasible, under.guarantee) == (
@@ -253,7 +253,8 @@ def test_a_term_that_has_not_varied_is_not_hidden_by_the_spread_of_another():
 
 
 def test_0_over_0_is_no_data():
-    study = fa.Study(["silent", "rare"], "mean(right) / mean(said) >= 0.8", items=40)
+    require = "mean(right) / mean(said) >= 0.8"
+    study = fa.Study(["silent", "rare"], require, items=40, scope="items")
     said = lambda trial: trial.arm == "rare" and trial.item < 5  # noqa: E731
     drive(study, lambda trial: {"right": said(trial), "said": said(trial)})
     silent, rare = study.result()

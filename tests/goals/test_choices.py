@@ -85,7 +85,9 @@ def test_a_tie_ends_at_the_budget_or_the_last_item_and_suggests_a_tolerance(item
     def tied(trial):
         return (trial.seed if items is None else trial.item + (trial.arm == "b")) % 2 > 0
 
-    result = fa.identify(tied, ["a", "b"], [], 300, items=items, maximize="x")
+    result = fa.identify(
+        tied, ["a", "b"], [], 300, items=items, maximize="x", scope=items and "items"
+    )
     assert result.stopped == stopped
     assert ("a and b tie on all items" if items else "maximize='x ± 0.") in str(result)
     assert items is None or (result.chosen, result.guarantee) == (["a"], "exact")

@@ -40,7 +40,8 @@ def test_a_larger_pilot_gives_a_narrower_range_around_the_need():
 
 
 def test_a_study_under_way_with_finite_items():
-    drive(study := fa.Study(list(MEANS), REQUIRE, items=50, strategy="uniform"), most=60)
+    study = fa.Study(list(MEANS), REQUIRE, items=50, strategy="uniform", scope="items")
+    drive(study, most=60)
     made = fa.plan(study)
     assert (made.spent, next(iter(made.shares))) == (60, "close")
     assert made.settle_budget.high <= 200

@@ -152,6 +152,7 @@ def test_a_timeout_never_meets_a_percentile_of_seconds(is_async, bound):
 @pytest.mark.parametrize("by_hand", [True, False])
 def test_an_outage_stops_the_run_before_it_uses_up_the_items(tmp_path, by_hand):
     settings = {"arms": list(MEANS), "require": REQUIRE, "items": 400, "storage": tmp_path / "s.db"}
+    settings["scope"] = "items"
     result = fa.identify(lambda trial: measure(trial) if trial.id < 20 else 1 / 0, **settings)
     assert (result.spent, result.unsettled) == (70, list(MEANS))
     assert "looks like an outage" in result.warnings[0]

@@ -99,7 +99,7 @@ def test_imported_results_are_free_shuffled_and_never_counted_twice(path):
 
 
 def test_an_imported_item_is_not_measured_again(path):
-    study = fa.Study(["a"], "x <= 2", items=list("uvwx"), storage=path)
+    study = fa.Study(["a"], "x <= 2", items=list("uvwx"), storage=path, scope="items")
     study.import_results([{"arm": "a", "item": item, "x": 1.5} for item in "vx"])
     assert sorted(trial.item for trial in drive(study, lambda trial: 2.0)) == ["u", "w"]
     arm = result_of(study, path)["a"]
@@ -187,7 +187,7 @@ def test_an_exported_crash_is_not_a_fast_trial():
 
 
 def test_failed_trials_can_be_retried(path):
-    study = fa.Study(["a"], "x <= 0.5", items=6, storage=path)
+    study = fa.Study(["a"], "x <= 0.5", items=6, storage=path, scope="items")
     asked = study.ask(6)
     for trial in asked:
         study.fail(trial, "outage") if trial.id > 1 else study.tell(trial, 0)

@@ -29,7 +29,7 @@ def test_recording_in_order_gives_what_asking_gives():
 
 
 def test_a_sorted_file_settles_nothing_until_the_rest_cannot_matter():
-    study = fa.Study(["a"], "ok >= 0.5", items=200)
+    study = fa.Study(["a"], "ok >= 0.5", items=200, scope="items")
     gap, *others = study.order("a")
     for count, item in enumerate(sorted(others), 1):  # its first 60 items fail
         study.record("a", {"ok": count > 60}, item=item)

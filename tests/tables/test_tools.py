@@ -16,6 +16,8 @@ import feasarm as fa
 from feasarm.tables.tools import MODULES
 
 TOOLS, AWKWARD = INPUTS / "tools", INPUTS / "tools" / "awkward"
+# The gate's status where the margin is plain even with the allowance for one process.
+SURE = {"dotnet_measurements.csv": 0, "criterion.csv": 0, "go_bench.txt": 3, "pyperf.json": 3}
 SAMPLES = {
     path.name: sorted(path.rglob("*.json*")) if path.is_dir() else [path]
     for path in sorted(TOOLS.iterdir())
@@ -84,9 +86,8 @@ def test_awkward_files(case, with_flags, cli):
     is_plain, is_refused = "folder_name" in case["files"][0], "lm_eval" in case["files"][0]
     flags = shlex.split(case["flags"]) * (with_flags or is_plain)
     command = ["check", *(AWKWARD / each for each in case["files"]), *flags, "--json"]
-    printed = cli(
-        *command, "--require", case["require"], "--gate", "all", status=2 if is_refused else 4
-    )
+    status = 2 if is_refused else SURE.get(case["files"][0], 4)
+    printed = cli(*command, "--require", case["require"], "--gate", "all", status=status)
     arms = json.loads(printed.stdout)["arms"] if case["arms"] else []
     assert len(arms) == len(case["arms"] or ())
     for right in case["arms"] or ():

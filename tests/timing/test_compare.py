@@ -44,10 +44,10 @@ def test_an_observation_is_a_round_in_random_order_and_then_its_reverse():
         (0.95, -0.1, "That misses the 10% faster that is required."),
     ],
 )
-def test_even_the_plainest_answer_takes_ten_observations(factor, within, said):
-    first, second = repr(timings.race(STEADY, [factor], within, seed=0)).splitlines()
+def test_even_the_plainest_failure_takes_40_runs_and_a_pass_120(factor, within, said):
+    first, second, *_ = repr(timings.race(STEADY, [factor], within, seed=0)).splitlines()
     assert first.endswith(said)
-    assert second.startswith("40 runs in ")
+    assert second.startswith("40 runs in " if factor > 1 + within else "120 runs in ")
 
 
 def test_a_change_that_ruins_one_run_in_five_fails_on_its_total():
@@ -75,9 +75,7 @@ def test_the_command_line_gates_and_reports(cli):
     found = json.loads(cli("compare", "sleep 0.03", "true", "--within=-10%", "--json").stdout)
     assert found["timing"]["ratios"]["true"]["high"] <= 0.9
     assert set(found["timing"]["runs"][0]) == {"name", "at", "wall", "cpu", "memory"}
-    assert (
-        "at least 20 runs of each" in cli("compare", "true", "true", "--budget", 9, status=4).stdout
-    )
+    assert "60 runs of each" in cli("compare", "true", "true", "--budget", 9, status=4).stdout
 
 
 @pytest.mark.parametrize(
@@ -124,7 +122,7 @@ def test_what_is_too_small_to_measure_does_not_pass():
         fa.compare(int, int, within="900%"),
     ):
         assert not result.passes("all")
-        assert "too little to measure" in str(result)
+        assert "so nothing can pass on it" in str(result)
 
 
 def test_functions_are_compared_by_the_memory_that_they_allocate():

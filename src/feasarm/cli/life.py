@@ -77,8 +77,9 @@ def add_arms(study: Path, names: tuple[str, ...], spec: Path | None) -> None:
 @options.study
 @options.criteria(required=False)
 @options.goal
+@options.scope
 def revise(study: Path, require: tuple[str, ...], assume: Any, **keywords: Any) -> None:
-    """Change the requirements or the goal, and judge all results again.
+    """Change the requirements, the goal or the scope, and judge all results again.
 
     Give every requirement, since they replace the old ones. Likewise give the whole goal; --find
     all removes it, and --assume nothing removes the trends. The stated confidence holds only if the

@@ -93,12 +93,13 @@ goal = together(
         metavar="TREND", help='Such as "latency rises with rate", to measure less. Repeat it.',
     ),
 )  # fmt: skip
+scope = click.option(
+    "--scope", type=click.Choice(["items", "population"]),
+    help="Whether verdicts are about these items, or the tasks that they are a sample of.",
+)  # fmt: skip
 comparison = together(
     click.option("--baseline", metavar="NAME", help="The candidate that baseline(metric) means."),
-    click.option(
-        "--scope", type=click.Choice(["items", "population"]),
-        help="Whether verdicts are about these items, or the tasks that they are a sample of.",
-    ),
+    scope,
     click.option(
         "--independent", is_flag=True,
         help="Declare that every result stands alone, however alike its neighbours look.",

@@ -66,7 +66,7 @@ def _problem(sources: Sequence[str], name: str | None) -> tuple["Problem", float
 @click.option("--baseline", metavar="ARM", help="The candidate that baseline(metric) stands for.")
 @options.item
 @click.option("--items", type=int, help="The size of a finite test set.")
-@options.together(options.seed, options.shaping, options.as_json)
+@options.together(options.scope, options.seed, options.shaping, options.as_json)
 def plan(sources: tuple[str, ...], name: str | None, as_json: bool, **keywords: Any) -> None:
     """Estimate the budget that a study will need.
 

@@ -23,8 +23,9 @@ from feasarm.cli.output import INTERRUPTED, check_outputs, deliver, exit_status
 @click.option(
     "--metric",
     type=click.Choice(["wall", "cpu", "memory"]),
-    default="wall",
-    help="What to judge by. CPU time and peak memory include a command's children.",
+    default=["wall"],
+    multiple=True,
+    help="What to judge by, with a command's children. Repeat it to require several.",
 )
 @click.option(
     "--budget",
@@ -32,7 +33,7 @@ from feasarm.cli.output import INTERRUPTED, check_outputs, deliver, exit_status
     help="As in 500 or 2m.  [default: 2m or 40 runs of each, whichever is more]",
 )
 @click.option(
-    "-w", "--warmup", type=int, default=1, help="Runs of each that come first, and do not count."
+    "-w", "--warmup", type=int, help="Runs of each that come first, and do not count.  [default: 1]"
 )
 @click.option(
     "-p",
@@ -41,7 +42,7 @@ from feasarm.cli.output import INTERRUPTED, check_outputs, deliver, exit_status
     metavar="COMMAND",
     help="Run this, untimed, before every run. Give it once, or once for each command.",
 )
-@click.option("--shell", is_flag=True, help="Run commands in /bin/sh, for pipes and variables.")
+@click.option("--shell", is_flag=True, help="Run commands in a shell, for pipes and variables.")
 @click.option(
     "-n", "--name", multiple=True, help="What to call a command. Repeat it, in their order."
 )

@@ -201,6 +201,7 @@ class Design:
         )  # fmt: skip
         accounts = evidence.accounts
         accounts["rough"] = (self.uneven | (self.block_sizes > 1)).any(axis=1)
+        accounts["rough"] |= bool(self.criteria.batches or self.criteria.allowance)
         if self.unlike is not None:
             accounts["unlike"] = accounts["withheld"] = self.unlike
         if self.withheld is not None:

@@ -61,6 +61,9 @@ def _take_in(state: State, arm: int) -> None:
         claim.least, claim.most = -math.inf, math.inf
         if 10 * view.wasted <= finished:  # Survivors say too little of an arm that often fails.
             claim.least, claim.most = leaning.mean_range(own, limits.high, limits.low, reach)
+        if limits.by_side:
+            claim.least = 0.0 if claim.least > 0 else -math.inf
+            claim.most = -1e-300 if claim.most < 0 else math.inf
         if source > 0:
             claim.most = min(claim.most, own.tolerance - 1e-300)
         elif source < 0:

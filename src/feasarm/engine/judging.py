@@ -4,7 +4,7 @@ from feasarm.compiled import Record, call, compilable, inline
 from feasarm.engine import choosing, guessing
 from feasarm.engine.state import State
 from feasarm.evidence.layout import LASTING, OVERTURNED
-from feasarm.goals.goal import ACCEPTED, BASELINE, BEATEN, DOUBTFUL, OPEN, REJECTED
+from feasarm.goals.goal import ACCEPTED, BASELINE, BEATEN, DOUBTFUL, OPEN, REJECTED, STALLED
 
 
 @compilable
@@ -44,7 +44,7 @@ def set_verdict(state: State, arm: int, verdict: int) -> None:
         if verdict * view.settled <= 0:
             state.candidates[arm].settled_at = game.budget.costs.spent
         view.settled = verdict
-        if verdict or view.doubtful or not view.open:
+        if verdict or view.doubtful or not view.open or state.evidence.accounts[arm].on_a_bound:
             update_status(state, arm)
     choosing.touch(state, arm)
 
@@ -62,6 +62,8 @@ def update_status(state: State, arm: int) -> None:
         status = DOUBTFUL if account.doubt == LASTING and account.holds_as_seen else OPEN
     elif view.settled > 0 and (view.leads or not len(state.leaders.arms)):
         status = ACCEPTED
+    elif _is_stalled(state, arm):
+        status = STALLED
     if candidate.status in (status, BASELINE):
         return
     _count(progress, candidate.status, -1)
@@ -71,6 +73,15 @@ def update_status(state: State, arm: int) -> None:
     progress.reopened += status == OPEN
     if not progress.is_deferred:
         decide(state)
+
+
+@inline
+def _is_stalled(state: State, arm: int) -> bool:
+    """Whether it can neither be settled as the answer needs, nor be put out by a duel."""
+    if state.arms[arm].settled:
+        return state.candidates[arm].cannot_lose
+    may_lose = state.arms[arm].worse > -1 and not state.candidates[arm].cannot_lose
+    return state.evidence.accounts[arm].on_a_bound and not may_lose
 
 
 @compilable
@@ -92,3 +103,4 @@ def _count(progress: Record, status: int, change: int) -> None:
     progress.accepted += change * int(status == ACCEPTED)
     progress.doubtful += change * int(status == DOUBTFUL)
     progress.beaten += change * int(status == BEATEN)
+    progress.stalled += change * int(status == STALLED)

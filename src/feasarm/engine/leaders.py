@@ -82,7 +82,7 @@ def duel_item(streams: Streams, stream: int, arm: int, other: int, slot: int) ->
 @compilable
 def _update(state: State, rival: int) -> None:
     view, leaders, beaten, worse = state.arms[rival], state.leaders, EXACT, math.inf
-    view.behind = math.inf
+    view.behind, state.candidates[rival].cannot_lose = math.inf, False
     duelling = not view.leads and state.candidates[rival].status not in (REJECTED, BASELINE)
     for place in range(len(leaders.arms)):
         leader, duel = leaders.arms[place], leaders.duels.each[place, rival]
@@ -93,6 +93,8 @@ def _update(state: State, rival: int) -> None:
         grade = duels.grade(state.evidence, leaders.duels, duel, leader, rival)
         beaten, duel.is_lost = min(beaten, grade), grade > 0
         if not grade:
+            if duels.is_hopeless(state.evidence, leaders.duels, duel, leader, rival):
+                state.candidates[rival].cannot_lose = True
             ahead, error = (
                 state.arms[leader],
                 sqrt(square(state.arms[leader].error) + square(view.error)),

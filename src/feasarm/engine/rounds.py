@@ -86,8 +86,8 @@ def _needs_baseline(state: State, arm: int, item: int) -> bool:
         return False
     for face in range(state.faces.shape[1]):
         stream = int(state.forms.heads[face].stream)
-        is_open = state.streams.kinds[stream].paired and not routing.has_passed(state, arm, face)
-        if is_open and holds(state.streams, stream, item):
+        is_open = state.evidence.accounts[arm].withheld or not routing.has_passed(state, arm, face)
+        if is_open and state.streams.kinds[stream].paired and holds(state.streams, stream, item):
             return True
     return False
 

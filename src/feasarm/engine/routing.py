@@ -22,7 +22,7 @@ def route(state: State, arm: int) -> float:
     own_stream = objective_stream(state) if has_duels else 0
     if has_duels and state.streams.cursors[arm, own_stream].handed < 2:
         trial = _next_in(state, arm, own_stream)
-    duelling = has_duels and view.worse > -1 and view.open
+    duelling = has_duels and view.worse > -1 and view.open and not state.candidates[arm].cannot_lose
     # An arm in doubt or without data cannot lead. If it looks better, its duel would never end.
     is_stuck = duelling and view.worse <= 0 and (view.doubtful or not guessing.has_data(state, arm))
     if trial == NO_TRIAL and duelling and (view.duels or view.settled) and not is_stuck:

@@ -16,7 +16,7 @@ from feasarm.evidence.forecast import more_needed
 from feasarm.evidence.layout import Evidence
 from feasarm.evidence.proofs import Proofs, read_proofs
 from feasarm.evidence.tally import APPROXIMATE
-from feasarm.goals.goal import BEATEN, DOUBTFUL
+from feasarm.goals.goal import BEATEN, DOUBTFUL, STALLED
 from feasarm.records import Stop
 
 
@@ -70,6 +70,7 @@ def take_snapshot(design: Design, state: State, chosen: Integers, done: bool) ->
     _forecast(evidence, state.faces, needed, effort=2e-5 * state.faces.size)
     if design.withheld is not None:
         needed[design.withheld] = np.nan
+    needed[statuses == STALLED] = np.nan
     limiting = _limiting(state, proofs)
     if design.goal.chooses:  # No arm that may be chosen is settled by another's results.
         candidates["implied"][chosen] = 0
@@ -124,7 +125,7 @@ def _stopped(state: State, done: bool) -> Stop | None:
     game, cursors = state.game[0], state.streams.cursors
     if game.progress.decided or not done:
         return "decided" if game.progress.decided else None
-    is_doubtful = state.candidates["status"] == DOUBTFUL
+    is_doubtful = np.isin(state.candidates["status"], (DOUBTFUL, STALLED))
     wanted = np.flatnonzero(state.arms["open"] | state.arms["leads"] | is_doubtful)
     if (cursors["read"] == cursors["size"])[wanted].all():
         return "items"

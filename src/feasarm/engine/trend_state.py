@@ -27,7 +27,12 @@ _CLAIM = struct(  # about one arm on one face
     least="f8",  # the range of its true excess, by its own results
     most="f8",
 )
-_FACE = struct(kind="i8", high="f8", low="f8")  # with the limits of its values, if they are known
+_FACE = struct(
+    kind="i8",
+    high="f8",  # the limits of its values, if they are known
+    low="f8",
+    by_side="?",  # A trend is declared of its quantity, so only the side of its mean need follow.
+)
 _CHECK = struct(
     face="i8", axis="i8", easy="i8", middle="i8", hard="i8", is_done="?", is_reversed="?"
 )
@@ -60,7 +65,9 @@ def new_trends(design: Design, columns: Records) -> Trends:
     ranges = np.where((columns["kind"] != DECLARED)[:, None], [0.0, 1.0], criteria.column_ranges())
     limits = np.zeros(faces, _FACE)
     for at, face in enumerate(criteria.faces[:faces]):
-        limits[at] = (ordering.kinds[at], *face.nominal.span(ranges)[::-1])
+        quantity = criteria.conditions[at].quantity
+        by_side = any(each.quantity and each.is_about(quantity) for each in criteria.trends)
+        limits[at] = (ordering.kinds[at], *face.nominal.span(ranges)[::-1], by_side)
     directed = ordering.directions != 0
     uses = [
         [name in each.quantity.metrics for name in criteria.metrics]

@@ -8,10 +8,12 @@ import math
 import numpy as np
 
 from feasarm.checks import Floats, Integers
+from feasarm.trial_keys import trial_key
 
 _FALSE_ALARMS = 0.01  # the share of studies of independent values that may raise the alarm
 _SCALES = (1, 4, 16, 64)
 _LITTLE_ALIKE = 0.3  # a correlation; one more doubling leaves less than half of it
+_MUCH_ALIKE = 1.3  # times the variance of a mean of independent values
 _FEWEST = 8  # values or blocks that can show anything
 
 
@@ -36,6 +38,26 @@ def block_sizes(arms: Integers, values: Floats, count: int, series: int) -> Inte
         while _still_alike(own, blocks[arm], threshold):
             blocks[arm] *= 2
     return blocks
+
+
+def are_alike_within(groups: Integers, arms: Integers, values: Floats, looks: int) -> bool:
+    """Whether an arm's values that share a group are plainly alike. They stand arm after arm.
+
+    This is Kruskal and Wallis's ratio over all arms, against Chernoff's bound for a chi-square.
+    """
+    known = ~np.isnan(values)
+    arms, cells = arms[known], np.unique(trial_key(arms, groups)[known], return_inverse=True)[1]
+    if not len(arms):
+        return False
+    ranks, sizes = _ranks(arms, values[known]), np.bincount(arms).clip(1)
+    scores = ranks - (np.bincount(arms, ranks) / sizes)[arms]
+    variances = np.bincount(arms, scores**2) / (sizes - 1).clip(1)
+    varies = variances[arms] > 0
+    scores = np.where(varies, scores / np.sqrt(variances[arms] + 1e-300), 0)
+    freedom = len(np.unique(cells[varies])) - np.count_nonzero(variances)
+    ratio = (np.bincount(cells, scores) ** 2 / np.bincount(cells)).sum() / max(freedom, 1)
+    surprise = freedom * (ratio - 1 - math.log(ratio)) / 2 if ratio > _MUCH_ALIKE else 0.0
+    return bool(surprise > math.log(looks / _FALSE_ALARMS))
 
 
 def _ranks(arms: Integers, values: Floats) -> Floats:

@@ -48,6 +48,7 @@ def _test(evidence: Evidence, duels: Duels) -> Record:
     test, scores = duels.test[0], evidence.rules[0].scores
     above, below = evidence.tests[scores], evidence.tests[scores + 1]
     test.limited, test.support = above.limited and below.limited, min(above.support, below.support)
+    test.of_averages, test.overlap = above.of_averages, above.overlap
     test.high = above.high + below.high - test.offset if test.limited else math.inf
     return test
 
@@ -90,6 +91,7 @@ def look(evidence: Evidence, duels: Duels, duel: Record, leader: int, rival: int
     if tally.proof == EXACT or not tally.count or mean(tally) >= 0:
         return
     level, is_exact = _level(evidence, leader, rival), test.support == EXACT and tally.block <= 1
+    is_exact &= not test.of_averages
     if tally.unsure and test.support and mean_test.wins_at_worst(test, tally, duel.wealth, level):
         tally.proof = EXACT if is_exact else APPROXIMATE
     elif mean_test.wins_as_seen(test, tally, duel.wealth, level, 0.0):
@@ -121,7 +123,7 @@ def grade(evidence: Evidence, duels: Duels, duel: Record, leader: int, rival: in
             return EXACT if is_sure else APPROXIMATE
         if not (other.unsure and room > tie):
             return UNPROVEN
-    if not proof or test.support == EXACT:
+    if not proof or test.support == EXACT or test.of_averages:
         return proof
     level, room = _level(evidence, leader, rival), min(room, -mean(tally))
     if not room > 0 or tally.count < student.MINIMUM:
@@ -138,6 +140,18 @@ def grade(evidence: Evidence, duels: Duels, duel: Record, leader: int, rival: in
         own, max(fewest, above.fewest_watched - above.watched + own.count)
     )
     return APPROXIMATE if own.count + own.known >= duel.leader_needs else UNPROVEN
+
+
+@compilable
+def is_hopeless(evidence: Evidence, duels: Duels, duel: Record, leader: int, rival: int) -> bool:
+    """Whether the leader has won as seen, but its missing results would always undo the win."""
+    scores = evidence.rules[0].scores
+    own, other = evidence.tallies[leader, scores], evidence.tallies[rival, scores]
+    if not (duel.tally.proof and own.unsure and other.count):
+        return False
+    level = evidence.accounts[leader].doubt_level
+    most = average(other) + duels.test[0].offset + 3 * sqrt(other.squares) / other.count
+    return mean_test.least_at_worst(evidence.tests[scores], own, level) > most
 
 
 @compilable

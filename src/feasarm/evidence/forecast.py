@@ -76,7 +76,10 @@ def _count_needed(evidence: Evidence, arm: int, index: int) -> float:
     if tally.block > 1:
         spread = tally.blocks.squares / tally.blocks.count if tally.blocks.count > 1 else variance
         return tally.block * max(by_t_test(room, spread, nats), mean_test.FEWEST_BLOCKS)
-    if test.support != UNPROVEN:
+    if test.of_averages:  # With an overlap, the error of their mean has a floor.
+        room_left = square(room) - 2 * (nats + 1) * test.overlap * variance
+        count = by_t_test(sqrt(room_left), variance, nats) if room_left > 0 else math.inf
+    elif test.support != UNPROVEN:
         count = by_bets(room, variance, test.high, nats)
     else:
         plain = by_t_test(room, variance, nats)
@@ -109,6 +112,8 @@ def _fewest_allowed(evidence: Evidence, arm: int, index: int) -> float:
     """The least count that the guards allow a test to win with, however clear its mean is."""
     test, tally = evidence.tests[index], evidence.tallies[arm, index]
     level, offset = tally.level, test.offset
+    if test.of_averages:
+        return student.FEWEST_AVERAGES
     if test.support == EXACT:
         return 0.0
     least = polyhedral.fewest_guarded(evidence, arm, index, level)

@@ -55,6 +55,7 @@ class Sample(NamedTuple):
     aid_low: float = 1.0  # the range of a denominator
     aid_high: float = 1.0
     share: float = 0.0  # of values that may lie above a percentile
+    overlap: float = -1.0  # as in `Batches`, if the values are averages
     known: Flags = np.zeros(0, np.bool_)  # the values that were not drawn; empty if all were
 
 
@@ -72,7 +73,9 @@ def upper_ends(sample: Sample, levels: Floats, items: Floats) -> Floats:
     is_two_valued = sample.kind == PERCENTILE or (
         sample.kind == MEAN and ((values == sample.low) | (values == sample.high)).all()
     )
-    own["is_counted"] = is_two_valued & (items == math.inf) & (sample.blocks == 1)
+    own["is_counted"] = (
+        (is_two_valued and sample.overlap < 0) & (items == math.inf) & (sample.blocks == 1)
+    )
     is_closed = sample.kind == MEAN and sample.high == math.inf and sample.blocks.max() == 1
     replayed = 0 if is_closed else own["tally"]["count"][~own["is_counted"]].sum()
     effort = 2e-4 * (replayed + 10 * len(levels))
@@ -107,6 +110,8 @@ def _passes(sample: Sample, arm: int, own: Record, bound: float, scratch: Record
         mean_test.observe(test, tally, scratch.wealth, value, NOTHING_UNKNOWN, is_drawn, 1.0)
     if tally.seen == items:
         return total(tally) <= 1e-15 * tally.seen
+    if sample.overlap >= 0 and tally.block <= 1:
+        return slack(tally) > student.reach_of_averages(tally, sample.overlap, level)
     if high < math.inf or tally.block > 1:
         test.offset = 0.0 if high < math.inf else bound
         return mean_test.wins_as_seen(test, tally, scratch.wealth, level, 0.0)
@@ -148,6 +153,11 @@ def _upper_ends(sample: Sample, arms: Records, scratches: Records, ends: Floats)
             continue
         elif sample.blocks[arm] > 1:
             step = step if step else (abs(low) if low else 1.0) / count
+        elif sample.kind == MEAN and sample.overlap >= 0:
+            ends[arm] = min(
+                low + student.reach_of_averages(tally, sample.overlap, level), sample.high
+            )
+            continue
         elif sample.kind == MEAN and sample.high == math.inf and not len(sample.known):
             reach = _reach(tally, 0.0, 1 - (stop - start) / own.items, level)
             ends[arm] = low + reach + sample.hidden[0, arm]

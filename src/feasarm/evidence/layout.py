@@ -34,6 +34,7 @@ ACCOUNT = struct(
     rough="?",  # No proof covers it, as its results come in blocks or its baseline's items differ.
     unlike="?",  # Its items are plainly no random sample.
     doubt="i1",
+    on_a_bound="?",  # Only faces whose values have all been right at the bound are left to settle.
     holds_as_seen="?",  # Only its missing results stand between the arm and a verdict.
 )
 RULES = struct(
@@ -46,7 +47,7 @@ RULES = struct(
     has_unknown="?",  # Some value has been unknown, so each test's `worst` is kept up.
 )
 _BOLDER = 60.0  # Pairs are compared to find large effects, and this moves the bets toward those.
-_RAREST_COUNT = 50  # A count that is above 1 once in this many is not to be taken for 0 or 1.
+RAREST_COUNT = 50  # A count that is above 1 once in this many is not to be taken for 0 or 1.
 
 
 class Evidence(NamedTuple):
@@ -96,7 +97,7 @@ def new_evidence(
     tallies["items"], tallies["guarded"] = items[:, [form.stream for form in forms]], -1
     tallies["block"] = blocks[:, [form.stream for form in forms]]
     # That many values miss the rare kind with half of the chance of error.
-    fewest = math.log((1 - confidence) / 2) / math.log1p(-1 / _RAREST_COUNT)
+    fewest = math.log((1 - confidence) / 2) / math.log1p(-1 / RAREST_COUNT)
     rules = {"scores": scores, "sums": sums, "curved": criteria.curved, "fewest": criteria.fewest}
     if criteria.trends and criteria.excused:
         rules["unexcused"] = 2 * len(criteria.faces)
@@ -138,6 +139,10 @@ def _tests(
         if stream.paired:  # An indicator is always at one of its limits, and a difference seldom.
             plan = plan_for_pairs() if len(form.terms) > 1 else plan_for(low, _BOLDER * high)
         limits = {"plan": plan, "offset": form.offset, "high": high, "binary": binary}
+        names = [criteria.columns[at] for at, _ in form.terms if at < len(criteria.columns)]
+        if (batches := criteria.batches) and (names or batches.overlap):
+            limits |= {"of_averages": True, "overlap": batches.overlap}
+            limits["is_count"] = bool(names) and {*names} <= batches.counts_and_baselines
         tests.append(limits | {"excused": stream.where in criteria.excused} | fields)
         forms.append(form)
 
@@ -162,7 +167,13 @@ def _tests(
             add(Form(((column, sign),), 0.0), plausible=True, level=levels.box, passes=True)
     scores = len(tests)
     if criteria.score:
-        add(criteria.score, plausible=True, level=0.0, only_counts=True, passes=True)
+        add(
+            criteria.leaders_score or criteria.score,
+            plausible=True,
+            level=0.0,
+            only_counts=True,
+            passes=True,
+        )
         add(criteria.score.negated(), plausible=True, level=0.0, only_counts=True)
     sums = len(tests)
     for stream in summed_streams(criteria, in_order):

@@ -35,6 +35,9 @@ TEST = struct(
     takes_ties="?",  # A mean of exactly 0 counts as a win.
     passes="?",  # Its win speaks for an arm, and not against it.
     is_cross_check="?",  # It needs only two standard errors, and adds nothing to the guarantee.
+    of_averages="?",  # These three are from `Batches`.
+    overlap="f8",
+    is_count="?",
     excused="?",  # A bound on `failed` allows for the failures among its rows.
     # The other fields change with the values of all arms.
     support="i1",  # the best grade that a bet on the limit can earn; UNPROVEN if it cannot bet
@@ -46,6 +49,7 @@ TEST = struct(
 )
 AS_SEEN, AT_WORST = range(2)  # These are the two rows of a test's wealth.
 FEWEST_BLOCKS = 20
+MOST_MISSING = 1 / 20  # of the results, for which the worst value seen may stand in
 
 # What is unknown of an observation: its share, and then the observation with that share at the
 # metrics' limits, and at the worst values seen.
@@ -130,6 +134,10 @@ def wins_as_seen(test: Record, tally: Record, wealth: Floats, level: float, hidd
     """`hidden` is how much a t-test must allow for beyond the spread of the values."""
     if tally.block > 1:
         return slack(tally) - hidden > reach_of_blocks(test, tally, level)
+    if test.of_averages:
+        if student.is_constant(tally, test.offset):
+            return test.is_count and tally.count > 1
+        return slack(tally) > student.reach_of_averages(tally, test.overlap, level)
     if test.support == UNPROVEN:
         return student.has_won(tally, test.offset, slack(tally) - hidden, unseen(tally), level)
     utmost = average(tally) + left(tally) * test.high / (tally.count + tally.known)
@@ -159,8 +167,17 @@ def mean_at_worst(test: Record, tally: Record) -> float:
     """With each unknown value at its limit or, if the test has none, at the worst seen."""
     if not tally.unsure:
         return average(tally)
+    if lacks_too_many(test, tally):
+        return math.inf
     filled = tally.at_limits if test.limited else tally.at_extremes + tally.unknown * test.worst
     return filled / (tally.seen - tally.void)
+
+
+@inline
+def lacks_too_many(test: Record, tally: Record) -> bool:
+    """Whether so much is unknown that the values seen say nothing of how bad it may be."""
+    is_past = tally.unknown > MOST_MISSING * (tally.seen - tally.void) + 1e-9
+    return is_past and test.passes and not test.limited
 
 
 @inline
@@ -212,6 +229,12 @@ def reach_of_blocks(test: Record, tally: Record, level: float) -> float:
 @compilable
 def least_at_worst(test: Record, tally: Record, level: float) -> float:
     """`mean_at_worst`, less what chance may have added, by a normal mixture over all times."""
+    if lacks_too_many(test, tally) and tally.at_extremes < math.inf and tally.seen < tally.items:
+        # That may be bad luck. This is Chernoff's bound, with an allowance for looking often.
+        count, share = tally.seen - tally.void, min(tally.unknown / (tally.seen - tally.void), 0.99)
+        surprise = share * log(share / MOST_MISSING)
+        surprise += (1 - share) * log((1 - share) / (1 - MOST_MISSING))
+        return math.inf if count * surprise > log(sqrt(count) / level) else average(tally)
     worst = mean_at_worst(test, tally)
     if not tally.unsure or worst == math.inf:
         return worst

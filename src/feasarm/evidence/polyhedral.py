@@ -4,20 +4,21 @@ import math
 
 from feasarm.checks import Floats
 from feasarm.compiled import Record, Records, compilable, inline
-from feasarm.compiled.arithmetic import sqrt
+from feasarm.compiled.arithmetic import log, sqrt
 from feasarm.evidence import mean_test, student, sums, tails
 from feasarm.evidence.columns import may_bet_on
 from feasarm.evidence.layout import (
     LASTING,
     NO_DOUBT,
     OVERTURNED,
+    RAREST_COUNT,
     UNPROVED,
     CompiledRegion,
     Evidence,
 )
 from feasarm.evidence.mean_test import is_below
 from feasarm.evidence.tally import APPROXIMATE, EXACT, UNPROVEN, average, left, mean, slack, total
-from feasarm.requirements.forms import is_sum
+from feasarm.requirements.forms import is_sum, tie_margin
 
 
 def judge(evidence: Evidence, arm: int, faces: Records, _: CompiledRegion, work: Floats) -> float:
@@ -27,19 +28,19 @@ def judge(evidence: Evidence, arm: int, faces: Records, _: CompiledRegion, work:
     A feasible arm is as firm as its weakest face, and an infeasible one as its firmest.
     """
     passed, failed, violated, holds = EXACT, UNPROVEN, False, True
-    pass_in_doubt, fail_in_doubt = NO_DOUBT, LASTING
+    pass_in_doubt, fail_in_doubt, may_move, is_stuck = NO_DOUBT, LASTING, False, False
     for face in range(len(faces)):
         for index in range(2 * face, 2 * face + 2):
             evidence.tallies[arm, index].proof = _proof(evidence, arm, index)
         index = 2 * face + int(faces[face].violated)
         tally = evidence.tallies[arm, index]
         doubt = _doubt(evidence, arm, index) if tally.unsure else NO_DOUBT
+        if not tally.proof:
+            is_flat = _sits_on_its_bound(evidence.tests[index], tally)
+            may_move, is_stuck = may_move or not is_flat, is_stuck or is_flat
         if faces[face].violated:
-            violated, failed, fail_in_doubt = (
-                True,
-                max(failed, tally.proof),
-                min(fail_in_doubt, doubt),
-            )
+            violated, failed = True, max(failed, tally.proof)
+            fail_in_doubt = min(fail_in_doubt, doubt)
             continue
         holds &= tally.proof != UNPROVEN or (tally.seen == tally.items and faces[face].count > 0)
         if tally.unsure and tally.proof == APPROXIMATE and not _wins_at_worst(evidence, arm, index):
@@ -49,6 +50,7 @@ def judge(evidence: Evidence, arm: int, faces: Records, _: CompiledRegion, work:
         evidence.tallies[arm, index].proof = grade = sums.proof(evidence, arm, index)
         failed = max(failed, grade)
     account = evidence.accounts[arm]
+    account.on_a_bound = is_stuck and not may_move
     if violated:
         account.doubt, account.holds_as_seen = fail_in_doubt, failed != UNPROVEN
     else:
@@ -56,6 +58,15 @@ def judge(evidence: Evidence, arm: int, faces: Records, _: CompiledRegion, work:
         account.holds_as_seen = holds
     grade = min(failed if violated else passed, APPROXIMATE if account.rough else EXACT)
     return -grade if violated else grade
+
+
+@inline
+def _sits_on_its_bound(test: Record, tally: Record) -> bool:
+    """Whether so many values of a population were all 0 that more are not worth their price."""
+    if tally.count < RAREST_COUNT or not student.is_constant(tally, test.offset):
+        return False
+    is_zero = abs(mean(tally)) <= tie_margin(test.offset, tally.size, 0.0)
+    return is_zero and tally.items == math.inf and tally.count >= -RAREST_COUNT * log(tally.level)
 
 
 @compilable
@@ -85,7 +96,7 @@ def _proof(evidence: Evidence, arm: int, index: int) -> int:
         return UNPROVEN
     if test.is_cross_check:
         error = sqrt(tally.squares / max(values * (values - 1), 1))
-        return EXACT if is_below(test, tally, mean(tally) + 2 * error) else UNPROVEN
+        return APPROXIMATE if is_below(test, tally, mean(tally) + 2 * error) else UNPROVEN
     if tally.ahead and test.support == EXACT and _is_foregone(test, tally):
         return EXACT
     if not values or not is_below(test, tally, average(tally)):
@@ -145,6 +156,8 @@ def _is_foregone(test: Record, tally: Record) -> bool:
 def fewest_guarded(evidence: Evidence, arm: int, index: int, level: float) -> float:
     """The least count at which the guards of an approximate test let its win stand."""
     test, tally = evidence.tests[index], evidence.tallies[arm, index]
+    if test.of_averages:
+        return 0.0
     if not tally.count or not slack(tally) > 0:
         return math.inf
     least = tails.fewest(test, tally, test.offset, slack(tally), level)

@@ -8,6 +8,7 @@ from feasarm.checks import Flags, Floats
 from feasarm.evidence import curved
 from feasarm.evidence.columns import DECLARED, LOOKS_BINARY, assumed_ranges
 from feasarm.evidence.layout import OVERTURNED, Evidence
+from feasarm.evidence.mean_test import MOST_MISSING
 from feasarm.evidence.tally import EXACT, UNPROVEN
 from feasarm.requirements.criteria import Criteria, Ranges
 
@@ -19,6 +20,8 @@ class Proofs:
     doubtful: Flags  # (arms,)
     overturned: Flags  # (arms,): at their worst, its missing results turn its sample
     unsure: Flags  # (arms,): a test that could have been exact is not, for its unsure trials
+    lacking: Flags  # (arms,): too much is missing for the worst value seen to stand in
+    flat: Flags  # (arms, faces): every value has been right at the bound
     ranges: Ranges  # declared, or (0, 1) for a metric that is taken to be 0/1
     bets: Flags  # (faces,): one of its tests is a bet
     unbounded: list[str]  # the metrics behind a test that cannot be exact
@@ -35,7 +38,11 @@ def read_proofs(evidence: Evidence, criteria: Criteria, settled: Flags) -> Proof
     could_be_exact = (tests["support"] == EXACT) | (tallies["seen"] == tallies["items"])
     unsure = could_be_exact & (tallies["unsure"] > 0) & (tallies["proof"] != EXACT)
     binary = (columns["kind"] == LOOKS_BINARY) & (columns["least"] <= columns["most"])
+    every, faces = evidence.tallies, len(criteria.faces)
+    is_past = every["unknown"] > MOST_MISSING * (every["seen"] - every["void"]) + 1e-9
     return Proofs(
+        lacking=(is_past & evidence.tests["passes"] & ~evidence.tests["limited"]).any(axis=1),
+        flat=evidence.accounts["on_a_bound"][:, None] & ~won[:, : 2 * faces : 2],
         passed=won[:, ::2],
         failed=won[:, 1::2],
         doubtful=evidence.accounts["doubt"] > 0,

@@ -13,7 +13,7 @@ from feasarm.compiled import Record, compilable, inline
 from feasarm.compiled.arithmetic import expm1, log, log1p, sqrt, square
 from feasarm.evidence.tally import EFFECT_VARIANCE, mean
 
-MINIMUM = 30
+MINIMUM, FEWEST_AVERAGES = 30, 5
 RAREST = 20  # a kind of value that comes up once in this many is not to be missed
 
 
@@ -45,6 +45,19 @@ def reach(
     # Were the true mean d higher, a tail on that side would add about d·m3/m2 to the variance.
     half = factor / unseen * max(cubes / squares, 0.0) / 2
     return half + sqrt(square(half) + factor * squares / count)
+
+
+@compilable
+def reach_of_averages(tally: Record, overlap: float, level: float) -> float:
+    """The same for values that each average many, and so need none of the guards.
+
+    The prior is wide enough for five of them to win at this level. With an `overlap`, the variance
+    of their mean is that of Nadeau and Bengio, "Inference for the generalization error".
+    """
+    if tally.count < FEWEST_AVERAGES:
+        return math.inf
+    squares = tally.squares * (1 + overlap * tally.count)
+    return reach(tally.count, squares, 0.0, 1.0, level, max(10.0, 1 / sqrt(level)))
 
 
 @inline

@@ -15,6 +15,7 @@ from feasarm.findings.baselines import leads, on_baseline
 from feasarm.findings.cautions import cautions
 from feasarm.findings.forecast import Forecast
 from feasarm.findings.history import History
+from feasarm.findings.obstacles import obstacles
 from feasarm.findings.possibilities import possibilities
 from feasarm.findings.reruns import rerun_margins
 from feasarm.findings.shortlist import shortlist
@@ -118,11 +119,14 @@ def assess(
     grade = snapshot.status_grades[snapshot.rests_on].min(initial=EXACT)
     sizes = set(design.orders.sizes.tolist())
     listed, to_decide, suggestion = _prospects(snapshot)
+    if in_the_way := tuple(obstacles(snapshot, names, means)):
+        to_decide, suggestion = Range(math.inf, math.inf, math.inf), None
     sides = np.array([(arm.feasible, arm.settled and not arm.doubtful) for arm in verdicts], bool)
     meets, fails = sides[:, 1] & sides[:, 0], sides[:, 1] & ~sides[:, 0]
     standing = Standing(snapshot.decided, len(snapshot.chosen), meets, fails)
     return Findings(
         gates={gate: design.goal.passes(gate, standing) for gate in ("all", "any")},
+        obstacles=in_the_way,
         verdicts=tuple(verdicts),
         requirements=tuple(dict.fromkeys(each.text for each in criteria.conditions) or texts),
         bounds=bounds,
@@ -188,6 +192,9 @@ def _approximate_for(snapshot: Snapshot) -> tuple[str, ...]:
         background.ITEMS_ARE_ALIKE: uneven
         and (snapshot.design.overlapping or not snapshot.design.is_sample),
     }
+    if (criteria := snapshot.design.criteria).batches or criteria.allowance:
+        is_folds = criteria.batches and criteria.batches.overlap
+        causes[background.FOLDS_OVERLAP if is_folds else background.PROCESSES_ARE_USUAL] = True
     if not snapshot.proofs.unbounded and sum(causes.values()) > 1:
         del causes[background.NO_RANGE]
     elif duelled and not (snapshot.finished > snapshot.whole).any():

@@ -47,6 +47,10 @@ def _on_doubts(snapshot: Snapshot, rows: History, which: Which) -> Iterator[str]
         yield text if snapshot.exhausted[unproved].all() else text + say.MORE_MAY_PROVE
     if (overturned := doubtful & proofs.overturned).any():
         yield say.OVERTURNED.format(names=which(overturned))
+    if (lacking := doubtful & proofs.lacking & (snapshot.guesses > 0)).any():
+        metric = printable(next(iter(proofs.unbounded), "latency"))
+        limits = option("ranges", {metric: (0, 60)})
+        yield say.TOO_MANY_MISSING.format(names=which(lacking), option=limits, metric=metric)
     failed = snapshot.finished > snapshot.whole
     stuck = snapshot.exhausted & (snapshot.grades == 0) & (snapshot.guesses != 0) & failed
     if (
@@ -130,6 +134,8 @@ def _on_scales(snapshot: Snapshot, rows: History) -> Iterator[str]:
 
 
 def _on_distributions(snapshot: Snapshot, rows: History, which: Which) -> Iterator[str]:
+    if snapshot.design.criteria.batches:  # These guards are not used on averages.
+        return
     sampled = ~snapshot.exhausted | snapshot.design.is_sample
     for metric in snapshot.proofs.unbounded:
         if metric in snapshot.proofs.look_binary:

@@ -55,6 +55,7 @@ def interval(
     """Around `value`, from the weighed rows. Each end is as sure as the test that it would win."""
     items, blocks = snapshot.design.populations[:, stream], snapshot.design.block_sizes[:, stream]
     criteria, proofs = snapshot.design.criteria, snapshot.proofs
+    batches = criteria.batches
     own = [(face, criteria.conditions[face]) for face in criteria.faces_of.get(quantity, ())]
     faces = [face for face, _ in own]
     ranges = proofs.ranges if not own or proofs.bets[faces].any() else criteria.ranges
@@ -82,6 +83,9 @@ def interval(
             high=max(sign * limit for limit in limits),
             aid_low=max(float(least), 0.0),
             aid_high=float(most),
+            overlap=batches.overlap
+            if batches and (batches.overlap or not quantity.percent)
+            else -1.0,
             known=known if known.any() else known[:0],
             share=quantity.share_past(sign) if quantity.percent else 0.0,
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from feasarm.engine.snapshot import Snapshot
-from feasarm.goals.goal import BEATEN, DOUBTFUL, OPEN, REJECTED
+from feasarm.goals.goal import BEATEN, DOUBTFUL, OPEN, REJECTED, STALLED
 from feasarm.messages import reasons as why
 from feasarm.messages import warnings as say
 from feasarm.records import GoalSummary
@@ -43,7 +43,7 @@ def reasons(
             return why.fails(limiting[arm])
         if status != BEATEN and (status == DOUBTFUL or snapshot.proofs.doubtful[arm]):
             return why.MISSING
-        may_be_out = snapshot.decided or status != OPEN or goal.quantity
+        may_be_out = snapshot.decided or status not in (OPEN, STALLED) or goal.quantity
         if status != BEATEN and not (is_full and not snapshot.rests_on[arm] and may_be_out):
             return why.OPEN
         if not goal.quantity:
@@ -76,7 +76,7 @@ def on_leaders(snapshot: Snapshot, names: Sequence[str]) -> Iterator[str]:
     if objective is None or not objective.is_measured or not len(leaders) or not snapshot.stopped:
         return
     gappy = leaders[snapshot.whole[leaders] < snapshot.finished[leaders]]
-    if len(gappy) and not snapshot.decided:
+    if len(gappy) and not snapshot.decided and STALLED not in snapshot.statuses:
         yield say.LEADER_HAS_GAPS.format(names=listing(names[at] for at in gappy))
     gaps = np.abs(snapshot.merits - snapshot.merits[leaders].max())
     ties = (snapshot.statuses == BEATEN) & snapshot.exhausted & (snapshot.guesses > 0)

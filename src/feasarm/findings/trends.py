@@ -19,12 +19,11 @@ def layout(snapshot: Snapshot, arms: Mapping[str, Any]) -> Layout | None:
         return None
     names, axis = list(arms), ordering.axes[0]
     lines = (line[line != snapshot.design.baseline].tolist() for line in ordering.lines(0))
-    ranks, firsts = np.unique(ordering.ranks[:, 0], return_index=True)
-    return Layout(
-        axis,
-        tuple(tuple(names[at] for at in line) for line in lines if line),
-        tuple(parameters_of(arms[names[at]])[axis] for at in firsts[ranks != NOBODY]),
-    )
+    orders = {}
+    for key, places in zip(ordering.axes, ordering.ranks.T, strict=True):
+        ranks, firsts = np.unique(places, return_index=True)
+        orders[key] = tuple(parameters_of(arms[names[at]])[key] for at in firsts[ranks != NOBODY])
+    return Layout(axis, tuple(tuple(names[at] for at in line) for line in lines if line), orders)
 
 
 def contradicted(snapshot: Snapshot) -> dict[Trend, tuple[int, int]]:
@@ -34,9 +33,9 @@ def contradicted(snapshot: Snapshot) -> dict[Trend, tuple[int, int]]:
     if ordering is None:
         return found
     for face, axis in np.argwhere(snapshot.contradictions[..., 0] != NOBODY).tolist():
-        metrics = criteria.conditions[face].quantity.metrics
+        quantity = criteria.conditions[face].quantity
         for trend in criteria.trends:
-            if trend.param == ordering.axes[axis] and trend.metric in metrics:
+            if trend.param == ordering.axes[axis] and trend.is_about(quantity):
                 found[trend] = tuple(snapshot.contradictions[face, axis].tolist())
     return found
 
@@ -53,7 +52,7 @@ def on_trends(snapshot: Snapshot, names: Sequence[str]) -> Iterator[str]:
         return
     for trend in criteria.trends:
         axis = ordering.axes.index(trend.param)
-        uses = [trend.metric in each.quantity.metrics for each in criteria.conditions]
+        uses = [trend.is_about(each.quantity) for each in criteria.conditions]
         kinds = np.unique(ordering.kinds[uses & (ordering.directions[:, axis] != 0)])
         if not len(kinds):
             yield say.TREND_SERVES_NOTHING.format(trend=quote(trend.text))

@@ -6,7 +6,7 @@ import numpy as np
 
 from feasarm.checks import Flags, Floats, Integers
 from feasarm.compiled import Record, Records
-from feasarm.goals.goal import ACCEPTED, OPEN, Goal, all_settled
+from feasarm.goals.goal import ACCEPTED, OPEN, STALLED, Goal, all_settled
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class BestKnown(Goal):
                 last = arm.merit
         for arm in candidates:
             arm.unneeded |= progress.tolerance > 0 and arm.merit >= last - progress.tolerance
-            waiting |= arm.status == OPEN and not arm.unneeded
+            waiting |= arm.status in (OPEN, STALLED) and not arm.unneeded
         progress.needs_changed = True
         return 1.0 if all_settled(progress) or (last < np.inf and not waiting) else 0.0
 

@@ -17,5 +17,5 @@ class BestMeasured(Goal):
 
     @staticmethod
     def decide(candidates: Records, progress: Record) -> float:
-        is_full = progress.open == 0 and progress.accepted == progress.wanted
+        is_full = progress.open + progress.stalled == 0 and progress.accepted == progress.wanted
         return 1.0 if is_full or all_settled(progress) else 0.0

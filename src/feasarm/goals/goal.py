@@ -17,6 +17,8 @@ DOUBTFUL = 3  # Its missing results could overturn its verdict, and more results
 BEATEN = 4  # It has lost its duel with every leader.
 BASELINE = 5  # It is no candidate.
 
+STALLED = 6  # No number of results would settle it, and no choice may pass over it.
+
 CANDIDATE = struct(
     status="i8",
     ranked="i8",  # not of this arm: the arm that has this rank in a known objective
@@ -33,6 +35,7 @@ CANDIDATE = struct(
     proved="i1",  # its verdict by its own results, as a grade that is below 0 for infeasible
     implied="i1",  # the verdict that trends give it in place of that, or 0
     beaten="i8",  # the grade of the weakest of its lost duels, if it has lost them all
+    cannot_lose="?",  # It has lost to a leader as seen, but that one's missing results undo this.
     settled_at="f8",  # the study's spending when the arm was settled
 )
 PROGRESS = struct(
@@ -43,10 +46,11 @@ PROGRESS = struct(
     is_known="?",  # The objective is known without measuring, so the arms are `ranked`.
     is_deferred="?",  # Many statuses are changing, and the goal is asked once they all have.
     decided="?",
-    open="i8",  # These four count the arms of each status.
+    open="i8",  # These five count the arms of each status.
     accepted="i8",
     doubtful="i8",
     beaten="i8",
+    stalled="i8",
     needs_changed="?",  # `decide` sets this if it has changed which arms are unneeded.
     reopened="i8",  # how often an arm that needed no more came to need more
 )
@@ -122,4 +126,4 @@ class Goal:
 @inline
 def all_settled(progress: Record) -> bool:
     """Whether every arm is firmly settled, so that those accepted are all that there are."""
-    return progress.open == 0 and progress.doubtful == 0 and progress.beaten == 0
+    return progress.open + progress.doubtful + progress.beaten + progress.stalled == 0

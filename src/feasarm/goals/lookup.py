@@ -1,7 +1,7 @@
 """The goal that a user's keywords ask for."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from feasarm import checks
@@ -14,7 +14,7 @@ from feasarm.goals.every_arm import EveryArm
 from feasarm.goals.goal import Goal
 from feasarm.limits import within_limit
 from feasarm.requirements.conditions import PARAMETER, Objective
-from feasarm.requirements.ordering import NOBODY, parameters_of, ranks_of
+from feasarm.requirements.ordering import NOBODY, axis_ranks, parameters_of
 from feasarm.requirements.percents import is_in_percent
 from feasarm.text import plural, quote, suggest
 
@@ -50,9 +50,9 @@ def goal_for(
     objective: Objective | None,
     arms: Mapping[str, Any],
     baseline: str | None = None,
-    axes: Collection[str] = (),
+    axes: Mapping[str, Sequence[str]] | None = None,
 ) -> Goal:
-    """`arms` maps name to parameters. Trends have put the values of the `axes` in an order."""
+    """`arms` maps name to parameters. `axes` are as `axes_of` gives them."""
     candidates = len(arms) - (baseline is not None)
     if count is not None and count > candidates:
         raise InputError(f"find={count} asks for more than the {plural(candidates, 'candidate')}.")
@@ -67,7 +67,7 @@ def goal_for(
             f"share. Give the margin in the parameter's own unit, as in ± {objective.tolerance:g}."
         )
     values = []
-    for name, params in _with_places(arms, objective, axes).items():
+    for name, params in _with_places(arms, objective, axes or {}).items():
         try:
             values.append(_value(objective, name, params))
         except InputError:
@@ -78,14 +78,14 @@ def goal_for(
 
 
 def _with_places(
-    arms: Mapping[str, Any], objective: Objective, axes: Collection[str]
+    arms: Mapping[str, Any], objective: Objective, axes: Mapping[str, Sequence[str]]
 ) -> Mapping[str, Any]:
     """A parameter such as a commit, which has an order but is no number, counts by its place."""
-    for axis in axes:
+    for axis, order in axes.items():
         values = [parameters_of(params).get(axis) for params in arms.values()]
         is_used = PARAMETER + axis in objective.quantity.columns
         if is_used and any(isinstance(value, str) for value in values):
-            places = zip(arms.items(), ranks_of(values).tolist(), strict=True)
+            places = zip(arms.items(), axis_ranks(axis, order, values).tolist(), strict=True)
             arms = {
                 name: params if at == NOBODY else {**parameters_of(params), axis: at}
                 for (name, params), at in places

@@ -16,7 +16,7 @@ from feasarm.requirements.compiling import compile_criteria, requirement_texts, 
 from feasarm.requirements.conditions import Objective
 from feasarm.requirements.criteria import Criteria
 from feasarm.requirements.parser import parse_objective
-from feasarm.requirements.trends import parse_trend, trend_texts
+from feasarm.requirements.trends import axes_of, parse_trend, trend_texts
 from feasarm.text import quote
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -36,11 +36,11 @@ class PlanKeywords(GoalKeywords, total=False):
     tolerance: float
     ranges: Mapping[str, tuple[float, float]] | None
     metrics: Sequence[str] | None
+    scope: str | None
 
 
 class QuestionKeywords(PlanKeywords, total=False):
     baseline: str | None
-    scope: str | None
     independent: bool
 
 
@@ -103,9 +103,8 @@ class Question:
         return parse_objective(self.minimize, self.maximize)
 
     @cached_property
-    def axes(self) -> tuple[str, ...]:
-        """The parameters that its trends name."""
-        return tuple(dict.fromkeys(parse_trend(text).param for text in self.assume or ()))
+    def axes(self) -> dict[str, tuple[str, ...]]:
+        return axes_of(map(parse_trend, self.assume or ()))
 
     def criteria(self, also_known: Sequence[str] = ()) -> Criteria:
         """`also_known` are metrics that text may name though `metrics` does not list them."""
@@ -130,13 +129,15 @@ class Question:
         return goal_for(self.find, self.objective, arms, baseline, self.axes)
 
     def is_sample(self, has_items: bool) -> bool:
-        """Whether verdicts are about a population. By default they are about the items, if any.
-
-        A trend is about a population, so with one that is the default.
-        """
+        """Whether verdicts are about a population, as they are unless the scope is "items"."""
         if self.scope == "items" and not has_items:
             raise InputError("scope='items' is about one pass over a test set. Give items too.")
-        return self.scope == "population" or not has_items or bool(self.assume and not self.scope)
+        return self.scope != "items"
+
+    def about_fixed_results(self) -> Self:
+        """With the default scope of a replay, which is "items" unless a trend is assumed."""
+        scope = self.scope or ("population" if self.assume else "items")
+        return dataclasses.replace(self, scope=scope)
 
 
 # These are the keywords that a spec, a marked test and Inspect's hook pass on to a study.

@@ -7,7 +7,7 @@ from feasarm.calling import either, has_flag, option
 from feasarm.messages.background import amount
 from feasarm.messages.statuses import is_firm
 from feasarm.records import Findings, Range, Verdict
-from feasarm.text import listing, number, percent, plural, printable, quote, shorten
+from feasarm.text import listing, number, percent, plural, printable, quote, round_limits, shorten
 
 
 def steps(findings: Findings) -> Iterator[str]:
@@ -23,6 +23,11 @@ def steps(findings: Findings) -> Iterator[str]:
     elif findings.decided:
         remedy = [] if findings.goal else list(_on_missing(findings))
         yield from remedy or _once_decided(findings)
+    elif findings.obstacles:
+        yield from findings.obstacles
+        yield from _on_scope(findings)
+    elif findings.withheld and all(arm.settled or arm.name in findings.withheld for arm in arms):
+        yield "More results would not help. The first warning says what keeps this from passing."
     else:
         yield from (remedy := list(_on_missing(findings)))
         if not remedy or any(arm.needed or not (arm.settled or arm.doubtful) for arm in arms):
@@ -51,19 +56,28 @@ def _once_decided(findings: Findings) -> Iterator[str]:
     yield "Nothing more needs measuring."
     if findings.guarantee == "approximate" and findings.unbounded:
         names, first = findings.unbounded, findings.unbounded[0]
+        limits = round_limits([arm.means.get(first) or 0 for arm in findings.verdicts])
         has, its = ("has", "its") if len(names) == 1 else ("have", "their")
         yield f"This assumes that {listing(map(quote, names), 4)} {has} no rare huge values."
         yield (
             f"To remove the assumption, give {its} true limits, as in "
-            f"{option('ranges', {printable(first): _limits(findings, first)})}."
+            f"{option('ranges', {printable(first): limits})}."
         )
 
 
-def _limits(findings: Findings, metric: str) -> tuple[float, float]:
-    """For an example: round ones that hold every average with room to spare."""
-    means = [arm.means.get(metric) or 0 for arm in findings.verdicts]
-    most = 10 ** math.ceil(math.log10(max(3 * max(map(abs, means)), 1)))
-    return -most if min(means) < 0 else 0, most
+def _on_scope(findings: Findings) -> Iterator[str]:
+    """Under scope="items", a candidate that has had every item has a verdict."""
+    if findings.scope == "items" or not findings.items:
+        return
+    unsure = [arm for arm in findings.verdicts if not arm.settled]
+    is_short = any(arm.n + (arm.needed or math.inf) > findings.items for arm in unsure)
+    is_study = findings.strategy and not findings.comparisons
+    if findings.stopped == "items" or is_short:
+        text = (
+            "If an item always gives the same result, or only this one pass matters, say so with "
+            f"{option('scope', 'items')}, and these {plural(findings.items, 'item')} are enough."
+        )
+        yield f"{text} A stored study takes that through revise." if is_study else text
 
 
 def _to_go_on(findings: Findings) -> Iterator[str]:
@@ -78,6 +92,7 @@ def _to_go_on(findings: Findings) -> Iterator[str]:
             text += f" The budget has only {amount(findings, left)} left."
         yield text
     yield from _action(findings)
+    yield from _on_scope(findings)
     if findings.suggestion and findings.goal and findings.goal.quantity:
         (size, less), quantity = findings.suggestion, printable(findings.goal.quantity)
         asked = option(

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 from feasarm.calling import option
-from feasarm.records import Comparison, Declarations, Findings
-from feasarm.text import listing, number, percent, plural, printable, quote
+from feasarm.records import Comparison, Declarations, Findings, Layout
+from feasarm.text import listing, number, percent, plural, printable, quote, shorten
 
 NO_RANGE = "that there are no rare huge values of {metrics}"
 MISSING_ARE_USUAL = "that the missing results are no worse than expected"
 BLOCKS_STAND_ALONE = "that blocks of neighbouring results do not influence each other"
+PROCESSES_ARE_USUAL = "that other processes would not be far slower or faster than these"
+FOLDS_OVERLAP = "that the folds depend on each other only through the data that they share"
 ITEMS_ARE_ALIKE = "that the candidates' different sets of items are equally hard"
 
 
@@ -27,7 +29,17 @@ def scope(findings: Findings) -> list[str]:
         said.append(f"The baseline is {quote(findings.baseline.name)}.")
     if trends := [each for each in findings.assume if each not in findings.contradicted]:
         said.append(f"It is assumed, as you declared, that {listing(trends, 4)}.")
+    if findings.layout:
+        said += _orders(findings.layout)
     return [*said, *_declared(findings.declared)]
+
+
+def _orders(layout: Layout) -> Iterator[str]:
+    for axis, values in layout.orders.items():
+        shown = [shorten(printable(str(value)), 30) for value in values]
+        if len(shown) > 8:
+            shown[5:-2] = ["…"]
+        yield f"The order of {printable(axis)} is {' < '.join(shown)}."
 
 
 def _covered(findings: Findings) -> Iterator[str]:

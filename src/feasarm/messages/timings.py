@@ -1,5 +1,6 @@
 """The answer of `compare` in words, as a percentage of the baseline."""
 
+import itertools
 import math
 from collections.abc import Iterator, Mapping
 
@@ -11,6 +12,10 @@ NOUNS = {"wall": "time", "cpu": "CPU time", "memory": "peak memory"}
 _UNITS = {"memory": ((1e9, "GB"), (1e6, "MB"), (1e3, "kB"), (1.0, "B"))}
 _TIME_UNITS = ((1.0, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns"))
 _FEWEST_RUNS = 20  # of each command
+TOO_FEW = (
+    "A pass takes 60 runs of each, or 30 seconds and 20 runs, so that a rare slow run has a chance "
+    "to show. Raise the budget."
+)
 
 
 def unit_for(metric: str, value: float) -> tuple[float, str]:
@@ -35,15 +40,20 @@ def change(metric: str, ratio: float) -> str:
     return f"{_percent(ratio - 1)} {more if ratio >= 1 else less}"
 
 
-def ratio_of(findings: Findings, arm: Verdict) -> tuple[float | None, float, float]:
+def _labels(findings: Findings, metric: str) -> list[str]:
+    """Those of the metric's median ratio and of its total."""
+    return [bound.quantity for bound in findings.bounds if bound.compared == (metric,)]
+
+
+def ratio_of(findings: Findings, metric: str, arm: Verdict) -> tuple[float | None, float, float]:
     """The median of its ratios to the baseline, and the ends of that one's interval."""
-    label = findings.bounds[0].quantity
+    label = _labels(findings, metric)[0]
     return arm.means[label], *arm.intervals[label]
 
 
 def interval(findings: Findings, metric: str, arm: Verdict) -> str:
     """Empty while there are too few runs for one."""
-    _, low, high = ratio_of(findings, arm)
+    _, low, high = ratio_of(findings, metric, arm)
     if not 0 < low <= high < math.inf:
         return ""
     if low < 1 <= high:
@@ -53,15 +63,14 @@ def interval(findings: Findings, metric: str, arm: Verdict) -> str:
 
 def _limit(timing: Timing) -> str:
     size = f"{100 * abs(timing.within):.6g}%"
-    less = "faster" if timing.metric == "wall" else "less"
+    less = "faster" if timing.metrics == ("wall",) else "less"
     return f"the {size} allowed" if timing.within >= 0 else f"the {size} {less} that is required"
 
 
-def _total(findings: Findings, timing: Timing, arm: Verdict) -> float | None:
+def _total(findings: Findings, timing: Timing, metric: str, arm: Verdict) -> float | None:
     """Its total over the baseline's in the same rounds, if that alone is past the limit."""
-    assert findings.baseline is not None
-    usual, excess = ratio_of(findings, arm)[0], arm.means[findings.bounds[1].quantity]
-    own, factor = arm.means[timing.metric], 1 + timing.within
+    usual, excess = (arm.means[label] for label in _labels(findings, metric))
+    own, factor = arm.means[metric], 1 + timing.within
     if usual is None or own is None or excess is None or usual > factor or not own > excess > 0:
         return None
     return own * factor / (own - excess)
@@ -94,19 +103,24 @@ def answer(findings: Findings, timing: Timing) -> str:
 
 
 def _one(findings: Findings, timing: Timing, arm: Verdict, baseline: str) -> str:
-    name, usual, noun = listing([arm.name]), ratio_of(findings, arm)[0], NOUNS[timing.metric]
-    if usual is None:
-        return f"There is nothing yet by which to compare {name} with {baseline}."
-    differs = change(timing.metric, usual)
-    text = f"{name} is {differs}" if timing.metric == "wall" else f"{name} uses {differs} {noun}"
-    text += f" than {baseline}" + (
-        f" ({span})." if (span := interval(findings, timing.metric, arm)) else "."
-    )
-    if total := _total(findings, timing, arm):
-        text += (
-            f" That is its usual run, but some runs are much worse, and in total it is "
-            f"{change(timing.metric, total)}."
+    name, sentences = listing([arm.name]), []
+    for metric in timing.metrics:
+        if (usual := ratio_of(findings, metric, arm)[0]) is None:
+            return f"There is nothing yet by which to compare {name} with {baseline}."
+        differs = change(metric, usual)
+        text = (
+            f"{name} is {differs}" if metric == "wall" else f"{name} uses {differs} {NOUNS[metric]}"
         )
+        span = interval(findings, metric, arm)
+        sentences.append(
+            f"{text} than {baseline} ({span})." if span else f"{text} than {baseline}."
+        )
+        if total := _total(findings, timing, metric, arm):
+            sentences.append(
+                "That is its usual run, but some runs are much worse, and in total it is "
+                f"{change(metric, total)}."
+            )
+    text = " ".join(sentences)
     meets, misses = ("is within", "is more than") if timing.within >= 0 else ("meets", "misses")
     if not arm.settled:
         return f"{text} It is not sure yet whether that {meets} {_limit(timing)}."
@@ -116,18 +130,30 @@ def _one(findings: Findings, timing: Timing, arm: Verdict, baseline: str) -> str
 def accounts(findings: Findings, timing: Timing) -> str:
     seconds = f"{timing.seconds:.2g} s" if timing.seconds < 10 else f"{timing.seconds:,.0f} s"
     level = f"{100 * (findings.confidence or 0):.10g}%"
-    return f"{plural(len(timing.runs), 'run')} in {seconds}, at {level} confidence."
+    return f"{plural(findings.spent, 'run')} in {seconds}, at {level} confidence."
 
 
 def advice(findings: Findings, timing: Timing) -> Iterator[str]:
     """What stood in the way of an answer, and what to do about it."""
     unsure = [arm for arm in findings.verdicts if not arm.settled]
-    for arm in findings.verdicts:  # With one candidate, the answer itself says this.
-        if len(findings.verdicts) > 1 and (total := _total(findings, timing, arm)):
+    for arm, metric in itertools.product(findings.verdicts, timing.metrics):
+        # With one candidate, the answer itself says this.
+        if len(findings.verdicts) > 1 and (total := _total(findings, timing, metric, arm)):
             yield (
                 f"Some runs of {listing([arm.name])} are much worse than its usual one: in total "
-                f"it is {change(timing.metric, total)}."
+                f"it is {change(metric, total)}."
             )
+    if timing.is_primed:
+        yield (
+            "A run depended on which command had run before it, as through a cache. So the "
+            "comparison began again, with an untimed run of the same command before each timed one."
+        )
+    if counts := [arm.n for arm in findings.verdicts if arm.settled and arm.feasible]:
+        rarest = max(round(min(counts) / -math.log(1 - (findings.confidence or 0))), 2)
+        yield (
+            f"A pass is about the typical run. A much slower run that comes less often than once "
+            f"in {rarest:,} could have been missed."
+        )
     if not unsure or findings.stopped == "interrupted":
         return
     if reasons := [findings.withheld[arm.name] for arm in unsure if arm.name in findings.withheld]:
@@ -138,16 +164,32 @@ def advice(findings: Findings, timing: Timing) -> Iterator[str]:
         yield _on_noise(findings, timing, unsure)
 
 
-def too_small(metric: str, least: float) -> str:
+def too_small(name: str, metric: str, least: float) -> str:
     return (
-        f"The baseline's {NOUNS[metric]} is no more than {amount(metric, least)}, which is too "
-        "little to measure, so nothing can pass. Give each run more work to do, such as a loop or "
-        "a larger input."
+        f"The {NOUNS[metric]} of {listing([name])} is no more than {amount(metric, least)}, which "
+        "is too little to measure, so nothing can pass on it. Give each run more work to do, such "
+        "as a loop or a larger input."
+    )
+
+
+def too_short(name: str) -> str:
+    return (
+        f"{listing([name])} ends too soon for the memory of all its processes to be seen, so "
+        "nothing can pass on it. Give each run more work to do, such as a larger input."
+    )
+
+
+def warmed_up(name: str, first: float, usual: float) -> str:
+    return (
+        f"The first run of {listing([name])} took {amount('wall', first)}, and the later ones "
+        f"{amount('wall', usual)}. They may have found the work done already, so nothing can pass "
+        f"on them. To undo that work before each run, give {option('prepare')}. If it is the later "
+        f"runs that you want to time, give {option('warmup', 1)}."
     )
 
 
 def _on_noise(findings: Findings, timing: Timing, unsure: list[Verdict]) -> str:
-    spread = max(_resolution(findings, timing, arm) for arm in unsure)
+    spread = max(_resolution(findings, metric, arm) for arm in unsure for metric in timing.metrics)
     text = "These runs vary too much to tell any difference."
     if spread < math.inf:
         text = (
@@ -156,7 +198,7 @@ def _on_noise(findings: Findings, timing: Timing, unsure: list[Verdict]) -> str:
         )
     if any(arm.block > 1 for arm in unsure):
         text += " The difference also changes from one spell of runs to the next."
-    if timing.metric != "wall":
+    if "wall" not in timing.metrics:
         return f"{text} Raise {option('budget')}, or widen {option('within')}."
     return (
         f"{text} Try {option('metric', 'cpu')}, which other programs disturb less. Or raise "
@@ -164,12 +206,11 @@ def _on_noise(findings: Findings, timing: Timing, unsure: list[Verdict]) -> str:
     )
 
 
-def _resolution(findings: Findings, timing: Timing, arm: Verdict) -> float:
+def _resolution(findings: Findings, metric: str, arm: Verdict) -> float:
     """How far from the limit its median and its total would have to be, to be told from it."""
     assert findings.baseline is not None
-    _, low, high = ratio_of(findings, arm)
-    least, most = arm.intervals[findings.bounds[1].quantity]
-    of_total = (most - least) / 2 / (findings.baseline.means[timing.metric] or math.inf)
+    (low, high), (least, most) = (arm.intervals[label] for label in _labels(findings, metric))
+    of_total = (most - least) / 2 / (findings.baseline.means[metric] or math.inf)
     # The total needs two standard errors, and its interval reaches about three to each side.
     return max((high - low) / 2, of_total * 2 / 3 if of_total < math.inf else 0.0)
 
@@ -188,6 +229,7 @@ def method(findings: Findings, timing: Timing) -> str:
     return (
         "The runs took turns in a random order, and each round was then run backwards, so that a "
         "machine which changes speed affects all alike. The percentage is the median of the "
-        f"rounds' ratios of {NOUNS[timing.metric]}. To pass, the total must be within the limit "
-        f"too. The chance of any wrong verdict is at most {100 * error:.6g}%."
+        f"rounds' ratios of {listing(map(NOUNS.__getitem__, timing.metrics))}. The chance of any "
+        f"wrong verdict on that median is at most {100 * error:.6g}%. To pass, the total must be "
+        "within the limit too, which is checked approximately."
     )

@@ -41,6 +41,12 @@ UNPROVED = (
 )
 MORE_MAY_PROVE = " More results may outweigh them."
 OVERTURNED = "For {names}, the verdict would change if the missing results were bad ones."
+TOO_MANY_MISSING = (
+    "More than one result in twenty is missing for {names}, so the worst value seen cannot stand "
+    "in for them. Declare the most that each metric can be, as in {option}; or require a "
+    "percentile, such as p90({metric}); or, if failures are acceptable, also require a limit such "
+    "as 'failed <= 20%'."
+)
 OUT_OF_ITEMS = (
     "No items are left for {names}, and those that failed or were blank could change the verdict. "
     "Use {retry} for the failed ones, and {correct} for the blanks."
@@ -86,8 +92,19 @@ SMALL_SLICES = (
     "{slices}. Add items, merge slices, or ask about these items alone with {option}."
 )
 
-# Results that do not stand alone
+# What no number of results can decide
+ON_A_BOUND = (
+    "Every result of {names} is right at the limit of {requirement}, and no number of results can "
+    "show that a mean is not a little past its limit. Say how near is near enough, by writing a "
+    "margin such as ± {margin} after that limit."
+)
+LEADER_CANNOT_WIN = (
+    "{names} leads, but it would not with bad results in place of those that timed out or are "
+    "missing, and more results would not change that. Fix their cause and measure afresh."
+)
+DECLARE_LIMITS = " Or declare the most that such a result can be, as in {option}."
 
+# Results that do not stand alone
 NEIGHBOURS = (
     "Results of {names} that follow each other are alike, as with a queue, a warm-up, a drifting "
     "machine or a shared batch. So blocks of {size} count as one observation."
@@ -146,7 +163,8 @@ CONTRADICTED = (
 )
 TREND_SERVES_NOTHING = (
     "The trend {trend} saves nothing. It serves a requirement only if every metric in that "
-    "requirement has a trend that points the same way, and never serves a percentile of pairs."
+    "requirement has a trend that points the same way. For a ratio or a percentile of "
+    "pairs, name the whole of it in the trend."
 )
 TREND_ORDERS_NOTHING = (
     "The trend {trend} saves nothing, since no two candidates differ in {param} alone. Declare a "

@@ -54,7 +54,6 @@ def check(
         found = inventory(table, arm, read_options(keywords, DEFAULTS), ["FILE"])
         raise RequirementError(f"Nothing is required. {found}")
     checks.probability("confidence", question.confidence)
-    question = dataclasses.replace(question, scope=question.scope or "population")
     read = read_table(table, question, read_options(keywords, DEFAULTS), arm, item, params)
     snapshot, order = collect_at_once(read, read.question)
     spent = read.sizes if read.absent is None else read.sizes - np.bincount(read.arms, read.absent)

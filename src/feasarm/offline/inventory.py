@@ -93,7 +93,7 @@ def inventory(source: Source, arm: Any, options: ReadOptions, files: Sequence[st
     flags = [word for key in keys for word in ("--arm", key)]
     flags += [word for name in names_of("pool", options.pool) for word in ("--pool", name)]
     command = shlex.join(["feasarm", "check", *files, *flags, "--require", bound])
-    return Inventory(grid.tool, counts, metrics, command, notes)
+    return Inventory(grid.tool and grid.tool.name, counts, metrics, command, notes)
 
 
 def _cells(grid: Grid, rows: Sequence[Sequence[Any]]) -> dict[str, list[Any]]:

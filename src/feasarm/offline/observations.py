@@ -41,6 +41,7 @@ class Observations:
     booleans: frozenset[str]
     notes: tuple[str, ...]
     units: Mapping[str, str]
+    withheld: Mapping[str, str]  # by arm, why it may not pass
     repeats: History | None = None
     unlike: Flags | None = None  # see evidence/samples.py
     blocks: Integers | None = None  # if some arm's rows follow each other
@@ -67,6 +68,7 @@ class Observations:
             "booleans": self.booleans,
             "unlike": self.unlike,
             "blocks": self.blocks,
+            "withheld": np.array([name in self.withheld for name in self.params]),
         }
         known["extremes"] = self.repeats and self.repeats.extremes(self.criteria.metrics)
         is_sample = question.is_sample(has_items=True)
@@ -75,11 +77,15 @@ class Observations:
     def assess(
         self, snapshot: Snapshot, used: Integers, cost: str | None, seed: int | None
     ) -> Findings:
-        findings = assess(snapshot, self.params, self.history(used), cost, seed, self.notes)
+        notes = (*dict.fromkeys(self.withheld.values()), *self.notes)
+        findings = assess(snapshot, self.params, self.history(used), cost, seed, notes)
+        if self.criteria.batches or self.criteria.allowance:  # No range would make these exact.
+            findings = dataclasses.replace(findings, unbounded=())
         return dataclasses.replace(
             findings,
             items=findings.items if self.has_items else None,
             units=self.units,
+            withheld=self.withheld,
             declared=Declarations(independent=self.question.independent),
         )
 

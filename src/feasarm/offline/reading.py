@@ -20,6 +20,8 @@ from feasarm.requirements.criteria import Criteria, Ranges
 from feasarm.requirements.forms import COST, FACTS, FAILED, TIMED_OUT
 from feasarm.requirements.rows import too_slow
 from feasarm.requirements.slices import ABSENT, Attribute, attribute
+from feasarm.tables.batches import with_batches
+from feasarm.tables.hidden_items import on_repeats
 from feasarm.tables.hyphens import with_column_names
 from feasarm.tables.measurements import binary_columns, read_measurements
 from feasarm.tables.results import Measurements
@@ -53,6 +55,12 @@ def read_table(
     complete = set() if is_sample else _complete_columns(read, criteria)
     known = _short_tailed(read, complete & {*criteria.metrics} - {"failed"})
     criteria = dataclasses.replace(criteria, ranges=known | criteria.ranges) if known else criteria
+    notes, withheld = read.warnings, {}
+    if is_sample:
+        criteria, said = with_batches(criteria, read, question.independent)
+        notes += said
+    if is_sample and read.repeating is not None:
+        withheld = dict.fromkeys(params, on_repeats(read.repeating))
     others = zip(read.columns, read.values.T, strict=True)
     table = Observations(
         question=question,
@@ -65,12 +73,13 @@ def read_table(
         failed=read.failed,
         columns={key: xs for key, xs in others if key == cost or key in criteria.ranges},
         booleans=binary_columns(read.columns, read.values) & complete | read.booleans,
-        notes=read.warnings,
+        notes=notes,
+        withheld=withheld,
         units=read.units,
     )
     if table.has_items:
         table = combined(table, read)
-    elif is_sample and not question.independent:
+    elif is_sample and not (question.independent or withheld):
         table = with_blocks(table, read)
     return with_gaps(table, read, is_sample)
 

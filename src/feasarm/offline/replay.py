@@ -51,6 +51,7 @@ def replay(
     question is decided. `batch` trials are asked at a time. The rest is as for `check` and `Study`.
     """
     question, rule = Question.of(require, keywords, TableKeywords), resolve(strategy)
+    question = question.about_fixed_results()
     seed, batch = checks.whole("seed", seed), checks.whole("batch", batch, 1)
     within_limit("trials in one ask", batch)
     read = read_table(table, question, read_options(keywords, DEFAULTS), arm, item, params, cost)
@@ -85,7 +86,9 @@ def full_answer(table: Observations, findings: Findings) -> tuple[str, ...]:
     """What all rows say. Where they allow several answers, the findings' own if it is one."""
     question = dataclasses.replace(table.question, confidence=0.95, scope="items")
     criteria = dataclasses.replace(table.criteria, trends=())
-    full = collect_at_once(dataclasses.replace(table, blocks=None, criteria=criteria), question)[0]
+    full = collect_at_once(
+        dataclasses.replace(table, blocks=None, criteria=criteria, withheld={}), question
+    )[0]
     names, goal = list(table.params), full.design.goal
     own = [names.index(name) for name in findings.chosen]
     if goal.allows(own, full.guesses > 0, full.merits):

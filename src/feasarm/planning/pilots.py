@@ -109,6 +109,8 @@ def _in_trend(pilot: World, arms: list[Floats]) -> list[Floats]:
     size = int(np.median(list(map(len, arms))))
     values = np.stack([own[np.arange(size) * len(own) // size] for own in arms])
     for trend in pilot.criteria.trends:
+        if trend.quantity:  # A ratio or a percentile is left as the pilot has it.
+            continue
         column = values[..., pilot.columns.index(trend.metric)]
         places = column.argsort(axis=1, kind="stable")
         quantiles = np.take_along_axis(column, places, axis=1)

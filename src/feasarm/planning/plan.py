@@ -72,7 +72,8 @@ def plan(
         error: the chance of any wrong arm that you can accept.
         items: the size of a finite test set, which caps what an arm can take.
 
-    A study supplies its own `confidence`, `cost`, `items` and goal. The rest is as for `Study`.
+    A study supplies its own `confidence`, `cost`, `items`, `scope` and goal. The rest is as
+    for `Study`.
     """
     error, seed, spent = checks.probability("error", error), checks.whole("seed", seed), None
     if error < 0.002:
@@ -80,9 +81,10 @@ def plan(
     question = Question.of(require or (), {"confidence": None, **keywords}, _Keywords)
     options, confidence = read_options(keywords, DEFAULTS), question.confidence
     objective, unknown = question.objective, np.zeros(0, np.int64)
-    so_far, most, of_items = Prospect(0, 0, 0, 0, 0), math.inf, None
+    so_far, most, of_items, scope = Prospect(0, 0, 0, 0, 0), math.inf, None, question.scope
     if isinstance(source, Problem | Study):
-        others = [x for key, x in keywords.items() if key not in GoalKeywords.__annotations__]
+        own = (*GoalKeywords.__annotations__, "scope")
+        others = [x for key, x in keywords.items() if key not in own]
         if any([arm, require, item, *others]):
             raise InputError("A study or a problem has its own arms and requirements: give none.")
     elif require is None and objective is None:
@@ -97,12 +99,12 @@ def plan(
         goal: dict[str, Any] = {key: keywords.get(key) for key in ("find", "minimize", "maximize")}
         trends: dict[str, Any] = {"assume": question.assume} if question.assume else {}
         so_far = Prospect(spent, 0, 0, 0, 0)
-        if not (any(goal.values()) or trends) and confidence in (None, spec.question.confidence):
+        scope = scope or spec.question.scope
+        is_same = confidence in (None, spec.question.confidence) and scope == spec.question.scope
+        if is_same and not (any(goal.values()) or trends):
             so_far = Prospect(spent, settled, settled, settled, float(result.decided))
         confidence, cost = confidence or spec.question.confidence, cost or spec.cost
         items = items or len(spec.items or ()) or None
-        if spec.design.is_sample and items:
-            most, items = float(items), None
         if any(goal.values()) or trends:
             spec = specify(**spec.keywords() | trends | (goal if any(goal.values()) else {}))
         if _has_streams(spec.question, spec.criteria):
@@ -127,7 +129,11 @@ def plan(
             pilot, unknown = pilot_of(read, criteria, cost)
             pilot = pilot.asking(question)
     confidence = 0.95 if confidence is None else confidence
-    if items is not None and (items := checks.whole("items", items, 1)) > _MOST_ITEMS:
+    if scope == "items" and items is None:
+        raise InputError("scope='items' is about one pass over a test set. Give items too.")
+    if items is not None and scope != "items":
+        most, items = float(checks.whole("items", items, 1)), None
+    elif items is not None and (items := checks.whole("items", items, 1)) > _MOST_ITEMS:
         items = None
     if of_items:
         pilot = of_items.draw(items, np.random.default_rng(seed))

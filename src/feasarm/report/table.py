@@ -132,20 +132,23 @@ def timing_table(findings: Findings, timing: Timing) -> Table:
     assert findings.baseline is not None
     rows: list[tuple[Status | None, list[Cell]]] = []
     for arm in (findings.baseline, *findings.verdicts):
-        usual, mean = timings.ratio_of(findings, arm)[0], arm.means[timing.metric]
-        cells = [Cell("baseline"), Cell(""), Cell("")]
-        if arm is not findings.baseline:
-            cells = [
-                Cell(f"{status(arm).value[0]} {timings.outcome(arm)}"),
-                Cell("" if usual is None else timings.change(timing.metric, usual), usual),
-                Cell(timings.interval(findings, timing.metric, arm)),
-            ]
-        cells += [Cell(timings.amount(timing.metric, mean), mean), Cell(f"{arm.n:,}", arm.n)]
-        rows.append(
-            (None if arm is findings.baseline else status(arm), [Cell(printable(arm.name)), *cells])
-        )
-    header = ["name", "verdict", "change", "range", f"mean {timings.NOUNS[timing.metric]}", "runs"]
-    return Table(header, [False, False, True, False, True, True], rows, [])
+        is_baseline = arm is findings.baseline
+        verdict = "baseline" if is_baseline else f"{status(arm).value[0]} {timings.outcome(arm)}"
+        cells = [Cell(printable(arm.name)), Cell(verdict)]
+        for metric in timing.metrics:
+            usual, mean = timings.ratio_of(findings, metric, arm)[0], arm.means[metric]
+            if is_baseline or usual is None:
+                cells += [Cell(""), Cell("")]
+            else:
+                span = timings.interval(findings, metric, arm)
+                cells += [Cell(timings.change(metric, usual), usual), Cell(span)]
+            cells.append(Cell(timings.amount(metric, mean), mean))
+        rows.append((None if is_baseline else status(arm), [*cells, Cell(f"{arm.n:,}", arm.n)]))
+    header, numeric = ["name", "verdict"], [False, False]
+    for metric in timing.metrics:
+        header += ["change", "range", f"mean {timings.NOUNS[metric]}"]
+        numeric += [True, False, True]
+    return Table([*header, "runs"], [*numeric, True], rows, [])
 
 
 def _only_looks_clear(arm: Verdict, bounds: Sequence[Bound]) -> bool:

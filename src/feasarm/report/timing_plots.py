@@ -17,7 +17,7 @@ _COLOURS = ("#555555", "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#
 
 def draw_runs(timing: Timing, axes: Axes, findings: Findings) -> None:
     assert findings.baseline is not None
-    metric, runs = timing.metric, timing.runs
+    metric, runs = timing.metrics[0], timing.runs
     values = np.array([getattr(run, metric) for run in runs], float)
     moments, owners = (
         np.array([run.at for run in runs]),

@@ -100,11 +100,22 @@ class TimingView(View):
     def data(self) -> dict[str, Any]:
         timing, ends = self._timing, ("median", "low", "high")
         ratios = {
-            arm.name: dict(zip(ends, timings.ratio_of(self.findings, arm), strict=True))
-            for arm in self.findings.verdicts
+            metric: {
+                arm.name: dict(zip(ends, timings.ratio_of(self.findings, metric, arm), strict=True))
+                for arm in self.findings.verdicts
+            }
+            for metric in timing.metrics
         }
-        own = {"metric": timing.metric, "within": timing.within, "seconds": timing.seconds}
-        return {"timing": own | {"ratios": ratios, "runs": [run._asdict() for run in timing.runs]}}
+        own = {
+            "metric": timing.metrics[0],
+            "within": timing.within,
+            "seconds": timing.seconds,
+            "ratios": ratios[timing.metrics[0]],
+            "metrics": ratios,
+            "primed": timing.is_primed,
+            "runs": [run._asdict() for run in timing.runs],
+        }
+        return {"timing": own}
 
     def figure(self) -> "Figure":
         from feasarm.report import canvas, timing_plots

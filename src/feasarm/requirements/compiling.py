@@ -15,13 +15,14 @@ from feasarm.regions.region import Region, description_of
 from feasarm.requirements import slices
 from feasarm.requirements.clashes import refuse_clash
 from feasarm.requirements.conditions import Condition, Objective, Quantity, baseline_of
-from feasarm.requirements.criteria import Criteria, Face, Ranges, Stream
+from feasarm.requirements.criteria import Allowance, Criteria, Face, Ranges, Stream
 from feasarm.requirements.forms import Form, dense
 from feasarm.requirements.parser import parse
 from feasarm.requirements.trends import parse_trend, refuse_unknown
 from feasarm.text import quote, suggest
 
 Require = str | Iterable[str] | Region
+_A_PASS, _A_FAILURE = range(2)
 
 
 def compile_criteria(
@@ -99,8 +100,21 @@ def with_trends(criteria: Criteria, texts: Sequence[str]) -> Criteria:
     if criteria.curved or not criteria.faces:
         raise InputError("assume needs requirements with bounds, such as 'latency <= 200'.")
     for trend in (trends := tuple(map(parse_trend, texts))):
-        refuse_unknown(trend, trend.metric, "no requirement uses", criteria.metrics)
+        if trend.quantity is None:
+            refuse_unknown(trend, trend.metric, "no requirement uses", criteria.metrics)
+        elif not any(trend.is_about(each.quantity) for each in criteria.conditions):
+            labels = [each.quantity.label for each in criteria.conditions]
+            refuse_unknown(trend, trend.metric, "no requirement uses", labels)
     return dataclasses.replace(criteria, trends=trends)
+
+
+def with_allowance(criteria: Criteria, allowance: Allowance) -> Criteria:
+    if criteria.curved:
+        raise InputError("Timings from a tool's file need bounds, and not a curved region.")
+    made = _assemble(
+        dataclasses.replace(criteria, allowance=allowance), [*criteria.conditions], 0.0
+    )
+    return dataclasses.replace(made, tolerance=criteria.tolerance)
 
 
 def relaxed(criteria: Criteria, amounts: Sequence[float]) -> Criteria:
@@ -125,8 +139,10 @@ def _assemble(bare: Criteria, conditions: list[Condition], tolerance: float) -> 
     columns = (*bare.metrics, *map(baseline_of, compared))
     streams, indicators = {Stream(None, False): 0}, dict[Form, int]()
 
-    def form(condition: Condition, bound: float) -> Form:
+    def form(condition: Condition, bound: float, against: int | None = None) -> Form:
         stream = Stream(condition.quantity.where, bool(condition.quantity.compared))
+        if bare.allowance and against is not None:
+            condition, bound = _allowing(condition, bound, bare.allowance, against)
         made = _form(condition, bound, columns, indicators)
         return dataclasses.replace(made, stream=streams.setdefault(stream, len(streams)))
 
@@ -135,7 +151,9 @@ def _assemble(bare: Criteria, conditions: list[Condition], tolerance: float) -> 
         _refuse_euclidean(conditions)
         conditions = _widen(conditions, tolerance, Polyhedron(*dense(nominal, len(columns))))
     faces = tuple(
-        Face(made, form(each, each.lenient_bound), form(each, each.strict_bound))
+        Face(
+            made, form(each, each.lenient_bound, _A_PASS), form(each, each.strict_bound, _A_FAILURE)
+        )
         for each, made in zip(conditions, nominal, strict=True)
     )
     score, region = _score(bare.objective, bare.metrics, streams), None
@@ -152,8 +170,37 @@ def _assemble(bare: Criteria, conditions: list[Condition], tolerance: float) -> 
         region=region,
         tolerance=tolerance,
         score=score,
+        leaders_score=score and _handicapped(score, bare),
         streams=tuple(streams),
     )
+
+
+def _allowing(
+    condition: Condition, bound: float, allowance: Allowance, against: int
+) -> tuple[Condition, float]:
+    """With the arm's own timings made worse for a pass, or better for a failure."""
+    quantity = condition.quantity
+    factor = (allowance.compared if quantity.compared else allowance.alone)[against]
+    factor **= condition.sign if against == _A_PASS else -condition.sign
+    weights = tuple(
+        (name, weight * factor ** math.copysign(1, weight) if name in allowance.metrics else weight)
+        for name, weight in quantity.weights
+    )
+    if len(weights) == 1:  # An indicator's one term has to keep its weight.
+        return condition, bound * quantity.weights[0][1] / weights[0][1]
+    moved = dataclasses.replace(quantity, weights=weights)
+    return dataclasses.replace(condition, quantity=moved), bound
+
+
+def _handicapped(score: Form, bare: Criteria) -> Form | None:
+    if bare.allowance is None:
+        return None
+    factor, moved = bare.allowance.compared[_A_PASS], bare.allowance.metrics
+    terms = tuple(
+        (at, weight * factor ** math.copysign(1, weight) if bare.metrics[at] in moved else weight)
+        for at, weight in score.terms
+    )
+    return dataclasses.replace(score, terms=terms)
 
 
 def _score(

@@ -37,6 +37,30 @@ class Stream(NamedTuple):
     paired: bool  # each row also holds the baseline's result on its item
 
 
+@dataclass(frozen=True)
+class Batches:
+    """Each observation is the mean of many values, as that of a process or of a fold is.
+
+    `overlap` is a fold's test set over its training set. A metric among the `counts` is compared
+    as it stands if it is the same in every observation.
+    """
+
+    overlap: float = 0.0
+    counts: frozenset[str] = frozenset()
+
+    @property
+    def counts_and_baselines(self) -> frozenset[str]:
+        return self.counts | {baseline_of(name) for name in self.counts}
+
+
+class Allowance(NamedTuple):
+    """A pass, and a failure, must still hold with these metrics moved against it by a factor."""
+
+    metrics: frozenset[str]
+    alone: tuple[float, float]
+    compared: tuple[float, float]  # for a comparison of arms
+
+
 @dataclass(frozen=True, kw_only=True)
 class Criteria:
     """Everything that decides whether an arm is feasible, and which is best.
@@ -60,6 +84,9 @@ class Criteria:
     members: dict[Slice, Integers] = field(default_factory=dict)  # each slice's items
     items: int = 0  # how many the slices select from
     trends: tuple[Trend, ...] = ()
+    batches: Batches | None = None
+    allowance: Allowance | None = None
+    leaders_score: Form | None = None  # the score with that allowance against it
     fewest: int = 0  # Nothing is settled on fewer observations.
     cross_checks: tuple[str, ...] = ()  # requirements that pass by two standard errors
 

@@ -1,20 +1,30 @@
 """Which arms are harder than which on each face, by their parameters and the declared trends."""
 
+import itertools
 import numbers
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from feasarm.calling import option
 from feasarm.checks import Integers
 from feasarm.errors import InputError
 from feasarm.limits import within_limit
 from feasarm.requirements.conditions import PARAMETER, is_price
 from feasarm.requirements.criteria import Criteria
-from feasarm.requirements.trends import direction, refuse_unknown
+from feasarm.requirements.trends import axes_of, direction, refuse_unknown
+from feasarm.text import listing, quote
 
 NOBODY = -1
+_DOTTED = re.compile(r"[0-9]+(\.[0-9]+)?")
+
+
+class Unordered(str):
+    """A parameter's value that nobody has put in an order, such as text in a table."""
 
 
 @dataclass(frozen=True)
@@ -54,9 +64,16 @@ def ordering_of(criteria: Criteria, arms: Mapping[str, Any]) -> Ordering | None:
         )
     for trend in criteria.trends:
         refuse_unknown(trend, trend.param, "no candidate has as a parameter", names)
-    axes = tuple(dict.fromkeys(trend.param for trend in criteria.trends))
-    columns = {name: ranks_of([own.get(name) for own in params]) for name in names}
-    ranks = np.column_stack([columns.pop(axis) for axis in axes])
+    orders, values = axes_of(criteria.trends), {x: [own.get(x) for own in params] for x in names}
+    for axis, spelt in orders.items():
+        if not spelt and any(isinstance(each, Unordered) for each in values[axis]):
+            raise InputError(
+                f"The values of {quote(axis)} have no order that is beyond doubt, and a trend in "
+                "the wrong one would give wrong verdicts. "
+                + spell_it_out(criteria, axis, values[axis])
+            )
+    axes, columns = tuple(orders), {x: _ranks(values[x]) for x in names if x not in orders}
+    ranks = np.column_stack([axis_ranks(axis, orders[axis], values[axis]) for axis in axes])
     groups = _groups(criteria, columns, ranks)
     signs = [
         [direction(each, criteria.trends, axis) for axis in axes] for each in criteria.conditions
@@ -75,7 +92,43 @@ def parameters_of(params: Any) -> Mapping[str, Any]:
     return params if isinstance(params, Mapping) else getattr(params, "__dict__", {})
 
 
-def ranks_of(values: Sequence[Any]) -> Integers:
+def spell_it_out(criteria: Criteria, axis: str, values: Sequence[Any]) -> str:
+    text = next(trend.text for trend in criteria.trends if trend.param == axis)
+    known = listing(dict.fromkeys(str(each) for each in values if each is not None))
+    example = option("assume", f"{text.strip()}: A < B < C")
+    return f"Spell out the order, as in {example}, with {known} in place of the letters."
+
+
+def may_be_versions(name: str, texts: Collection[str]) -> bool:
+    """Whether these numbers would be in another order as versions, and look like versions.
+
+    3.10 does, since as a number it would be written 3.1.
+    """
+    if not all(map(_DOTTED.fullmatch, texts := sorted(set(texts) - {""}))):
+        return False
+    as_versions = sorted(texts, key=lambda text: list(map(int, text.split("."))))
+    is_same = all(float(a) < float(b) for a, b in itertools.pairwise(as_versions))
+    is_lost = any(re.search(r"\.[0-9]+0$", text) for text in texts)
+    return not is_same and (is_lost or bool(re.search("version|release|python", name.lower())))
+
+
+def axis_ranks(axis: str, order: Sequence[str], values: Sequence[Any]) -> Integers:
+    """By the `order` that a trend spells out, if there is one."""
+    if not order:
+        return _ranks(values)
+    places: dict[Any, int] = {None: NOBODY} | {text: at for at, text in enumerate(order)}
+    for at, text in enumerate(order):
+        with suppress(ValueError):
+            places.setdefault(float(text), at)
+    keys = [x if x is None or type(x) in (int, float) else str(x) for x in values]
+    if unknown := [key for key in keys if key not in places]:
+        raise InputError(
+            f"The order of {quote(axis)} in the trend lacks {quote(unknown[0])}. Add it there."
+        )
+    return np.unique([NOBODY, *map(places.__getitem__, keys)], return_inverse=True)[1][1:] - 1
+
+
+def _ranks(values: Sequence[Any]) -> Integers:
     """Numbers are ordered by value, and anything else as it first appears. None has no place."""
     keys = [each if type(each) in (str, int, float) else _key(each) for each in values]
     known: list[Any] = [each for each in dict.fromkeys(keys) if each is not None and each == each]
@@ -86,7 +139,7 @@ def ranks_of(values: Sequence[Any]) -> Integers:
 
 
 def _key(value: Any) -> Any:
-    return value if value is None or isinstance(value, numbers.Real) else repr(value)
+    return value if value is None or isinstance(value, numbers.Real | str) else repr(value)
 
 
 def _groups(criteria: Criteria, others: dict[str, Integers], ranks: Integers) -> Integers:

@@ -30,7 +30,7 @@ def end(process: subprocess.Popen[bytes]) -> None:
                 groups.add(os.getpgid(each.pid))
             each.terminate()
     deadline = time.monotonic() + GRACE
-    while any(map(_is_running, family)) and time.monotonic() < deadline:
+    while any(map(is_running, family)) and time.monotonic() < deadline:
         time.sleep(0.01)
     for each in family:
         with suppress(psutil.Error):
@@ -46,7 +46,7 @@ def how_it_ended(status: int) -> str:
     return f"exited with status {status}" if status > 0 else f"was ended by signal {-status}"
 
 
-def _is_running(process: psutil.Process) -> bool:
+def is_running(process: psutil.Process) -> bool:
     with suppress(psutil.Error):
         return bool(process.status() != psutil.STATUS_ZOMBIE)
     return False

@@ -9,7 +9,8 @@ from typing import Any
 
 from feasarm import checks
 from feasarm.errors import InputError
-from feasarm.goals.question import KEYWORDS
+from feasarm.goals.question import KEYWORDS, Question
+from feasarm.requirements.ordering import may_be_versions, parameters_of
 from feasarm.requirements.stored import restore
 from feasarm.study.grid import grid
 from feasarm.study.specification import checked_arms, specify
@@ -44,7 +45,9 @@ def read_spec(path: Path, flags: Mapping[str, Any] | None = None) -> SpecFile:
         text = path.read_text(encoding="utf-8-sig")
         replaced = _GOAL if _GOAL & given.keys() else ()
         kept = {key: value for key, value in tomllib.loads(text).items() if key not in replaced}
-        return _checked(kept | given, path.parent)
+        read = _checked(kept | given, path.parent)
+        _refuse_versions(tomllib.loads(text, parse_float=str), read.keywords)
+        return read
     except OSError as error:
         raise InputError(
             f"Cannot read the spec {printable(str(path))}: {error.strerror}."
@@ -57,6 +60,21 @@ def read_spec(path: Path, flags: Mapping[str, Any] | None = None) -> SpecFile:
         place = re.search(r"at line (\d+)", str(error))  # quoted, a no-break space shows
         line = " It reads " + quote(text.split("\n")[int(place[1]) - 1]) if place else ""
         raise InputError(f"{path} is not valid TOML: {error}.{line}") from None
+
+
+def _refuse_versions(written: dict[str, Any], keywords: Mapping[str, Any]) -> None:
+    """`written` is the spec with its decimals as text. TOML reads 3.10 as 3.1."""
+    arms = written["arms"].values() if isinstance(written.get("arms"), dict) else []
+    for axis, order in Question.of((), {"assume": keywords.get("assume")}).axes.items():
+        texts = written.get("grid", {}).get(axis) or [parameters_of(x).get(axis, "") for x in arms]
+        has_floats = any(
+            type(parameters_of(x).get(axis)) is float for x in keywords["arms"].values()
+        )
+        if has_floats and not order and may_be_versions(axis, list(map(str, texts))):
+            raise InputError(
+                f"The values of {quote(axis)} look like versions, which are in another order as "
+                'numbers. Write them as text, in their order, as in ["3.9", "3.10"].'
+            )
 
 
 def _checked(content: dict[str, Any], folder: Path) -> SpecFile:

@@ -90,8 +90,8 @@ class Game:
 
 def start_of(state: State) -> Start:
     """It leaves out the last two arrays, which a test fills before it reads them."""
-    *now, tallies = changing_bytes(state)[:-2]
-    now = (*now, tallies if state.links[0].weigh.function else tallies[:0])
+    *others, tallies = changing_bytes(state)[:-2]
+    now = (*others, tallies if state.links[0].weigh.function else tallies[:0])
     return now, tuple(each.copy() for each in now)
 
 

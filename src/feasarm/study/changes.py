@@ -5,21 +5,25 @@ from pathlib import Path
 from typing import Any
 
 from feasarm import checks
+from feasarm.calling import option
 from feasarm.engine.engine import Engine
 from feasarm.errors import InputError
+from feasarm.requirements.ordering import parameters_of, spell_it_out
 from feasarm.requirements.rows import BUILT_IN_METRICS
-from feasarm.study.specification import Specification, differences, specify
+from feasarm.study.specification import Specification, differences, specify, with_scope
 from feasarm.study.store import Store
-from feasarm.text import listing
+from feasarm.text import listing, quote
 
 
 def refuse_different(specifications: Sequence[Any], given: Mapping[str, Any], path: Path) -> None:
     """Resuming takes the study's first specification or its current one.
 
     The first lets a script or spec go on working after the budget is extended or arms are added.
-    Requirements must be the current ones, or the answer would be to another question.
+    Requirements must be the current ones, or the answer would be to another question. A
+    scope that is not given is the stored one.
     """
-    current = specifications[-1]
+    current = {**with_scope(specifications[-1])}
+    given = {**given, "scope": given["scope"] or current.get("scope")}
     for earlier in specifications:
         if not differences(current | {key: earlier[key] for key in ("budget", "arms")}, given):
             return
@@ -59,10 +63,26 @@ def add_arms(store: Store, arms: dict[str, Any], untuned: bool) -> None:
             if len(seen) == len(spec.items):
                 raise InputError(
                     "Every item has been seen, so under scope='population' none is left that could "
-                    "judge a new candidate. Start a study with fresh items."
+                    "judge a new candidate. Start a study with fresh items. If only this one pass "
+                    f"over them matters, first revise the study with {option('scope', 'items')}."
                 )
-            changes["skipped"] = (*spec.skipped, seen)
-        store.record_specification(_changed(store, **changes))
+            earlier = spec.skipped + ((),) * (len(spec.cohorts) - 1 - len(spec.skipped))
+            changes["skipped"] = (*earlier, seen)
+        _refuse_unordered(changed := _changed(store, **changes))
+        store.record_specification(changed)
+
+
+def _refuse_unordered(spec: Specification) -> None:
+    """Text that is added comes last, which says nothing of where it belongs in a trend."""
+    for axis, order in spec.question.axes.items():
+        values = [parameters_of(params).get(axis) for params in spec.arms.values()]
+        first, is_text = values[: spec.cohorts[0]], any(isinstance(x, str) for x in values)
+        new = [x for x in values[len(first) :] if x is not None and x not in first]
+        if new and is_text and not order:
+            raise InputError(
+                f"{quote(new[0])} is a new value of {quote(axis)}, so its place in the trend is "
+                f"not known. Revise the study first: {spell_it_out(spec.criteria, axis, values)}"
+            )
 
 
 def revise(store: Store, given: dict[str, Any], goal: dict[str, Any]) -> None:
@@ -75,8 +95,18 @@ def revise(store: Store, given: dict[str, Any], goal: dict[str, Any]) -> None:
         if any(value is not None for value in goal.values()):
             given |= goal
         if not given:
-            raise InputError("Nothing to revise. Give requirements, a goal, trends or ranges.")
+            raise InputError(
+                "Nothing to revise. Give requirements, a goal, trends, ranges or a scope."
+            )
         spec, reported = _changed(store, **given), dict[str, Any]()
+        if "assume" in given:
+            _refuse_unordered(spec)
+        has_tuned_arms = len(spec.cohorts) - 1 > len(spec.untuned)
+        if spec.question.scope != ledger.spec.question.scope and has_tuned_arms:
+            raise InputError(
+                "Candidates were added, and the scope decided which items they meet, so it cannot "
+                "change now. Start a new study with that scope, and import these results."
+            )
         rules = spec.rules
         for trial, outcome in enumerate(ledger.outcomes):
             if outcome is not None:

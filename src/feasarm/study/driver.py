@@ -60,7 +60,9 @@ class Driver:
         ledger, engine = self._ledger, self._engine
         if self._read < ledger.changed_at < stop:
             self._read_to(ledger.changed_at)
-        rules, has_items = ledger.spec.rules, bool(ledger.spec.items)
+        # An import may be the easy start of a list. So among items that stand for a population
+        # it waits for its turn in the random order, and among fixed ones it is a known part.
+        rules, are_fixed = ledger.spec.rules, ledger.spec.question.scope == "items"
         for entry in ledger.order[self._read : stop]:
             if entry is None:
                 continue
@@ -70,7 +72,7 @@ class Driver:
             outcome, is_imported = ledger.outcomes[trial := ~entry], ~entry in ledger.imported
             assert outcome is not None
             retried, is_lost = ledger.retried.get(trial, ()), trial in ledger.lost
-            row = rules.row(outcome, retried, is_lost, is_imported and has_items)
+            row = rules.row(outcome, retried, is_lost, is_imported and are_fixed)
             self.rows.extend(row)
             lists = rules.lists(outcome) if list in map(type, outcome["values"].values()) else {}
             if lists:

@@ -8,6 +8,7 @@ from typing import Any
 from feasarm import checks
 from feasarm.errors import InputError
 from feasarm.limits import within_limit
+from feasarm.requirements.ordering import Unordered
 from feasarm.text import quote
 
 
@@ -23,6 +24,8 @@ def grid(**settings: Iterable[Any]) -> dict[str, dict[str, Any]]:
     for name, values in settings.items():
         listed = isinstance(values, Iterable) and not isinstance(values, str | bytes | Mapping)
         axes[name] = list(itertools.islice(values, 1_000_001)) if listed else []
+        if isinstance(values, set | frozenset):
+            axes[name] = [Unordered(x) if isinstance(x, str) else x for x in axes[name]]
         if not axes[name]:
             raise InputError(f"The grid's {quote(name)} must list its values; got {quote(values)}.")
         within_limit("arms", math.prod(map(len, axes.values())), "Use a coarser grid.")

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from feasarm.calling import option
-from feasarm.checks import Integers
 from feasarm.errors import FeasarmWarning, TableError
 from feasarm.evidence.dependence import block_sizes
 from feasarm.evidence.samples import unlike
@@ -19,15 +18,11 @@ from feasarm.study.ledger import Ledger
 from feasarm.study.reimports import refuse_imported, refuse_own
 from feasarm.study.specification import Specification
 from feasarm.study.store import Store
+from feasarm.tables.batches import with_batches
 from feasarm.tables.measurements import read_measurements, read_options
 from feasarm.tables.results import Measurements
 from feasarm.text import listing, quote, suggest
 from feasarm.trial_keys import trial_key
-
-_PARTIAL = (
-    "These results cover only some of the items, and are taken as a random sample of them. If they "
-    "were picked, or are the start of a sorted list, verdicts can be wrong."
-)
 
 
 def import_results(
@@ -73,8 +68,6 @@ def import_results(
         if kept and not allow_repeats and not items:
             for note in refuse_imported(ledger, [(arms[at], rows[at]) for at in kept]):
                 warnings.warn(note, FeasarmWarning, stacklevel=3)
-        if items and spec.design.is_sample and len(kept) < len(table.arms) * len(spec.items or ()):
-            warnings.warn(_PARTIAL, FeasarmWarning, stacklevel=3)
         entries: list[tuple[str, int, Any]] = []
         timed_out = np.broadcast_to(table.timed_out, len(rows))
         for at in _order(table, kept, ledger):
@@ -98,17 +91,24 @@ def _refuse_unfair(table: Measurements, spec: Specification) -> None:
             "as new evidence. Import one row for each, such as their mean. If every row does stand "
             f"alone, create the study with {option('independent', True)}."
         )
-    items, slices = table.likely_items, list[Integers]()
-    if spec.items and table.items and table.item_index is not None:
-        known = _indexes("item", table.items, spec.item_indexes)
-        items = table.item_index
-        slices = [np.flatnonzero(np.isin(known, each)) for each in spec.criteria.members.values()]
-    if not spec.design.is_sample:
+    if table.repeating is not None:
+        raise TableError(
+            f"Rows that share a value of {quote(table.repeating)} are plainly alike, and this "
+            "study would count each as new evidence. Import one row for each value, such as their "
+            f"mean. If every row does stand alone, create the study with "
+            f"{option('independent', True)}."
+        )
+    if spec.design.is_sample and with_batches(spec.criteria, table, spec.question.independent)[1]:
+        raise TableError(
+            "These rows share the luck of a process or the data of a cross-validation, which a "
+            "study cannot allow for. Judge them with check, which does."
+        )
+    if spec.items:  # Their rows count as the study's own random order reaches them.
         return
     count, values = len(table.arms), table.values[:, : len(spec.criteria.metrics)]
     odd = np.bincount(table.arm_index, np.broadcast_to(table.aborted, len(values)), count) > 0
-    if items is not None:
-        odd |= unlike(table.arm_index, items, values, count, slices)
+    if table.likely_items is not None:
+        odd |= unlike(table.arm_index, table.likely_items, values, count, [])
     if odd.any():
         raise TableError(
             f"The rows of {listing(itertools.compress(table.arms, odd), 4)} look like a run that "

@@ -154,12 +154,11 @@ def specify(
     items, criteria = None if items is None else _items(items), question.criteria(BUILT_IN_METRICS)
     selecting = (attributes or {}).items() if criteria.attributes else ()
     criteria = with_slices(criteria, {name: attribute(values) for name, values in selecting})
-    goal, by_default = question.goal(parameters), replace(question, scope=None)
-    is_default = question.is_sample(bool(items)) == by_default.is_sample(bool(items))
+    goal, is_sample = question.goal(parameters), question.is_sample(bool(items))
     criteria.refuse_too_many(len(parameters))
     if budget is None and items is None:
         raise InputError("Give a budget, such as budget=1000, or a finite set of items.")
-    scope = None if is_default else question.scope
+    scope = None if not items else "population" if is_sample else "items"
     return Specification(
         arms=parameters,
         question=replace(question, scope=scope, ranges=criteria.ranges),
@@ -198,7 +197,14 @@ def from_json(
         rule = Absent(rule)
     own = region is not None and stored.describe(region) == data["require"]
     require = region if own else stored.restore(data["require"])
-    return specify(**{**data, "strategy": rule, "require": require})
+    return specify(**{**with_scope(data), "strategy": rule, "require": require})
+
+
+def with_scope(data: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Up to format 3, a log left out the scope if it was that of a replay."""
+    if data.get("scope") or not data.get("items"):
+        return data
+    return {**data, "scope": "population" if data.get("assume") else "items"}
 
 
 def checked_arms(arms: Any) -> dict[str, Any]:

@@ -161,6 +161,7 @@ class Store:
             changed = (before.conditions, before.ranges) != (after.conditions, after.ranges)
             changed |= (before.tolerance, before.trends) != (after.tolerance, after.trends)
             changed |= before.curved and _region(before) != _region(after)
+            changed |= spec.question.scope != self.ledger.spec.question.scope
             changed |= not spec.question.has_goal_of(self.ledger.spec.question)
             self.revised_after_results |= changed and any(self.ledger.outcomes)
             self.ledger.spec, self.ledger.changed_at = spec, len(self.ledger.order)

@@ -64,8 +64,9 @@ class Study:
         find: stop once so many arms are settled feasible; with an objective, the best so many.
         minimize, maximize: an objective, such as "cost", "accuracy ± 2%" or "params.price".
         baseline: the arm that `baseline(metric)` stands for. It is no candidate itself.
-        scope: "items" if a verdict is about one pass over the items, which is the default, or
-            "population" if they are a sample of the tasks that matter.
+        scope: "population", the default, if the items are a sample of the tasks that matter.
+            "items" declares that an item always gives the same result, or that only this one pass
+            over them matters.
         independent: declares that every result stands alone, so none is checked for following the
             one before it.
         assume: one trend or several, as in "latency rises with rate". Only the arms on the edge
@@ -116,6 +117,7 @@ class Study:
             self._store = Store(log, spec, spec.strategy, spec.question.require)
         with self._store.writing():
             if storage and logged and self._store.specifications:
+                logged["scope"] = asked.get("scope") and logged["scope"]
                 changes.refuse_different(self._store.specifications, logged, _path(storage))
             else:
                 self._store.record_specification(spec)
@@ -287,8 +289,9 @@ class Study:
         minimize: str | None = None,
         maximize: str | None = None,
         assume: str | Sequence[str] | None = None,
+        scope: str | None = None,
     ) -> None:
-        """Replace the requirements, the tolerance or the goal, or update ranges, and judge again.
+        """Replace the requirements, tolerance, goal or scope, or update ranges, and judge again.
 
         Any of `find`, `minimize` and `maximize` replaces the whole goal; `find="all"` removes it.
         `assume` replaces the trends, and `assume=[]` removes them.
@@ -296,7 +299,7 @@ class Study:
         """
         goal = {"find": find, "minimize": minimize, "maximize": maximize}
         given = {"require": require, "tolerance": tolerance, "ranges": ranges, "assume": assume}
-        changes.revise(self._store, given, goal)
+        changes.revise(self._store, given | {"scope": scope}, goal)
 
     def correct(
         self,

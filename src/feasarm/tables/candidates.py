@@ -12,7 +12,6 @@ from feasarm.tables.header import fold
 from feasarm.tables.source import Texts
 from feasarm.text import quote, suggest
 
-_FEWEST_PROCESSES = 5
 Settings = dict[str, str]
 
 
@@ -101,22 +100,3 @@ def _telling(kinds: list[tuple[Settings, Settings]], ignored: set[str]) -> list[
         if key not in ignored and count([*keys, *ignored, key]) > count([*keys, *ignored]):
             keys.append(key)
     return keys
-
-
-def as_items(arms: Texts, processes: Texts) -> tuple[Texts | None, str]:
-    """The processes, if every arm has enough of them to be its items; and a note on that."""
-    pairs = np.unique(arms.codes * len(processes.values) + processes.codes)
-    counts, rows = (np.bincount(each) for each in (pairs // len(processes.values), arms.codes))
-    if "" in processes.values or (counts == rows).all():
-        return None, ""
-    fewest = counts[rows > 1].min()
-    if fewest < _FEWEST_PROCESSES:
-        return None, (
-            "The values of one process share its luck, such as its compiled code, and with fewer "
-            f"than {_FEWEST_PROCESSES} processes that cannot be allowed for. So the verdicts "
-            "are about these processes. Run more, such as more forks, to learn about others."
-        )
-    return processes, (
-        "The values of one process share its luck, so each process counts as one result. If too "
-        "few are left for a verdict, run more processes, or require a percentile."
-    )

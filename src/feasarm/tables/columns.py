@@ -29,6 +29,7 @@ from feasarm.tables.source import (
     Texts,
     Wanted,
 )
+from feasarm.tables.spare import Spare
 from feasarm.tables.summary_rows import labelled, names_a_total
 from feasarm.text import listing, quote
 
@@ -44,6 +45,7 @@ class Columns:
     warnings: list[str] = field(default_factory=list)
     labelled: list[tuple[int, str]] = field(default_factory=list)  # rows that may be summaries
     emptied: dict[tuple[str, ...], None] = field(default_factory=dict)  # arms that may have no row
+    spare: dict[str, Spare] = field(default_factory=dict)  # the columns that nobody asked for
     files: list[Grid] = field(default_factory=list)
     starts: list[int] = field(default_factory=list)  # each file's first row
     lines: Integers = field(default_factory=lambda: np.zeros(0, np.int64))
@@ -85,6 +87,7 @@ def read_columns(
     optional: Collection[str] = (),
     if_numbers: Collection[str] = (),
     other_numbers: bool = False,
+    spare: bool = False,
     options: ReadOptions,
     arm: Sequence[str] = (),
     percentiles: Collection[str] = (),
@@ -92,7 +95,7 @@ def read_columns(
     """The first of `texts` is one that every row must fill.
 
     A column in `if_numbers` is passed over if it holds text. With `other_numbers`, every other
-    column is read in that way.
+    column is read in that way. With `spare`, it keeps which cells of other columns are equal.
     """
     source = tables_of(source)
     asked = Wanted(texts, numbers, optional, options, arm, percentiles, folder_names(source))
@@ -123,6 +126,11 @@ def read_columns(
         readers = {name: NumberColumn(grid, name, options.decimal) for name in [*chosen, *others]}
         table.files.append(written)
         table.starts.append(len(table))
+        watched: dict[int, Spare] = {}
+        if spare and not grid.tool:
+            taken = {known[name] for name in [*asked.labels, *chosen]}
+            unused = ((at, name) for at, name in enumerate(grid.header) if at not in taken)
+            watched = {at: table.spare.setdefault(name, Spare()) for at, name in unused}
         found.append(
             _read_grid(
                 grid,
@@ -131,6 +139,7 @@ def read_columns(
                 readers,
                 [name for name in chosen if name not in if_numbers],
                 table,
+                watched,
             )
         )
         numeric |= {name for name, reader in readers.items() if not reader.is_boolean}
@@ -213,6 +222,7 @@ def _read_grid(
     numbers: dict[str, NumberColumn],
     required: Collection[str],
     table: Columns,
+    watched: dict[int, Spare],
 ) -> dict[str, Floats]:
     all_lines, key = [table.lines], places[next(iter(texts))]
     count, taken = len(table), {key, *(places[name] for name in required)}
@@ -224,6 +234,8 @@ def _read_grid(
             continue
         labels = labelled((columns[at] for at in spare), is_text=bool(grid.separator))
         table.labelled += ((count + at, word) for at, word in labels)
+        for at, each in watched.items():
+            each.add(count, columns[at] if grid.separator else list(map(as_name, columns[at])))
         count += len(lines)
         whole = isinstance(lines, range)
         all_lines.append(np.arange(lines[0], lines[-1] + 1) if whole else np.array(lines))

@@ -14,12 +14,16 @@ from feasarm.errors import RequirementError, TableError
 from feasarm.requirements.conditions import PARAMETER
 from feasarm.requirements.criteria import Criteria
 from feasarm.requirements.percents import LARGEST_RATIO, refuse_other_scale
+from feasarm.requirements.trends import axes_of
 from feasarm.tables.failures import MARKING_COLUMNS, failed_rows, timed_out_rows
 from feasarm.tables.header import fold
 from feasarm.tables.hidden_items import (
+    FOLD_COLUMNS,
     LIKELY_ITEMS,
     TASK_COLUMNS,
     refuse_clashes,
+    repeating_column,
+    with_folds,
     with_hidden_items,
 )
 from feasarm.tables.parameters import parameters
@@ -82,6 +86,7 @@ def read_measurements(
     selecting = criteria.attributes if whole_question else []
     # Columns that show repeats where no item is named, or different items under one name.
     suspects = (*TASK_COLUMNS, *(() if items else LIKELY_ITEMS)) if finds_items else ()
+    folding = FOLD_COLUMNS if finds_items and not independent else ()
     wanted = list(dict.fromkeys([*criteria.metrics, *filter(None, [cost]), *criteria.ranges]))
     others = [name for name in criteria.metrics if name != "failed"]
     taken = set(map(fold, [*wanted, *spellings, *keys]))
@@ -92,11 +97,12 @@ def read_measurements(
         metrics=list(dict.fromkeys([*wanted, "failed", *spellings])),
         item=items,
         repeats=whole_question,
-        texts=[*selecting, *suspects, *MARKING_COLUMNS, *clocks],
+        texts=[*selecting, *suspects, *folding, *MARKING_COLUMNS, *clocks],
         optional=[
             "failed",
             *set(spellings) - {*wanted},
-            *{*suspects, *MARKING_COLUMNS, *clocks} - {*selecting, *wanted, *keys, *items},
+            *{*suspects, *folding, *MARKING_COLUMNS, *clocks}
+            - {*selecting, *wanted, *keys, *items},
         ],
         if_numbers={"failed"}.difference(wanted),
         other_numbers=every_number,
@@ -111,10 +117,17 @@ def read_measurements(
         table = dataclasses.replace(table, arms=table.arms + table.empty_arms)
     criteria.refuse_too_many(len(table.arms))
     likely = [name for name in LIKELY_ITEMS if name in table.texts and fold(name) not in taken]
+    if folding:
+        unused = {x: each for x, each in table.texts.items() if x not in [*keys, *selecting]}
+        found = with_folds(dataclasses.replace(table, texts=unused), items, others)
+        table = dataclasses.replace(found, texts=table.texts)
     if items:
         refuse_clashes(table, suspects)
     elif not independent and table.items is None:
         table = with_hidden_items(table, likely)
+    if table.items is None:
+        used = [*selecting, *MARKING_COLUMNS, *clocks]
+        table = dataclasses.replace(table, repeating=repeating_column(table, others, used))
     numbers, notes = dict(table.numbers), table.warnings
     marking = {n: each for n, each in table.texts.items() if n not in [*wanted, *keys, *selecting]}
     if "failed" not in numbers and (marked := failed_rows(marking)) and marked[1].any():
@@ -140,13 +153,13 @@ def read_measurements(
     marks = numbers.get(criteria.failure_mark or "", np.zeros(len(table.arm_index)))
     failed, strays = marks == 1, np.flatnonzero((marks != 0) & (marks != 1) & ~np.isnan(marks))
     if len(strays) and others:
-        found = f"{table.place(strays[0])}, column 'failed': {marks[strays[0]]:g} is not 0 or 1."
+        stray = f"{table.place(strays[0])}, column 'failed': {marks[strays[0]]:g} is not 0 or 1."
         if failed.sum() >= _STRAY * len(strays):
             raise TableError(
-                f"{found} Correct it or, if 'failed' is a count, declare its range, as with "
+                f"{stray} Correct it or, if 'failed' is a count, declare its range, as with "
                 f"{option('ranges', {'failed': (0, int(max(np.nanmax(marks), 2)))})}."
             )
-        notes += (f"{found} So it is taken as a count, and no row as a failed trial.",)
+        notes += (f"{stray} So it is taken as a count, and no row as a failed trial.",)
     failed &= not len(strays)
     for name, condition in criteria.percent_bounds.items():
         known_values = numbers[name][~failed & ~np.isnan(numbers[name])]
@@ -160,7 +173,7 @@ def read_measurements(
         failed=failed,
         warnings=notes,
         texts={name: table.texts[name] for name in selecting},
-        params=parameters(table, known, params, bool(criteria.trends) or every_number),
+        params=parameters(table, known, params, every_number, axes_of(criteria.trends)),
         timed_out=failed & timed_out_rows(marking),
         aborted=ABORTED in table.texts
         and np.array([bool(x) for x in table.texts[ABORTED].values])[table.texts[ABORTED].codes],

@@ -1,7 +1,8 @@
 """The parameters of each arm of a table."""
 
+import itertools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,23 +10,30 @@ import numpy as np
 from feasarm.calling import either
 from feasarm.errors import InputError, TableError
 from feasarm.requirements.conditions import PARAMETER
+from feasarm.requirements.ordering import Unordered, may_be_versions
 from feasarm.tables.numbers import read_cell
 from feasarm.tables.results import Measurements
 from feasarm.text import quote, suggest
 
 
 def parameters(
-    table: Measurements, names: Sequence[str], given: Any, has_trends: bool
+    table: Measurements, names: Sequence[str], given: Any, with_names: bool, axes: Collection[str]
 ) -> tuple[dict[str, Any], ...]:
     """Those `given` by the arm's name, and the columns that name the arm if there are several.
 
-    The `names` of a known objective may also be in a column params.price, or else price.
+    With `with_names` or the `axes` of trends, one such column is a parameter too. The `names` of a
+    known objective may also be in a column params.price, or else price.
     """
     params = _of_each_arm(table.arms, {} if given is None else given)
-    if len(table.cells) > 1 or has_trends:
+    if len(table.cells) > 1 or with_names or axes:
         for key, cells in table.cells.items():
-            for own, value in zip(params, _as_numbers(cells), strict=False):
+            is_text = key in axes and may_be_versions(key, cells)
+            values = [cell or None for cell in cells] if is_text else _as_numbers(cells)
+            for own, value in zip(params, values, strict=False):
                 own.setdefault(key, value)
+    for own, axis in itertools.product(params, axes):
+        if isinstance(own.get(axis), str):  # The order of a table's rows says nothing.
+            own[axis] = Unordered(own[axis])
     for name in names:
         key = name.removeprefix(PARAMETER)
         if (column := name if name in table.numbers else key) in table.numbers:

@@ -13,7 +13,7 @@ from feasarm.tables.names import as_name
 from feasarm.tables.shapes.rows import rebuilt, rows_of
 from feasarm.tables.source import ABORTED, CANDIDATE, CASE, PROCESS, SETTINGS, Grid, Wanted
 from feasarm.tables.tools import TOOLS
-from feasarm.tables.tools.tool import LINE, Entry, File, Record, Tool
+from feasarm.tables.tools.tool import IN_A_PROCESS, LINE, Entry, File, Record, Tool
 from feasarm.text import plural
 
 _OPENING = 100_000  # characters of a text by which it is recognised
@@ -81,6 +81,8 @@ def read_as(tool: Tool, content: Any, grid: Grid, wanted: Wanted, is_cut_off: bo
             f"{grid.name} looks like a file of {tool.name}, but a part of it is missing or has "
             f"been changed ({type(error).__name__}: {error}). Export it again."
         ) from None
+    if tool.timing == IN_A_PROCESS:
+        runs = [dataclasses.replace(x, process=0) if x.process is None else x for x in runs]
     rows = [_cells(run, at, grid, wanted, is_cut_off) for at, run in enumerate(runs)]
     names = dict.fromkeys(name for keys in dict.fromkeys(map(tuple, rows)) for name in keys)
     metrics = {name: unit for run in runs for name, unit in run.metrics.items() if name in names}
@@ -94,7 +96,7 @@ def read_as(tool: Tool, content: Any, grid: Grid, wanted: Wanted, is_cut_off: bo
     lines = (row.get(LINE, at) for at, row in enumerate(rows, 1))
     listed = ([spell(row.get(own)) for own in columns.values()] for row in rows)
     made = rebuilt(grid, list(columns), zip(lines, listed, strict=True))
-    return dataclasses.replace(made, tool=tool.name, metrics=metrics)
+    return dataclasses.replace(made, tool=tool, metrics=metrics)
 
 
 def _measured(runs: list[Entry], grid: Grid, wanted: Wanted) -> list[Entry]:

@@ -10,6 +10,7 @@ import numpy as np
 from feasarm.calling import option
 from feasarm.checks import Flags, Floats, Integers
 from feasarm.errors import TableError
+from feasarm.evidence.student import FEWEST_AVERAGES
 from feasarm.requirements.criteria import Criteria
 from feasarm.tables import candidates, packed, summary_rows
 from feasarm.tables.columns import Columns, read_columns
@@ -25,6 +26,7 @@ from feasarm.tables.source import (
     Source,
     Texts,
 )
+from feasarm.tables.spare import Spare
 from feasarm.tables.tools import advice
 from feasarm.text import listing, plural, quote
 
@@ -47,6 +49,9 @@ class Measurements:
     place: Place = str  # says where a row stands in its file
     cells: dict[str, list[str]] = field(default_factory=dict)  # by naming column, each arm's text
     empty_arms: tuple[str, ...] = ()  # those of an empty file, or whose rows were all left out
+    spare: Mapping[str, tuple[Spare, Integers]] = field(default_factory=dict)  # with their codes
+    tool: Any = None  # the first that wrote any of the files
+    processes: Texts | None = None  # that made each row, if that tool times many in one
     # `read_measurements` fills in the rest, and puts the required metrics first among `numbers`.
     failed: Flags
     params: tuple[dict[str, Any], ...] = ()  # of each arm
@@ -54,6 +59,8 @@ class Measurements:
     aborted: Flags | bool = False  # the rows of a run that was stopped before its end
     times: Floats | None = None  # when each row was measured, if the table says
     likely_items: Integers | None = None  # with no item named, a column that looks like one
+    repeating: str | None = None  # with no items, a column whose equal rows are plainly alike
+    folds: int = 0  # into which a cross-validation parted the data, if the rows are its scores
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -109,6 +116,7 @@ def read_results(
         percentiles=percentiles,
         if_numbers=if_numbers,
         other_numbers=other_numbers,
+        spare=finds_items and not item,
         options=options,
         arm=keys,
     )
@@ -160,9 +168,8 @@ def read_results(
     items = joined({key: columns[key] for key in item}) if item else None
     if finds_items and not item and CASE in columns and "" not in columns[CASE].values:
         items = columns[CASE]
-    elif finds_items and not item and PROCESS in columns:
-        items, note = candidates.as_items(arms, columns[PROCESS])
-        table.warnings += filter(None, [note])
+    elif finds_items and not item and has_many(arms.codes, columns.get(PROCESS)):
+        items = columns[PROCESS]
     if len(item) == 1:
         _refuse_empty(columns[item[0]], item[0], place)
     if items and item and not repeats:
@@ -192,8 +199,20 @@ def read_results(
             for key, own in cells.items()
         },
         units=table.units,
+        spare={name: (x, x.codes(len(table))[kept]) for name, x in table.spare.items()},
+        tool=next((grid.tool for grid in table.files if grid.tool), None),
+        processes=columns.get(PROCESS),
         empty_arms=tuple(map(named, emptied)),
     )
+
+
+def has_many(arms: Integers, processes: Texts | None) -> bool:
+    """Whether every arm that has several rows ran in enough processes for each to be one result."""
+    if processes is None or "" in processes.values:
+        return False
+    pairs, rows = np.unique(arms * len(processes.values) + processes.codes), np.bincount(arms)
+    counts = np.bincount(pairs // len(processes.values), minlength=len(rows))
+    return bool((rows > 1).any() and counts[rows > 1].min() >= FEWEST_AVERAGES)
 
 
 def _files(table: Columns, rows: Integers) -> Texts:

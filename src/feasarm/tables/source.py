@@ -106,7 +106,7 @@ class Grid:
     emptied: dict[tuple[str, ...], None] = field(default_factory=dict)  # arms of rows left out
     nested: Sequence[str] = ()  # names elsewhere in the file, for an error to offer
     open_line: int = 0  # the last line, if no line break ends it
-    tool: str | None = None  # the one that wrote it, if that is known
+    tool: Any = None  # the `Tool` that wrote it, if that is known
     metrics: Mapping[str, str] = field(default_factory=dict)  # that tool's, with their units
     units: dict[str, str] = field(default_factory=dict)  # of the wanted metrics that have one
 

@@ -1,35 +1,35 @@
-"""`compare`: a study whose observation is a round of runs, and then the same round backwards."""
+"""`compare`: its keywords, its warm-up, and the signs that its runs do not measure the work."""
 
 import secrets
 import statistics
-import time
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from feasarm import checks
 from feasarm.calling import either
 from feasarm.compiled import quietly
 from feasarm.errors import FeasarmWarning, InputError
-from feasarm.findings.result import Result, amended
-from feasarm.limits import LIMITS, within_limit
+from feasarm.findings.result import Result
+from feasarm.limits import within_limit
 from feasarm.messages import timings
-from feasarm.records import INTERRUPTED, Stop, TimedRun, Timing
+from feasarm.records import TimedRun
 from feasarm.report.progress import progress_bar
-from feasarm.study.study import Study
-from feasarm.text import quote, suggest
+from feasarm.text import quote
 from feasarm.timing import settings
-from feasarm.timing.timers import Timer, Usage, work_of
+from feasarm.timing.race import Race
+from feasarm.timing.shells import shell_for, work_of
+from feasarm.timing.timers import Timer, Usage
 
-Measure = Callable[[str], Usage]  # One run of the command that has this name.
+_MUCH_SLOWER, _MUCH_LONGER = 10, 1e-3  # a warm-up over the runs: as a factor, and in seconds
 
 
 def compare(
     baseline: Any,
     *candidates: Any,
     within: float | str = 0.05,
-    metric: str = "wall",
-    warmup: int = 1,
+    metric: str | Sequence[str] = "wall",
+    warmup: int | None = None,
     prepare: Any = None,
     shell: bool = False,
     name: str | Sequence[str] | None = None,
@@ -48,10 +48,11 @@ def compare(
     Args:
         within: the most that a candidate may be slower, as in 0.02 or "2%". With -0.1 it must
             take a tenth less time.
-        metric: "wall", "cpu" or "memory", which is the peak.
-        warmup: runs of each that come first, and do not count.
+        metric: "wall", "cpu" or "memory", which is the peak; or several, which must all hold.
+        warmup: runs of each that come first, and do not count. By default there is one, and
+            nothing passes if it takes over ten times as long as the later runs.
         prepare: a command or a function to run, untimed, before every run; or one for each.
-        shell: whether commands are given to /bin/sh, whose start is then part of their time.
+        shell: whether commands are given to a shell, whose start is then part of their time.
         name: what reports call them, in their order.
         timeout: the seconds after which a run counts as failed.
         budget: a number of runs, or a time such as "30s" or "2m". By default it is two minutes or
@@ -62,119 +63,56 @@ def compare(
     given = [baseline, *candidates]
     if not candidates:
         raise InputError("Give at least two to compare: first the baseline, and then the new one.")
-    if metric not in settings.METRICS:
-        raise InputError(
-            f"There is no metric {quote(metric)}. {suggest(str(metric), settings.METRICS)}"
-        )
-    names, shell = settings.names_of(given, name), checks.flag("shell", shell)
-    works = dict(zip(names, (work_of(each, shell) for each in given), strict=True))
+    metrics = list[Any](dict.fromkeys(metric if isinstance(metric, list | tuple) else [metric]))
+    checks.keywords(metrics or [""], settings.METRICS, "There is no metric")
+    names, steps = settings.names_of(given, name), settings.one_each("prepare", prepare, len(given))
+    runner = shell_for([*given, *steps]) if checks.flag("shell", shell) else None
+    works = dict(zip(names, (work_of(each, runner) for each in given), strict=True))
     setups = {
-        name: work_of(each, shell)
-        for name, each in zip(names, settings.one_each("prepare", prepare, len(names)), strict=True)
-        if each is not None
+        x: work_of(step, runner) for x, step in zip(names, steps, strict=True) if step is not None
     }
-    within_limit("runs", warmup := checks.whole("warmup", warmup))
+    within_limit("runs", count := 1 if warmup is None else checks.whole("warmup", warmup))
     limit = settings.budget_of(budget, len(names))
     seed = secrets.randbits(31) if seed is None else seed
-    race = Race(names, metric, settings.within_of(within), confidence, seed)
-    timer = Timer(metric, None if timeout is None else checks.positive("timeout", timeout))
+    race = Race(names, metrics, settings.within_of(within), confidence, seed)
+    timer = Timer(metrics, None if timeout is None else checks.positive("timeout", timeout))
 
     def measure(name: str) -> Usage:
         if name in setups:
-            timer.run(setups[name], f"The {either('--prepare', 'prepare')} step of {quote(name)}")
+            step = f"The {either('--prepare', 'prepare')} step of {quote(name)}"
+            timer.run(setups[name], step, may_linger=True)
         return timer.run(works[name], quote(name))
 
-    least = 0.0
+    def doubt_about(name: str, runs: Sequence[TimedRun]) -> str | None:
+        if not (own := [run for run in runs if run.name == name]):
+            return None
+        usual = statistics.median(run.wall for run in own)
+        is_checked = warmup is None and not setups
+        if is_checked and firsts[name] > max(_MUCH_SLOWER * usual, usual + _MUCH_LONGER):
+            return timings.warmed_up(name, firsts[name], usual)
+        for each in metrics:
+            # Memory at the floor is known to be no more than that, which can only hurt a candidate.
+            is_floored = each != "memory" or name == names[0]
+            if (
+                is_floored
+                and statistics.median(getattr(x, each) for x in own) <= floors[name, each]
+            ):
+                return timings.too_small(name, each, floors[name, each])
+        return timings.too_short(name) if timer.saw_too_little(quote(name)) else None
+
+    def doubts(runs: Sequence[TimedRun]) -> dict[str, str]:
+        found = {x: doubt_about(x, runs) or doubt_about(names[0], runs) for x in names[1:]}
+        return {name: why for name, why in found.items() if why}
+
     try:
         with timer, quietly(), progress_bar(progress, None, ticks=False) as show:
             show(0, "Warming up")
-            least = timer.least(works[names[0]])
-            for each in names * warmup:
-                measure(each)
-            stopped = race.run(measure, limit, lambda text: show(0, text))
+            floors = {(x, each): timer.least(works[x], each) for x in names for each in metrics}
+            firsts = {each: measure(each).wall for each in names * count}
+            stopped = race.run(measure, limit, lambda text: show(0, text), doubts)
     except KeyboardInterrupt:
         stopped = "interrupted"
-    result = race.result(stopped, limit, least)
+    result = race.result(stopped, limit)
     for note in result.warnings:
         warnings.warn(note, FeasarmWarning, stacklevel=2)
     return result
-
-
-class Race:
-    """The study behind a comparison. The first name is the baseline's.
-
-    A candidate must pass on the median of its ratios, which carries the guarantee. Its total is
-    checked too, since a change that ruins one run in five leaves the median alone.
-    """
-
-    def __init__(
-        self, names: Sequence[str], metric: str, within: float, confidence: float, seed: int
-    ) -> None:
-        factor = f"{1 + within:.15g}"
-        require = [
-            f"median({metric} / baseline({metric})) <= {factor}",
-            f"{metric} <= {factor} * baseline({metric})",
-        ]
-        self._baseline, self._metric, self._within = names[0], metric, within
-        self._runs, self._seconds = list[TimedRun](), 0.0
-        self._ratios: dict[str, list[float]] = {name: [] for name in names[1:]}
-        with quietly():
-            self._study = Study(
-                names, require, LIMITS["measurements in a budget"], baseline=names[0], seed=seed,
-                confidence=checks.probability("confidence", confidence), fewest=settings.FEWEST,
-                cross_check=require[1], per_result=2,
-            )  # fmt: skip
-
-    def run(self, measure: Measure, budget: settings.Budget, show: Callable[[str], None]) -> Stop:
-        start, shown = time.perf_counter(), -1.0
-        while self._may_go_on(budget) and (asked := self._study.ask_round()):
-            usages: dict[str, list[Usage]] = {trial.arm: [] for trial in asked}
-            for name in [*usages, *reversed(usages)]:
-                usages[name].append(usage := measure(name))
-                self._seconds = time.perf_counter() - start
-                self._runs.append(TimedRun(name, self._seconds, *usage))
-            means = {name: _mean(*both) for name, both in usages.items()}
-            for trial in asked:
-                self._study.tell(trial, means[trial.arm])
-            self._note_ratios({name: each[self._metric] for name, each in means.items()})
-            if self._seconds > shown + max(0.1, 1e-5 * len(self._runs)):
-                shown = self._seconds
-                usual = {name: statistics.median(xs) for name, xs in self._ratios.items() if xs}
-                show(timings.so_far(self._metric, len(self._runs), usual))
-        return "decided" if self._study.done else "budget"
-
-    def _may_go_on(self, budget: settings.Budget) -> bool:
-        def fits(commands: int) -> bool:
-            return budget.allows(len(self._runs) + 2 * commands, self._seconds)
-
-        everyone = 1 + len(self._ratios)
-        return fits(everyone) or fits(1 + sum(map(self._study.wants, self._ratios)))
-
-    def _note_ratios(self, values: dict[str, float]) -> None:
-        if base := values.pop(self._baseline, 0.0):
-            for name, value in values.items():
-                self._ratios[name].append(value / base)
-
-    def result(self, stopped: Stop, budget: settings.Budget, least: float = 0.0) -> Result:
-        """Nothing passes if the baseline's metric is no more than `least`."""
-        own = [getattr(run, self._metric) for run in self._runs if run.name == self._baseline]
-        if own and statistics.fmean(own) <= least:
-            why = timings.too_small(self._metric, least)
-            self._study.withhold(dict.fromkeys(self._ratios, why))
-        self._study.release()  # Ctrl-C may have cut a round short.
-        return amended(
-            self._study.result(),
-            stopped=stopped,
-            spent=len(self._runs),
-            measured=len(self._runs),
-            budget=None if budget.seconds else budget.runs,
-            warnings=(INTERRUPTED,) if stopped == "interrupted" else (),
-            timing=Timing(self._metric, self._within, self._seconds, tuple(self._runs)),
-        )
-
-
-def _mean(first: Usage, second: Usage) -> dict[str, float]:
-    both = zip(Usage._fields, first, second, strict=True)
-    return {
-        name: (one + other) / 2 for name, one, other in both if not (one is None or other is None)
-    }

@@ -17,6 +17,7 @@ from feasarm.text import plural, quote
 
 METRICS = ("wall", "cpu", "memory")
 FEWEST = 10  # observations, each of which is two runs of every command, before anything is settled
+RUNS_TO_PASS, SECONDS_TO_PASS = 60, 30.0  # of each command, or in all; whichever comes first
 _USUAL_SECONDS, _USUAL_RUNS = 120.0, 40  # The default budget; the runs are of each command.
 
 

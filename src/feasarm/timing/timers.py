@@ -4,29 +4,30 @@ import inspect
 import marshal
 import os
 import select
-import shlex
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 import tracemalloc
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import wait
 from contextlib import ExitStack
 from pathlib import Path
-from typing import IO, Any, NamedTuple, cast
+from typing import IO, NamedTuple, cast
 
 from feasarm.calling import option
 from feasarm.errors import InputError, RunError
 from feasarm.running import processes
 from feasarm.running.attempts import in_thread
 from feasarm.text import printable, quote
-
-Work = list[str] | Callable[[], object]  # a command's words, or a function
+from feasarm.timing.families import Family, wait_for
+from feasarm.timing.shells import Work
 
 _KEPT_ERRORS = 1_500  # bytes, from the end
 _SHORTEST_CALL = 1e-5  # seconds; below this, reading the clock is a good part of the time
-_OPERATORS = "|&;<>"
+_FEWEST_LOOKS = 3  # at the memory of a command's processes, in a run
 
 
 class Usage(NamedTuple):
@@ -35,43 +36,18 @@ class Usage(NamedTuple):
     memory: float | None  # the peak, in bytes
 
 
-def work_of(given: Any, shell: bool) -> Work:
-    """From a function, a command as text, or a list of its words."""
-    if callable(given):
-        return given
-    if isinstance(given, os.PathLike):
-        given = [given]
-    if isinstance(given, list | tuple) and given:
-        return list(map(str, given))
-    if not isinstance(given, str) or not given.strip():
-        raise InputError(f"Give a command or a function to time, and not {quote(given)}.")
-    if shell:
-        return ["/bin/sh", "-c", given]
-    try:
-        words = shlex.split(given)
-    except ValueError as error:
-        raise InputError(f"Cannot split the command {quote(given)} into words: {error}.") from None
-    for word in words:
-        is_quoted = any(f"{mark}{word}" in given for mark in "'\"\\")
-        if not is_quoted and word.lstrip("012").startswith(tuple(_OPERATORS)):
-            raise InputError(
-                f"The command {quote(given)} has {quote(word)}, which means something only to a "
-                f"shell, and commands run without one. Add {option('shell', True)}."
-            )
-    return words
-
-
 class Timer(ExitStack):
     """As a context manager, it ends any command that is still running when it is left."""
 
-    def __init__(self, metric: str, timeout: float | None) -> None:
+    def __init__(self, metrics: Collection[str], timeout: float | None) -> None:
         super().__init__()
-        self._metric, self._timeout = metric, timeout
+        self._weighs, self._times = "memory" in metrics, {*metrics} != {"memory"}
+        self._timeout, self._looks = timeout, defaultdict[str, list[int]](list)
         self._launcher: subprocess.Popen[bytes] | None = None
 
-    def run(self, work: Work, name: str) -> Usage:
+    def run(self, work: Work, name: str, may_linger: bool = False) -> Usage:
         """`name` is how a message calls it. A failure raises an error."""
-        usage = self._call(work, name) if callable(work) else self._command(work, name)
+        usage = self._call(work, name) if callable(work) else self._command(work, name, may_linger)
         if usage is None:
             raise RunError(
                 f"{name} was still running after {self._timeout:g} s, so the comparison has "
@@ -79,23 +55,28 @@ class Timer(ExitStack):
             )
         return usage
 
-    def least(self, work: Work) -> float:
+    def saw_too_little(self, name: str) -> bool:
+        """Whether this command ends too soon for the memory of all its processes to be seen."""
+        return statistics.median(self._looks[name] or [_FEWEST_LOOKS]) < _FEWEST_LOOKS
+
+    def least(self, work: Work, metric: str) -> float:
         """The smallest value of the metric that can be measured for work of this kind."""
         if callable(work):
-            return 0.0 if self._metric == "memory" else _SHORTEST_CALL
-        if self._metric != "memory":
+            return 0.0 if metric == "memory" else _SHORTEST_CALL
+        if metric != "memory":
             return 0.0
         return 1.02 * (self.run(["/bin/sh", "-c", ":"], "The shell").memory or 0.0)
 
-    def _command(self, words: Sequence[str], name: str) -> Usage | None:
+    def _command(self, words: Sequence[str], name: str, may_linger: bool) -> Usage | None:
         launcher = self._launcher = self._launcher or self._start_launcher()
         assert launcher.stdin is not None and launcher.stdout is not None
+        family = Family(launcher.pid) if self._weighs else None
         try:
             launcher.stdin.write(marshal.dumps(list(words)))
             launcher.stdin.flush()
-            if not select.select([launcher.stdout], [], [], self._timeout)[0]:
+            if not self._wait(launcher.stdout, family):
                 return None
-            status, *usage = marshal.load(launcher.stdout)
+            status, group, wall, cpu, memory = marshal.load(launcher.stdout)
         except (EOFError, BrokenPipeError):
             raise RunError(f"The process that times {name} was ended from outside.") from None
         if isinstance(status, str):
@@ -107,14 +88,42 @@ class Timer(ExitStack):
         if status:
             how = processes.how_it_ended(status)
             raise RunError(f"{name} {how}, so the comparison has stopped.{self._errors()}")
-        return Usage(*usage)
+        if (lingered := wait_for(group) if group and not may_linger else 0.0) is None:
+            raise RunError(
+                f"{name} ended while work that it had started was still running, so its time would "
+                "leave that work out. Have it wait for all that it starts, as a last 'wait' does."
+            )
+        if family:
+            self._looks[name].append(family.looks)
+        return Usage(wall + lingered, cpu, max(memory, family.peak) if family else memory)
+
+    def _wait(self, replies: IO[bytes], family: Family | None) -> bool:
+        """Until the launcher replies, take what the command prints. False after a timeout."""
+        deadline = time.monotonic() + (self._timeout or 1e8)
+        sources = [replies.fileno(), self._output]
+        while (left := deadline - time.monotonic()) > 0:
+            ready = select.select(sources, [], [], 2e-4 if family else left)[0]
+            if self._output in ready:
+                os.read(self._output, 1 << 20)
+            if replies.fileno() in ready:
+                return True
+            if family:
+                family.look()
+        return False
 
     def _start_launcher(self) -> subprocess.Popen[bytes]:
         if os.name != "posix":
             raise InputError("Commands can be timed on Linux and macOS. On Windows, use WSL.")
         self._stderr = self.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         words = [sys.executable, "-I", "-S", Path(__file__).with_name("launcher.py")]
-        launcher = processes.start(words, stdin=subprocess.PIPE, stderr=self._stderr)
+        # Output goes through a pipe, since a program such as grep does less for /dev/null.
+        (self._output, printed), (watched, lifeline) = os.pipe(), os.pipe()
+        for descriptor in (self._output, printed, watched, lifeline):
+            self.callback(os.close, descriptor)
+        launcher = processes.start(
+            [*words, str(printed), str(watched)],
+            stdin=subprocess.PIPE, stderr=self._stderr, pass_fds=(printed, watched),
+        )  # fmt: skip
         self.enter_context(launcher)
         self.callback(processes.end, launcher)
         self.callback(cast(IO[bytes], launcher.stdin).close)
@@ -129,13 +138,19 @@ class Timer(ExitStack):
     def _call(self, function: Callable[[], object], name: str) -> Usage | None:
         """Python cannot stop a thread, so after a timeout the call is left to run."""
         if self._timeout is None:
-            return _timed(function, name, self._metric == "memory")
-        call = in_thread(_timed, function, name, self._metric == "memory")
+            return self._measured(function, name)
+        call = in_thread(self._measured, function, name)
         return call.result() if wait([call], self._timeout).done else None
+
+    def _measured(self, function: Callable[[], object], name: str) -> Usage:
+        """Tracing memory slows a function down, so its time comes from a call of its own."""
+        usage = _timed(function, name, self._weighs)
+        if self._weighs and self._times:
+            return _timed(function, name, False)._replace(memory=usage.memory)
+        return usage
 
 
 def _timed(function: Callable[[], object], name: str, traces: bool) -> Usage:
-    """Memory is traced only if it is asked for, since that slows a function down."""
     with ExitStack() as stack:
         if traces and not tracemalloc.is_tracing():
             tracemalloc.start()

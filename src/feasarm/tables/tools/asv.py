@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from feasarm.tables.tools.tool import (
+    IN_A_PROCESS,
     Entry,
     File,
     Tool,
@@ -40,4 +41,11 @@ def _read(documents: list[Any], file: File) -> Iterator[Entry]:
                 )
 
 
-TOOLS = [Tool("asv", _read, document=lambda first: has(first, "result_columns", "results"))]
+TOOLS = [
+    Tool(
+        "asv",
+        _read,
+        document=lambda first: has(first, "result_columns", "results"),
+        timing=IN_A_PROCESS,
+    )
+]

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from feasarm.tables.tools.tool import (
+    IN_A_PROCESS,
     Entry,
     File,
     Record,
@@ -103,12 +104,14 @@ TOOLS = [
         "BenchmarkDotNet",
         _read_json,
         document=lambda first: has(dig(first, "Benchmarks", 0), "Method", "Statistics"),
+        timing=IN_A_PROCESS,
     ),
     Tool(
         "BenchmarkDotNet",
         _read_csv,
         _COLUMNS,
         ("Params", "Measurement_LaunchIndex", "Job_Id", "Job_"),
+        timing=IN_A_PROCESS,
     ),
     Summary(("Statistics.Mean",), f"BenchmarkDotNet has them as '{_VALUES}'"),
     Summary(

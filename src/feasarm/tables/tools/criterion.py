@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from feasarm.tables.tools.tool import (
+    IN_A_PROCESS,
     Entry,
     File,
     Record,
@@ -23,4 +24,8 @@ def _read(records: Iterable[Record], file: File) -> Iterator[Entry]:
         )
 
 
-TOOLS = [Tool("Criterion.rs", _read, (*_NAMES, _VALUE, "iteration_count"), ("unit",))]
+TOOLS = [
+    Tool(
+        "Criterion.rs", _read, (*_NAMES, _VALUE, "iteration_count"), ("unit",), timing=IN_A_PROCESS
+    )
+]

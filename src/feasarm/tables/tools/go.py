@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from feasarm.tables.tools.tool import (
+    IN_A_PROCESS,
     LINE,
     Entry,
     File,
@@ -41,5 +42,10 @@ def _read(text: str, file: File) -> Iterator[Entry]:
 
 
 TOOLS = [
-    Tool("go test -bench", _read, text=lambda text: any(map(_RESULT.match, text.splitlines())))
+    Tool(
+        "go test -bench",
+        _read,
+        text=lambda text: any(map(_RESULT.match, text.splitlines())),
+        timing=IN_A_PROCESS,
+    )
 ]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from feasarm.tables.tools.tool import (
+    IN_A_PROCESS,
     Entry,
     File,
     Record,
@@ -58,7 +59,13 @@ TOOLS = [
         "Google Benchmark",
         lambda documents, file: _read((x for each in documents for x in each["benchmarks"]), file),
         document=lambda first: has(first, "context") and has(dig(first, "benchmarks", 0), "name"),
+        timing=IN_A_PROCESS,
     ),
-    Tool("Google Benchmark", _read, ("name", "iterations", "real_time", "cpu_time", "time_unit")),
+    Tool(
+        "Google Benchmark",
+        _read,
+        ("name", "iterations", "real_time", "cpu_time", "time_unit"),
+        timing=IN_A_PROCESS,
+    ),
     Summary(("real_time", "cpu_time"), _ADVICE),
 ]

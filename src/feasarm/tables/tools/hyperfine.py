@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from feasarm.tables.tools.tool import Entry, File, Summary, Tool, dig, flat, has
+from feasarm.tables.tools.tool import WHOLE_RUNS, Entry, File, Summary, Tool, dig, flat, has
 
 
 def _read(documents: list[Any], file: File) -> Iterator[Entry]:
@@ -23,7 +23,10 @@ def _read(documents: list[Any], file: File) -> Iterator[Entry]:
 
 TOOLS = [
     Tool(
-        "hyperfine", _read, document=lambda first: has(dig(first, "results", 0), "command", "times")
+        "hyperfine",
+        _read,
+        document=lambda first: has(dig(first, "results", 0), "command", "times"),
+        timing=WHOLE_RUNS,
     ),
     Summary(("command", "mean"), "hyperfine has them as 'times', with --export-json"),
 ]

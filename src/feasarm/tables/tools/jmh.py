@@ -6,6 +6,7 @@ from typing import Any
 from feasarm.limits import within_limit
 from feasarm.randomness import shuffled
 from feasarm.tables.tools.tool import (
+    IN_A_PROCESS,
     Entry,
     File,
     Record,
@@ -56,7 +57,12 @@ def _mixed(histogram: list[list[Any]]) -> list[float]:
 
 
 TOOLS = [
-    Tool("JMH", _read, document=lambda first: has(dig(first, 0), "benchmark", "primaryMetric")),
+    Tool(
+        "JMH",
+        _read,
+        document=lambda first: has(dig(first, 0), "benchmark", "primaryMetric"),
+        timing=IN_A_PROCESS,
+    ),
     Summary(("primaryMetric.score",), "JMH has them as 'primaryMetric.rawData'"),
     Summary(
         ("Benchmark", "Mode", "Score"), "JMH has them as 'primaryMetric.rawData', with -rf json"

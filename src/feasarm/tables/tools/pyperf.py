@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from feasarm.tables.tools.tool import Entry, File, Tool, dig, has
+from feasarm.tables.tools.tool import IN_A_PROCESS, Entry, File, Tool, dig, has
 
 _UNITS = {"second": "s", "byte": "B"}
 
@@ -31,5 +31,6 @@ TOOLS = [
         "pyperf",
         _read,
         document=lambda first: has(first, "version") and has(dig(first, "benchmarks", 0), "runs"),
+        timing=IN_A_PROCESS,
     )
 ]

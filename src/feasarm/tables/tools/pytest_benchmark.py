@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from feasarm.tables.tools.tool import Entry, File, Summary, Tool, dig, has
+from feasarm.tables.tools.tool import IN_A_PROCESS, Entry, File, Summary, Tool, dig, has
 
 
 def _read(documents: list[Any], file: File) -> Iterator[Entry]:
@@ -21,6 +21,7 @@ TOOLS = [
         "pytest-benchmark",
         _read,
         document=lambda first: has(dig(first, "benchmarks", 0), "name", "fullname", "stats"),
+        timing=IN_A_PROCESS,
     ),
     Summary(
         ("stats.rounds", "stats.mean"),

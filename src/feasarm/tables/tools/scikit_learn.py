@@ -39,5 +39,6 @@ TOOLS = [
         ("params", "mean_fit_time"),
         ("param_",),
         header=lambda names: any(map(_SPLIT.fullmatch, names)),
+        folds=True,
     )
 ]

@@ -12,6 +12,8 @@ from feasarm.tables.numbers import read_cell
 
 Record = dict[str, Any]  # a row of a table by its header, or an object of a JSON file
 LINE = "(line)"  # Under this key, a table's record has its line.
+# A tool times many iterations in one process, or else each run of a program is one measurement.
+IN_A_PROCESS, WHOLE_RUNS = "in a process", "whole runs"
 _REPEAT = re.compile(r"(^|[._ -])(seed|random_state|fold|repeat|rep|replicate|run|trial)$", re.I)
 
 
@@ -27,7 +29,8 @@ class Entry:
         settings: whatever else tells candidates apart. Those that differ join the name.
         identity: more of that, which joins the name only if nothing shorter will do.
         case: the test case. Runs with the same one are repeats.
-        process: which process made each measurement, counted within this run.
+        process: which process made each measurement, counted within this entry. By default, one
+            process made the whole file.
         failed: whether each measurement failed; None if the tool does not say.
         skipped: why it is no measurement at all, as in "were cached"; or "".
         aborted: it is part of a run that was stopped before its end.
@@ -76,6 +79,8 @@ class Tool:
         document: whether a JSON file whose first value is this one is of this kind.
         text: whether a text that starts so is.
         header: what else a table's header must satisfy.
+        timing: IN_A_PROCESS or WHOLE_RUNS, for a tool that times benchmarks.
+        folds: whether its cases are the splits of a cross-validation.
     """
 
     name: str
@@ -85,6 +90,8 @@ class Tool:
     document: Callable[[Any], Any] | None = None
     text: Callable[[str], Any] | None = None
     header: Callable[[Collection[str]], Any] = bool
+    timing: str = ""
+    folds: bool = False
 
 
 class Summary(NamedTuple):
