@@ -1,7 +1,7 @@
 """Plain immutable values that the layers hand to each other."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 INTERRUPTED = "Interrupted: this is the result so far."
@@ -215,6 +215,7 @@ class Findings:
         stale: the results may be of something that has since changed, so no gate passes.
         gates: for "all" and "any", whether the results pass that gate; None if that is not sure.
         withheld: by arm, why it is kept from passing, whatever its results are.
+        whole_names: by the short name under which an arm stands here, its name for programs.
         obstacles: why no number of results could decide the question, each with a remedy.
         comparisons: the first, if any, is the reference that the answer should match.
     """
@@ -231,6 +232,7 @@ class Findings:
     seed: int | None
     gates: Mapping[str, bool | None]
     withheld: Mapping[str, str] = field(default_factory=dict)
+    whole_names: Mapping[str, str] = field(default_factory=dict)
     obstacles: tuple[str, ...] = ()
     tolerance: float = 0.0
     region: Any = None
@@ -260,6 +262,31 @@ class Findings:
     needed: Range | None = None  # to decide the question
     rerun: Mapping[str, float] = field(default_factory=dict)  # see `findings.reruns`
     suggestion: tuple[float, Range] | None = None  # a ± for the objective, and the need with it
+
+    def renamed(self, names: Mapping[str, str]) -> "Findings":
+        """With other names for these arms. Sentences that speak of them stay as they are."""
+
+        def each(listed: Iterable[str]) -> tuple[str, ...]:
+            return tuple(names.get(name, name) for name in listed)
+
+        def arm(x: Verdict) -> Verdict:
+            return replace(x, name=names.get(x.name, x.name), implied_by=each(x.implied_by))
+
+        if not names:
+            return self
+        return replace(
+            self,
+            verdicts=tuple(map(arm, self.verdicts)),
+            baseline=self.baseline and arm(self.baseline),
+            chosen=each(self.chosen),
+            shortlist=each(self.shortlist),
+            withheld=dict(zip(each(self.withheld), self.withheld.values(), strict=True)),
+            comparisons=tuple(replace(x, feasible=each(x.feasible)) for x in self.comparisons),
+            whole_names={},
+        )
+
+    def for_programs(self) -> "Findings":
+        return self.renamed(self.whole_names)
 
     def gate(self, name: str) -> bool | None:
         """True if it has surely passed, False if it has surely failed, and else None."""

@@ -40,7 +40,7 @@ def test_runs_that_were_cut_short_are_doubtful_even_if_most_were(item):
     rows = graded(0, full=EVERY, **dict.fromkeys("abcde", EVERY[:200]))
     result = fa.check(rows, arm="arm", item=item, require="ok >= 0.7", independent=item is None)
     assert [arm.name for arm in result if arm.doubtful and not arm.settled] == list("abcde")
-    assert "score plainly differently" in result.warnings[0]
+    assert "plainly easier or harder" in result.warnings[0]
 
 
 def test_random_gaps_are_seldom_doubted():
@@ -65,6 +65,7 @@ def test_an_absent_row_is_no_success_and_is_excused_as_a_failure_would_be():
 def test_a_run_that_inspect_marks_as_cancelled_is_doubtful(tmp_path):
     log = json.loads((INPUTS / "tools" / "inspect_ai" / "good.json").read_text())
     log["samples"] *= 9
+    log["results"]["completed_samples"] *= 9
     metric = next(iter(log["samples"][0]["scores"]))
     for status in ("success", "cancelled"):
         (path := tmp_path / "log.json").write_text(json.dumps(log | {"status": status}))
@@ -142,11 +143,12 @@ def test_a_rival_with_two_items_has_not_lost(judge):
     assert not judge(rows, **ASKED, require=[], maximize="ok", scope="items").decided
 
 
-def test_a_study_refuses_to_import_a_run_that_was_cut_short():
-    study = fa.Study(["full", "a"], "ok >= 0.6", items=len(EVERY), scope="population")
-    with pytest.raises(fa.TableError, match="The rows of a look like a run that was cut short"):
-        study.import_results(graded(0, full=EVERY, a=EVERY[:200]))
-    assert study.import_results(graded(0, full=EVERY, a=EVERY[::2])) == 1.5 * len(EVERY)
+def test_an_import_of_the_easy_items_counts_only_as_the_studys_own_order_reaches_them():
+    study = fa.Study(["a"], "ok >= 0.7", items=len(EVERY))
+    assert study.import_results(graded(0, a=EVERY[:200])) == 200
+    assert not study.result()["a"].settled
+    rest = graded(0, a=EVERY)["ok"].tolist()
+    assert gates.play(study, lambda trial: {"ok": rest[trial.item]}).infeasible == ["a"]
 
 
 def test_a_study_with_no_items_refuses_to_import_repeats_of_tasks():

@@ -21,7 +21,7 @@ SURE = {"dotnet_measurements.csv": 0, "criterion.csv": 0, "go_bench.txt": 3, "py
 SAMPLES = {
     path.name: sorted(path.rglob("*.json*")) if path.is_dir() else [path]
     for path in sorted(TOOLS.iterdir())
-    if path.name not in ("README.md", "awkward")
+    if path.name not in ("README.md", "awkward", "troubled")
 }
 READABLE = [name for name in SAMPLES if "-refused" not in name]
 
@@ -175,7 +175,7 @@ def test_the_listing_of_an_empty_file_says_that_it_is_empty(cli):
 
 def test_pool_merges_on_purpose_and_settings_are_parameters():
     path, require = AWKWARD / "jmh_params.json", "primaryMetric.rawData <= 60"
-    assert found(path, require, pool="size") == {"org.example.Sort.run": (16, 0)}
+    assert found(path, require, pool="size") == {"org.example.Sort.run, mode=avgt": (16, 0)}
     assert [
         arm.params["size"] for arm in fa.check(path, require=require, maximize="params.size")
     ] == [16, 4000]
@@ -196,7 +196,9 @@ def test_forks_are_the_items_once_there_are_enough(forks, count, tmp_path):
 def test_two_files_of_one_benchmark_are_two_candidates_in_one_unit(tmp_path):
     (tmp_path / "old.json").write_text(json.dumps(jmh([[1000.0, 3000.0]])))
     (tmp_path / "new.json").write_text(json.dumps(jmh([[2.0, 4.0]], "ms/op")))
-    result = fa.check(sorted(tmp_path.iterdir()), require="primaryMetric.rawData <= 1")
+    with pytest.raises(fa.TableError, match="is in ms/op and us/op, so a limit on it needs a unit"):
+        fa.check(sorted(tmp_path.iterdir()), require="primaryMetric.rawData <= 1")
+    result = fa.check(sorted(tmp_path.iterdir()), require="primaryMetric.rawData <= 1s")
     means = {arm.name: arm.means["primaryMetric.rawData"] for arm in result}
     assert means == pytest.approx({"run, file=new": 0.003, "run, file=old": 0.002})
 

@@ -67,7 +67,7 @@ def _list(tables: tuple[str, ...], as_json: bool, keywords: dict[str, Any]) -> N
 
     reading = ReadOptions(**{key: keywords[key] for key in vars(ReadOptions())})
     found = inventory(tables, keywords["arm"], reading, tables)
-    print_json(vars(found)) if as_json else click.echo(found)
+    print_json(found.to_dict()) if as_json else click.echo(found)
     for note in found.warnings:
         warn(note)
 

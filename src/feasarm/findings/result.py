@@ -19,7 +19,7 @@ class Result:
     """Look an arm up by name, or iterate over the arms' verdicts. Printing it gives a table."""
 
     def __init__(self, findings: Findings) -> None:
-        self._findings = findings
+        self._findings, self._named = findings, findings.for_programs()
 
     @property
     def feasible(self) -> list[str]:
@@ -39,12 +39,12 @@ class Result:
     @property
     def chosen(self) -> list[str]:
         """The goal's answer, best first; a best guess until `decided`. With no goal, `feasible`."""
-        return list(self._findings.chosen)
+        return list(self._named.chosen)
 
     @property
     def shortlist(self) -> list[str]:
         """The arms that may still be the answer, most promising first; `chosen` once decided."""
-        return list(self._findings.shortlist)
+        return list(self._named.shortlist)
 
     @property
     def needed(self) -> Range | None:
@@ -95,7 +95,9 @@ class Result:
 
     @cached_property
     def _by_name(self) -> dict[str, Verdict]:
-        return {arm.name: arm for arm in (*self, self._findings.baseline) if arm}
+        """A tool's candidate also goes by the short name that reports show."""
+        found = {arm.name: arm for arm in (*self, self._named.baseline) if arm}
+        return {short: found[x] for short, x in self._findings.whole_names.items()} | found
 
     def __getitem__(self, name: str) -> Verdict:
         if str(name) not in self._by_name:
@@ -107,7 +109,7 @@ class Result:
         return str(name) in self._by_name
 
     def __iter__(self) -> Iterator[Verdict]:
-        return iter(self._findings.verdicts)
+        return iter(self._named.verdicts)
 
     def __len__(self) -> int:
         return len(self._findings.verdicts)

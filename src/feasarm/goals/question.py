@@ -50,6 +50,7 @@ class StudyKeywords(QuestionKeywords, total=False):
     fewest: int
     cross_check: str | Sequence[str] | None
     per_result: int
+    units: Mapping[str, str] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +72,7 @@ class Question:
     fewest: int = 0
     cross_check: tuple[str, ...] | None = None
     per_result: int = 1
+    units: Mapping[str, str] | None = None
 
     @classmethod
     def of(cls, require: Any, given: Mapping[str, Any], allowed: Any = QuestionKeywords) -> Self:
@@ -151,6 +153,7 @@ _CHECKS: dict[str, Callable[[str, Any], Any]] = {
     "independent": checks.flag,
     "assume": trend_texts,
     "fewest": checks.whole,
+    "units": lambda _, value: {str(name): str(unit) for name, unit in dict(value).items()},
     "cross_check": lambda _, value: requirement_texts(value),
     "per_result": lambda key, value: checks.whole(key, value, 1),
 }

@@ -70,11 +70,10 @@ OUT_OF_ORDER = (
 
 # Tables that lack items
 
-ABORTED = "The run of {names} is marked as stopped before its end"
-UNLIKE = "The other candidates score plainly differently on the items of {names} than on the rest"
-MAY_BE_EASY = (
-    ", so its items may be the easy ones, and it cannot pass. Finish the run, or keep only the "
-    "items that all candidates have."
+UNLIKE = (
+    "{names} ran only some of the items, and those are plainly easier or harder than the rest, "
+    "going by the other candidates. So it cannot pass. Finish the run, or keep only the items that "
+    "all candidates have."
 )
 LACKS = "Of the table's {count:,} items, {lacking}."
 ABSENT_ARE_BAD = " A candidate passes only if it would also pass with bad results on those."

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from feasarm.calling import option
-from feasarm.checks import Integers
+from feasarm.checks import Flags, Integers
 from feasarm.engine.orders import twins
 from feasarm.evidence import samples
 from feasarm.limits import within_limit
@@ -21,9 +21,10 @@ from feasarm.text import listing
 def with_gaps(table: Observations, read: Measurements, is_sample: bool) -> Observations:
     """Under scope="items" what an arm lacks is missing; else its items must look random."""
     names, criteria, count, notes = list(table.params), table.criteria, len(table.params), []
-    aborted = (
-        np.bincount(read.arm_index, np.broadcast_to(read.aborted, len(read.values)), count) > 0
-    )
+    # The items of a run that was cut short may be the easy ones, or the hard ones.
+    aborted = np.array([name in read.faults and table.has_items for name in names])
+    if read.tool and read.tool.tests:
+        return _with_absent(table, False, _dropped(table))
     items = (
         table.items
         if table.has_items or read.likely_items is None
@@ -34,21 +35,15 @@ def with_gaps(table: Observations, read: Measurements, is_sample: bool) -> Obser
     if is_sample if table.has_items else read.likely_items is not None:
         values, slices = table.rows[:, : len(criteria.metrics)], criteria.members.values()
         odd = samples.unlike(table.arms, items, values, count, slices if table.has_items else ())
-    for flags, why in (
-        (aborted, say.ABORTED),
-        (odd & ~aborted, say.UNLIKE),
-    ):
-        if flags.any():
-            notes.append(
-                why.format(names=listing(itertools.compress(names, flags), 4)) + say.MAY_BE_EASY
-            )
+    if unusual := list(itertools.compress(names, odd & ~aborted)):
+        notes.append(say.UNLIKE.format(names=listing(unusual, 4)))
     unlike = odd | aborted
     if criteria.compared and unlike[table.baseline]:
         unlike[:] = True
     if empty := list(itertools.compress(names, table.sizes == 0)):
         notes.append(say.NO_ROWS.format(names=listing(empty, 4)))
     if is_gappy and (not is_sample or criteria.failure_mark in criteria.metrics):
-        table = _with_absent(table, is_sample)
+        table = _with_absent(table, is_sample, _lacking(table))
     if criteria.compares:
         fullest = min(
             np.flatnonzero(table.sizes == table.sizes.max()).tolist(), key=names.__getitem__
@@ -58,12 +53,14 @@ def with_gaps(table: Observations, read: Measurements, is_sample: bool) -> Obser
     return dataclasses.replace(table, notes=(*table.notes, *notes), unlike=unlike)
 
 
-def _with_absent(table: Observations, is_sample: bool) -> Observations:
+def _with_absent(table: Observations, is_sample: bool, lacking: Flags) -> Observations:
     """With a blank row for each item that an arm lacks.
 
     In a sample it may be a failure that left no row, which a bound on `failed` would excuse.
     """
-    arms, items = _absent(table.arms, table.items, len(table.params))
+    if not lacking.any():
+        return table
+    arms, items = np.nonzero(lacking)
     rows = np.full((len(arms), table.rows.shape[1]), np.nan)
     rows[:, -FACTS:], rows[:, FAILED] = 0.0, is_sample
     why = say.ABSENT_MAY_HAVE_FAILED if is_sample else say.ABSENT_ARE_BAD
@@ -80,14 +77,24 @@ def _with_absent(table: Observations, is_sample: bool) -> Observations:
     )
 
 
-def _absent(arms: Integers, items: Integers, count: int) -> tuple[Integers, Integers]:
-    """Each arm beside each item that it lacks."""
-    size = items.max() + 1
+def _lacking(table: Observations) -> Flags:
+    """For each arm and item."""
+    count, size = len(table.params), table.items.max() + 1
     remedy = f"Keep the rows of one test set, with {option('only')}."
     within_limit("arms × items, where some arms lack items", count * size, remedy)
     lacking = np.ones((count, size), bool)
-    lacking[arms, items] = False
-    return np.nonzero(lacking)  # type: ignore[return-value]
+    lacking[table.arms, table.items] = False
+    return lacking
+
+
+def _dropped(table: Observations) -> Flags:
+    """The runs that lack a test, though they have another that it has run with.
+
+    A runner may write a file for each class, and those are not runs of the same tests.
+    """
+    lacking = _lacking(table)
+    has = (~lacking).astype(np.float32)
+    return np.asarray(lacking & (has @ (has.T @ has) > 0))
 
 
 def _on_gaps(names: Sequence[str], lacking: Integers, size: int, why: str) -> str:

@@ -1,7 +1,7 @@
 """What a file holds, for someone who has not yet said what to require of it."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,6 +43,12 @@ class Inventory:
     metrics: dict[str, str]  # with their units
     command: str
     warnings: tuple[str, ...]
+    whole_names: Mapping[str, str]
+
+    def to_dict(self) -> dict[str, Any]:
+        own = {key: value for key, value in vars(self).items() if key != "whole_names"}
+        counts = {self.whole_names.get(name, name): n for name, n in self.candidates.items()}
+        return own | {"candidates": counts}
 
     def __str__(self) -> str:
         lines = [f"This is a file of {self.tool}." if self.tool else "This is a plain table."]
@@ -76,6 +82,7 @@ def inventory(source: Source, arm: Any, options: ReadOptions, files: Sequence[st
     first, counts, bound = next(iter(metrics), None), dict[str, int](), "METRIC <= 1"
     how = "" if metrics and grid.tool else advice(grid.header)
     notes: tuple[str, ...] = (how,) if how else ()
+    whole: Mapping[str, str] = {}
     if first is not None and (keys or grid.tool):
         table = read_results(
             source,
@@ -89,11 +96,13 @@ def inventory(source: Source, arm: Any, options: ReadOptions, files: Sequence[st
         has_value = ~np.isnan(table.numbers[first]) & (table.numbers.get("failed", 0) != 1)
         known = np.bincount(table.arm_index, has_value, len(table.arms))
         counts, bound = dict(zip(table.arms, map(int, known), strict=True)), _bound(table, first)
+        whole = table.whole_names
         metrics[first], notes = table.units.get(first, metrics[first]), table.warnings
+        notes += tuple(dict.fromkeys(table.faults.values()))
     flags = [word for key in keys for word in ("--arm", key)]
     flags += [word for name in names_of("pool", options.pool) for word in ("--pool", name)]
     command = shlex.join(["feasarm", "check", *files, *flags, "--require", bound])
-    return Inventory(grid.tool and grid.tool.name, counts, metrics, command, notes)
+    return Inventory(grid.tool and grid.tool.name, counts, metrics, command, notes, whole)
 
 
 def _cells(grid: Grid, rows: Sequence[Sequence[Any]]) -> dict[str, list[Any]]:
@@ -138,4 +147,4 @@ def _bound(table: Measurements, metric: str) -> str:
     is_more = any(word in metric.lower() for word in _MORE_IS_BETTER) or metric in table.booleans
     is_more |= table.units.get(metric, "").startswith("ops/")
     bound = float(f"{usual + abs(usual) * (-0.1 if is_more else 0.1):.2g}")
-    return f"{name} {'>=' if is_more else '<='} {bound:.12g}"
+    return f"{name} {'>=' if is_more else '<='} {bound:.12g}{'s' if metric in table.mixed else ''}"

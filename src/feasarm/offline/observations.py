@@ -42,6 +42,7 @@ class Observations:
     notes: tuple[str, ...]
     units: Mapping[str, str]
     withheld: Mapping[str, str]  # by arm, why it may not pass
+    whole_names: Mapping[str, str]
     repeats: History | None = None
     unlike: Flags | None = None  # see evidence/samples.py
     blocks: Integers | None = None  # if some arm's rows follow each other
@@ -85,6 +86,7 @@ class Observations:
             findings,
             items=findings.items if self.has_items else None,
             units=self.units,
+            whole_names=self.whole_names,
             withheld=self.withheld,
             declared=Declarations(independent=self.question.independent),
         )

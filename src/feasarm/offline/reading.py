@@ -47,6 +47,9 @@ def read_table(
         finds_items=True, independent=question.independent, options=options,
     )  # fmt: skip
     params = dict(zip(read.arms, read.params, strict=True))
+    shorter = {whole: short for short, whole in read.whole_names.items()}
+    if question.baseline in shorter:
+        question = dataclasses.replace(question, baseline=shorter[question.baseline])
     question.goal(params)  # It refuses a baseline or an objective that the table cannot serve.
     items = np.arange(len(read.arm_index)) if read.item_index is None else read.item_index
     criteria = with_slices(criteria, {key: _attribute(read, key, items) for key in read.texts})
@@ -55,12 +58,14 @@ def read_table(
     complete = set() if is_sample else _complete_columns(read, criteria)
     known = _short_tailed(read, complete & {*criteria.metrics} - {"failed"})
     criteria = dataclasses.replace(criteria, ranges=known | criteria.ranges) if known else criteria
-    notes, withheld = read.warnings, {}
+    notes, withheld = read.warnings, dict(read.faults)
+    if question.baseline in withheld:
+        withheld = dict.fromkeys(params, withheld[question.baseline]) | withheld
     if is_sample:
         criteria, said = with_batches(criteria, read, question.independent)
         notes += said
     if is_sample and read.repeating is not None:
-        withheld = dict.fromkeys(params, on_repeats(read.repeating))
+        withheld = dict.fromkeys(params, on_repeats(read.repeating)) | withheld
     others = zip(read.columns, read.values.T, strict=True)
     table = Observations(
         question=question,
@@ -76,6 +81,7 @@ def read_table(
         notes=notes,
         withheld=withheld,
         units=read.units,
+        whole_names=read.whole_names,
     )
     if table.has_items:
         table = combined(table, read)

@@ -17,6 +17,7 @@ _LAST_COLUMNS = ["retried", "released", "doubtful", "reason", "block"]
 
 
 def as_dict(findings: Findings) -> dict[str, Any]:
+    view, findings = view_of(findings), findings.for_programs()
     arms = findings.verdicts
     feasible = [arm.name for arm in arms if arm.feasible]
     goal = findings.goal
@@ -57,7 +58,7 @@ def as_dict(findings: Findings) -> dict[str, Any]:
         "obstacles": list(findings.obstacles),
         "arms": list(map(_arm, arms)),
         "baseline": findings.baseline and _arm(findings.baseline),
-        **strict(view_of(findings).data()),
+        **strict(view.data()),
         "warnings": list(findings.warnings),
         "errors": [{"error": message, "count": count} for message, count in findings.errors],
         "comparisons": [
@@ -97,6 +98,7 @@ def _cell(value: Any) -> Any:
 
 def as_rows(findings: Findings) -> tuple[list[str], list[list[Any]]]:
     """A row for each arm. A quantity has its estimate and, if required, its interval's two ends."""
+    findings = findings.for_programs()
     means, intervals = list(findings.verdicts[0].means), list(findings.verdicts[0].intervals)
     header = ["name", "verdict", *_COLUMNS, "blanks"]
     own = [*header, *_LAST_COLUMNS, "implied_by"]

@@ -15,7 +15,7 @@ from feasarm.text import number, printable
 
 
 def junit(findings: Findings, gate: str | None = None) -> bytes:
-    arms, labels = findings.verdicts, quantities(findings)
+    arms, labels = findings.for_programs().verdicts, quantities(findings)
     outcome = findings.gate(gate) if gate else False
     answer = " ".join(view_of(findings).sentences())
     tags = [_tag(arm, may_fail=not outcome) for arm in arms]

@@ -131,6 +131,7 @@ class Condition:
     tolerance: float = 0.0
     grace: float = 0.0
     open: bool = False  # written with < or >, so that a tie breaks it
+    is_timed: bool = False  # written with a unit of time, so that its numbers are seconds
 
     @property
     def name(self) -> str:

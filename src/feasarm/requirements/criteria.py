@@ -194,6 +194,18 @@ class Criteria:
         measured = [self.ranges.get(name, (-math.inf, math.inf)) for name in names]
         return np.array(measured + [(0.0, 1.0)] * (self.width - len(names))).reshape(-1, 2)
 
+    @property
+    def with_timed_limits(self) -> set[str]:
+        """The metrics that have a limit with a unit of time, and so must be in seconds."""
+        limited = (each.quantity for each in self.conditions if each.is_timed)
+        return {getattr(x, "metric", x) for each in limited for x, _ in each.weights}
+
+    @property
+    def with_bare_limits(self) -> set[str]:
+        """The metrics whose unit matters to a limit that names none."""
+        bare = (x for x in self.conditions if not x.is_timed and (x.bound or x.tolerance))
+        return {name for x in bare if not x.quantity.is_pair_ratio for name in x.quantity.metrics}
+
     def refuse_too_many(self, arms: int) -> None:
         within_limit("arms", arms)
         within_limit("arms × faces", arms * (len(self.faces) or len(self.metrics)))

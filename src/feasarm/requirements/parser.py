@@ -32,6 +32,7 @@ from feasarm.requirements.tokens import Token, error_at, tokenize
 from feasarm.text import quote, suggest
 
 _PERCENTILE = re.compile(r"p([0-9]+(?:\.[0-9]+)?)")
+_UNITS = "Leave out units, but for one of time on the right, as in time <= 250ms."
 _ONLY_MEANS = (
     "Compare means with the baseline, as in cost <= 1.1 * baseline(cost), or take a percentile of "
     "pairs, as in median(ms / baseline(ms)) <= 1.1 or p90(ms - baseline(ms)) <= 5."
@@ -124,13 +125,19 @@ class _Parser:
         if token.kind == "name" and token.text.lower() in ("and", "or"):
             raise self.error("Give each requirement by itself; all of them must hold.")
         if token.kind in ("name", "quoted", "number", "percent"):
-            raise self.error("Leave out units, multiply with '*', and put spaces in `backticks`.")
+            raise self.error(f"{_UNITS} Multiply with '*', and put spaces in `backticks`.")
         if token.kind != "end" or not comparisons:
             raise self.error("Expected one '<=' or '>=' between two sides, as in accuracy >= 0.8.")
-        if not any(token.kind in ("number", "percent") for token in self.tokens):
+        kinds = {token.kind for token in self.tokens}
+        is_bare = any(side.constant and not side.terms for side, _ in sides[:-1])
+        if "time" in kinds and is_bare:
+            raise self.error(
+                "With a unit, write each limit by itself, as in time >= 1ms.", self.tokens[0]
+            )
+        if not kinds & {"number", "percent"}:
             for token in self.tokens:
                 if token.kind == "name" and token.text[0] in "0123456789.":
-                    raise self.error("Leave out units, or put this name in `backticks`.", token)
+                    raise self.error(f"{_UNITS} Put a name like this in `backticks`.", token)
         return [
             self.condition(left.plus(right.times(-1)), comparison, left_give + right_give, where)
             for comparison, ((left, left_give), (right, right_give)) in zip(
@@ -207,8 +214,9 @@ class _Parser:
         if not all(size == 0 or 1e-100 <= abs(size) <= 1e100 for size in sizes):
             raise self.error("Keep numbers between 1e-100 and 1e100 in size.", comparison)
         upper = (comparison.kind == "<=") == (scale > 0)
+        is_open, is_timed = comparison.text in "<>", any(x.kind == "time" for x in self.tokens)
         return Condition(
-            self.source, quantity, upper, bound, tolerance, tolerance, comparison.text in "<>"
+            self.source, quantity, upper, bound, tolerance, tolerance, is_open, is_timed
         )
 
     def side(self, is_objective: bool = False) -> tuple[_Sum, float]:
@@ -216,8 +224,10 @@ class _Parser:
         last = self.tokens[self.at - 1]
         if not self.take("±"):
             return value, 0.0
-        if not (tolerance := self.take("number", "percent")):
+        if not (tolerance := self.take("number", "percent", "time")):
             raise self.error("Expected a number that is not negative, as in 0.8 ± 0.01.")
+        if (tolerance.kind == "time") != (last.kind == "time") and value.constant:
+            raise self.error("Give both a unit or neither, as in 250ms ± 5ms.", tolerance)
         if tolerance.kind == "percent" and last.kind != "percent" and not is_objective:
             part, amount = abs(value.constant) * tolerance.value, tolerance.value
             of_bound = f"± {part:g}" if part else "a factor, as in 1.05 * baseline(x)"
@@ -270,7 +280,7 @@ class _Parser:
         sign = 1
         while operator := self.take("+", "-"):
             sign *= 1 if operator.kind == "+" else -1
-        if token := self.take("number", "percent"):
+        if token := self.take("number", "percent", "time"):
             return _Sum({}, sign * token.value)
         if self.take("("):
             return self.bracket().times(sign)

@@ -4,12 +4,24 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 
 from feasarm.errors import RequirementError
 from feasarm.text import printable, quote
 
 _NUMBER = re.compile(r"([0-9]+(?:_[0-9]{3})*(?:\.[0-9]*)?|\.[0-9]+)(?:[eE]([+-]?[0-9]{1,4}))?")
 _PERCENT = re.compile(r"\s*%")
+_UNITS = {
+    "ns": "1e-9",
+    "us": "1e-6",
+    "µs": "1e-6",
+    "μs": "1e-6",
+    "ms": "1e-3",
+    "s": "1",
+    "min": "60",
+    "h": "3600",
+}
+_UNIT = re.compile(rf"\s*({'|'.join(_UNITS)})(?![\w.@])")
 _SYMBOLS = {
     "+/-": "±", "+-": "±", "±": "±", "<=": "<=", "≤": "<=", "<": "<=", ">=": ">=", "≥": ">=",
     ">": ">=", "+": "+", "-": "-", "−": "-", "*": "*", "×": "*", "·": "*", "/": "/", "(": "(",
@@ -28,7 +40,7 @@ _HINTS = {
 
 @dataclass(frozen=True)
 class Token:
-    # "number", "percent", "name", "quoted", "text", "end", or a symbol in its plain spelling
+    # "number", "percent", "time", "name", "quoted", "text", "end", or a symbol's plain spelling
     kind: str
     text: str
     start: int
@@ -55,15 +67,25 @@ def is_bare_name(name: str) -> bool:
 
 
 def tokenize(source: str) -> Iterator[Token]:
-    """The tokens of one requirement, closed by an "end"."""
-    at = 0
+    """The tokens of one requirement, closed by an "end".
+
+    A word such as 24h is a length of time if it follows a comparison, and else a name.
+    """
+    at, has_compared = 0, False
     while at < len(source):
         if source[at].isspace():
             at += 1
         else:
-            yield (token := _read(source, at))
-            at = token.stop
+            yield (token := (has_compared and _time(source, at)) or _read(source, at))
+            at, has_compared = token.stop, has_compared or token.kind in ("<=", ">=")
     yield Token("end", "", len(source), len(source))
+
+
+def _time(source: str, at: int) -> Token | None:
+    if not ((number := _NUMBER.match(source, at)) and (unit := _UNIT.match(source, number.end()))):
+        return None
+    seconds = float(Decimal(number[0]) * Decimal(_UNITS[unit[1]]))
+    return Token("time", source[at : unit.end()], at, unit.end(), seconds)
 
 
 def _read(source: str, at: int) -> Token:

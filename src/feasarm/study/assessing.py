@@ -23,4 +23,5 @@ def current_findings(store: Store) -> Findings:
         findings = assess(snapshot, spec.arms, history, spec.cost, spec.seed, notes)
         revision, kept = store.measured.get("revision"), tuple(store.kept)
         declared = Declarations(revision, kept, len(ledger.outages), spec.question.independent)
-        return dataclasses.replace(findings, declared=declared, withheld=spec.withheld)
+        units = spec.question.units or {}
+        return dataclasses.replace(findings, declared=declared, withheld=spec.withheld, units=units)

@@ -50,7 +50,9 @@ def import_results(
         warnings.warn(note, FeasarmWarning, stacklevel=3)
     with store.writing():
         ledger = store.ledger
-        arms = _indexes("candidate", table.arms, ledger.spec.arm_indexes)[table.arm_index].tolist()
+        known = ledger.spec.arm_indexes
+        names = [x if x in known else table.whole_names.get(x, x) for x in table.arms]
+        arms = _indexes("candidate", names, known)[table.arm_index].tolist()
         items = _items(table, arms, ledger)
         rows = [
             {
@@ -91,6 +93,9 @@ def _refuse_unfair(table: Measurements, spec: Specification) -> None:
             "as new evidence. Import one row for each, such as their mean. If every row does stand "
             f"alone, create the study with {option('independent', True)}."
         )
+    is_known_part = spec.items and table.items  # Each item stands for itself alone.
+    if table.faults and not is_known_part:
+        raise TableError(f"{next(iter(table.faults.values()))} So nothing was imported.")
     if table.repeating is not None:
         raise TableError(
             f"Rows that share a value of {quote(table.repeating)} are plainly alike, and this "
@@ -106,7 +111,7 @@ def _refuse_unfair(table: Measurements, spec: Specification) -> None:
     if spec.items:  # Their rows count as the study's own random order reaches them.
         return
     count, values = len(table.arms), table.values[:, : len(spec.criteria.metrics)]
-    odd = np.bincount(table.arm_index, np.broadcast_to(table.aborted, len(values)), count) > 0
+    odd = np.zeros(count, bool)
     if table.likely_items is not None:
         odd |= unlike(table.arm_index, table.likely_items, values, count, [])
     if odd.any():

@@ -156,6 +156,12 @@ def specify(
     criteria = with_slices(criteria, {name: attribute(values) for name, values in selecting})
     goal, is_sample = question.goal(parameters), question.is_sample(bool(items))
     criteria.refuse_too_many(len(parameters))
+    units = {"seconds": "s", **(question.units or {})}
+    if unclear := [name for name in criteria.with_timed_limits if units.get(name) != "s"]:
+        raise InputError(
+            f"A study cannot tell the unit of {quote(min(unclear))}. Write its limit as a bare "
+            "number, in the unit that you report it in."
+        )
     if budget is None and items is None:
         raise InputError("Give a budget, such as budget=1000, or a finite set of items.")
     scope = None if not items else "population" if is_sample else "items"

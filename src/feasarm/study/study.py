@@ -80,6 +80,7 @@ class Study:
             They can hold back a pass, and are no part of the guarantee.
         per_result: each result is the mean of so many measurements. The budget, and the counts
             in the answer, are in those.
+        units: by metric, for reports. One in "s" may have limits such as "time <= 250ms".
 
     Threads may share a study, and processes its file. A call that raises has changed nothing.
     """

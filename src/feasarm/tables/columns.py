@@ -42,6 +42,7 @@ class Columns:
     numbers: dict[str, Floats] = field(default_factory=dict)
     booleans: set[str] = field(default_factory=set)  # of those, the ones written as true and false
     units: dict[str, str] = field(default_factory=dict)
+    mixed: dict[str, list[str]] = field(default_factory=dict)  # several units, now all seconds
     warnings: list[str] = field(default_factory=list)
     labelled: list[tuple[int, str]] = field(default_factory=list)  # rows that may be summaries
     emptied: dict[tuple[str, ...], None] = field(default_factory=dict)  # arms that may have no row
@@ -148,7 +149,10 @@ def read_columns(
         units.append(
             {name: grid.units.get(grid.header[known[name]], "") for name in chosen} | in_seconds
         )
-        table.warnings += grid.notes
+        table.mixed |= {
+            x: grid.mixed[key] for x in chosen if (key := grid.header[known[x]]) in grid.mixed
+        }
+        table.warnings += (note for note in grid.notes if note not in table.warnings)
         table.emptied |= grid.emptied
     if not len(table):
         unmatched = [
@@ -165,6 +169,9 @@ def read_columns(
     for name in filter(present.__contains__, texts):
         table.texts[name] = Texts(tuple(gathered[name].names), np.concatenate(gathered[name].parts))
     table.units = {name: unit for name in numbers if (unit := _one_unit(name, units, found))}
+    for name in table.units:
+        if len(distinct := {own[name] for own in units if own.get(name)}) > 1:
+            table.mixed[name] = sorted(distinct)
     sizes = np.diff([*table.starts, len(table)])
     for name in dict.fromkeys(itertools.chain(*found)):
         parts = [
@@ -194,7 +201,7 @@ def _one_unit(name: str, units: list[dict[str, str]], found: list[dict[str, Floa
 
 
 def _refuse_copies(table: Columns) -> None:
-    """Two tables with the same rows would count twice. If chance could explain it, only warn."""
+    """Two tables with the same rows would count twice. If chance might explain it, only warn."""
     if len(table.files) < 2:
         return
     seen: dict[bytes, Grid] = {}
@@ -210,9 +217,10 @@ def _refuse_copies(table: Columns) -> None:
         message = f"{grid.name} has the same rows as {first.name}"
         values = {0: list(map(tuple, np.nan_to_num(rows[:, len(table.texts) :]).tolist()))}
         pairs = math.comb(len(table.files), 2)  # Any two of the files might have matched.
-        if copies.chance_of_copy(values, values) * pairs < copies.CHANCE:
+        if (chance := copies.chance_of_copy(values, values) * pairs) < copies.CHANCE:
             raise TableError(f"{message}, and they would count twice. Give only one.")
-        table.warnings.append(f"{message}. If they are the same results, they count twice.")
+        if chance < 1 or pairs == 1:
+            table.warnings.append(f"{message}. If they are the same results, they count twice.")
 
 
 def _read_grid(

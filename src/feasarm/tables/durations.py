@@ -23,6 +23,11 @@ _CLOCKS = [  # as pandas and Python, ISO 8601, and Go or a shell write them
 ]
 
 
+def seconds_in(unit: str) -> float:
+    """Of a unit such as "ms" or "ns/op"; 0 if it is none of time."""
+    return float(SECONDS.get(unit.removesuffix("/op"), 0))
+
+
 def split_duration(text: str) -> tuple[str, Decimal] | None:
     """Of lower-case text: the number as it is written, and the seconds in its unit."""
     if match := _WITH_UNIT.fullmatch(text):

@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+import re
 import sys
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple
 
 from feasarm.calling import option
 from feasarm.errors import TableError
-from feasarm.tables import packed, recognising
+from feasarm.tables import markup, packed, recognising
 from feasarm.tables.delimited import read_delimited
 from feasarm.tables.documents import CutOffError, is_column, parse_json, read_values
 from feasarm.tables.frames import is_frame, read_frame, read_parquet
@@ -113,39 +114,48 @@ def _read_bytes(name: str, path: Path | None, data: bytes, suffix: str, wanted: 
         return read_parquet(name, data, wanted)
     if suffix in (".xls", ".ods", ".numbers"):
         raise TableError(f"{name} is in a format that feasarm cannot read. Save it as xlsx or CSV.")
+    if suffix == ".xml" or re.match(rb"(\xef\xbb\xbf)?\s*<(\?xml|!|test)", data[:200]):
+        return _read_xml(name, path, data, wanted)
     text = _text(name, data, wanted.options.encoding or "utf-8")
-    # Standard input has no extension to go by.
     opening = "".join(text[:200].split())[:2]
-    if suffix in (".json", ".jsonl", ".ndjson") or (not suffix and opening in ('{"', "[{")):
+    if suffix in (".json", ".jsonl", ".ndjson") or opening in ('{"', "[{"):
         return _read_json(name, path, text, wanted)
     if tool := recognising.tool_of_text(text):
         return recognising.read_as(tool, text, Grid(name, [], iter([]), path=path), wanted)
     return read_delimited(name, text, wanted)
 
 
+def _read_xml(name: str, path: Path | None, data: bytes, wanted: Wanted) -> Grid:
+    encoding = wanted.options.encoding
+    content = _text(name, data, encoding).lstrip() if encoding else data.lstrip()
+    if not (tool := recognising.tool_of_root(markup.root_tag(name, content))):
+        what = "not a whole file of JUnit or JMeter, which is all the XML that feasarm reads"
+        raise TableError(f"{name} is {what if content else 'empty'}.")
+    root = markup.parse_xml(name, content, tool.name)
+    return recognising.read_as(tool, root, Grid(name, [], iter([]), "record", path=path), wanted)
+
+
 def _read_json(name: str, path: Path | None, text: str, wanted: Wanted) -> Grid:
-    """A tool that was stopped may have left half of a last line."""
+    """A tool that was stopped may have left half of a last line, or of its whole file."""
     try:
-        return _read_values(name, path, parse_json(name, text), wanted)
-    except CutOffError as error:
-        if not recognising.tool_of_document(error.values[0][1]):
-            raise TableError(str(error)) from None
-        grid = _read_values(name, path, error.values, wanted, is_cut_off=True)
-        grid.notes.append(f"{name}: left out the last line, which was cut off.")
-        return grid
+        values = parse_json(name, text)
+    except TableError as error:
+        if isinstance(error, CutOffError) and recognising.tool_of_values(error.values):
+            return _read_values(name, path, error.values, wanted, "its last line was cut off")
+        if tool := recognising.tool_of_opening(text):
+            raise TableError(f"{error} The run of {tool.name} did not finish.") from None
+        raise TableError(str(error)) from None
+    return _read_values(name, path, values, wanted)
 
 
 def _read_values(
-    name: str,
-    path: Path | None,
-    values: list[tuple[int, Any]],
-    wanted: Wanted,
-    is_cut_off: bool = False,
+    name: str, path: Path | None, values: list[tuple[int, Any]], wanted: Wanted, *faults: str
 ) -> Grid:
-    if not (tool := recognising.tool_of_document(values[0][1])):
+    if not (tool := recognising.tool_of_values(values)):
         return read_values(name, values, wanted)
-    grid = Grid(name, [], iter([]), "line" if len(values) > 1 else "record", path=path)
-    return recognising.read_as(tool, [value for _, value in values], grid, wanted, is_cut_off)
+    unit = "line" if len(values) > 1 else "record"
+    grid = Grid(name, [], iter([]), unit, path=path, faults=list(faults))
+    return recognising.read_as(tool, [value for _, value in values], grid, wanted)
 
 
 def _text(name: str, data: bytes, encoding: str) -> str:

@@ -44,7 +44,7 @@ def tool_of(row: Sequence[Any]) -> Tool | None:
     """The tool whose header this is."""
     names = set(map(fold, row))
     fitting = (tool for tool, columns in _SIGNATURES if columns <= names)
-    return next((tool for tool in fitting if tool.header(list(map(as_name, row)))), None)
+    return next((tool for tool in fitting if tool.also(list(map(as_name, row)))), None)
 
 
 def position(table: str, header: Sequence[str], name: str) -> int | None:

@@ -26,9 +26,10 @@ from feasarm.tables.hidden_items import (
     with_folds,
     with_hidden_items,
 )
+from feasarm.tables.limit_units import in_units_of_limits
 from feasarm.tables.parameters import parameters
 from feasarm.tables.results import Measurements, read_results
-from feasarm.tables.source import ABORTED, CANDIDATE, ReadOptions, Source
+from feasarm.tables.source import CANDIDATE, ReadOptions, Source
 from feasarm.tables.times import TIME_COLUMNS, times
 from feasarm.text import plural, quote
 
@@ -128,6 +129,7 @@ def read_measurements(
     if table.items is None:
         used = [*selecting, *MARKING_COLUMNS, *clocks]
         table = dataclasses.replace(table, repeating=repeating_column(table, others, used))
+    table = in_units_of_limits(table, criteria)
     numbers, notes = dict(table.numbers), table.warnings
     marking = {n: each for n, each in table.texts.items() if n not in [*wanted, *keys, *selecting]}
     if "failed" not in numbers and (marked := failed_rows(marking)) and marked[1].any():
@@ -175,8 +177,6 @@ def read_measurements(
         texts={name: table.texts[name] for name in selecting},
         params=parameters(table, known, params, every_number, axes_of(criteria.trends)),
         timed_out=failed & timed_out_rows(marking),
-        aborted=ABORTED in table.texts
-        and np.array([bool(x) for x in table.texts[ABORTED].values])[table.texts[ABORTED].codes],
         times=times({name: table.texts[name] for name in clocks if name in table.texts}),
         likely_items=table.texts[likely[0]].codes if likely else None,
     )

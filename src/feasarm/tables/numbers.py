@@ -28,7 +28,7 @@ _BLANKS += [
     "._",
     *(f".{letter}" for letter in string.ascii_lowercase),
 ]  # SAS, Minitab
-_GRADES = {"C": "true", "I": "false", "N": "false", "P": "0.5"}  # Inspect's; P is partly correct
+GRADES = {"C": "true", "I": "false", "N": "false", "P": "0.5"}  # Inspect's; P is partly correct
 _TIME = "seconds"
 _TRUE = ["true", "yes", "y", "pass", "wahr", "vrai", "verdadero"]
 _FALSE = ["false", "no", "n", "fail", "falsch", "faux", "falso"]
@@ -130,10 +130,10 @@ class NumberColumn:
 
     def add(self, lines: Sequence[int], cells: Sequence[Any]) -> None:
         first = next((cell for cell in cells if cell is not None and cell != ""), None)
-        if isinstance(first, str) and first in _GRADES:
+        if isinstance(first, str) and first in GRADES:
             self._is_graded |= "C" in cells or "I" in cells
         if self._is_graded:
-            cells = [_GRADES.get(cell, cell) if isinstance(cell, str) else cell for cell in cells]
+            cells = [GRADES.get(cell, cell) if isinstance(cell, str) else cell for cell in cells]
         if self.is_boolean:
             distinct = set(cells) if self._grid.separator else cells
             self.is_boolean = all(map(_is_boolean_or_blank, distinct))

@@ -24,7 +24,7 @@ def parameters(
     With `with_names` or the `axes` of trends, one such column is a parameter too. The `names` of a
     known objective may also be in a column params.price, or else price.
     """
-    params = _of_each_arm(table.arms, {} if given is None else given)
+    params = _of_each_arm(table, {} if given is None else given)
     if len(table.cells) > 1 or with_names or axes:
         for key, cells in table.cells.items():
             is_text = key in axes and may_be_versions(key, cells)
@@ -62,9 +62,11 @@ def _as_numbers(cells: list[str]) -> list[Any]:
     return [cell or None for cell in cells]
 
 
-def _of_each_arm(arms: Sequence[str], given: Any) -> tuple[dict[str, Any], ...]:
+def _of_each_arm(table: Measurements, given: Any) -> tuple[dict[str, Any], ...]:
     if not isinstance(given, Mapping) or not all(isinstance(x, Mapping) for x in given.values()):
         raise InputError(f"Write params as in params={{'a': {{'price': 2}}}}, not {quote(given)}.")
+    arms, shorter = table.arms, {whole: short for short, whole in table.whole_names.items()}
+    given = {shorter.get(name, name): own for name, own in given.items()}
     if unknown := given.keys() - set(arms):
         name = unknown.pop()
         raise InputError(

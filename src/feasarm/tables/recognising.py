@@ -2,25 +2,36 @@
 
 import dataclasses
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from feasarm.errors import FeasarmError, TableError
 from feasarm.tables.documents import flattened
+from feasarm.tables.durations import SECONDS
 from feasarm.tables.header import fold, tool_of
 from feasarm.tables.names import as_name
 from feasarm.tables.shapes.rows import rebuilt, rows_of
-from feasarm.tables.source import ABORTED, CANDIDATE, CASE, PROCESS, SETTINGS, Grid, Wanted
+from feasarm.tables.source import CANDIDATE, CASE, PROCESS, SETTINGS, Grid, Wanted
 from feasarm.tables.tools import TOOLS
-from feasarm.tables.tools.tool import IN_A_PROCESS, LINE, Entry, File, Record, Tool
-from feasarm.text import plural
+from feasarm.tables.tools.tool import IN_A_PROCESS, LINE, TIME, Entry, File, Record, Tool, dig
+from feasarm.text import listing, plural
 
 _OPENING = 100_000  # characters of a text by which it is recognised
 
 
-def tool_of_document(first: Any) -> Tool | None:
-    return next((each for each in TOOLS if each.document and each.document(first)), None)
+def tool_of_values(values: list[tuple[int, Any]]) -> Tool | None:
+    fitting = (each for each in TOOLS if each.document and each.document(values[0][1]))
+    return next((each for each in fitting if each.also([value for _, value in values])), None)
+
+
+def tool_of_root(tag: str) -> Tool | None:
+    return next((each for each in TOOLS if tag in each.roots), None)
+
+
+def tool_of_opening(text: str) -> Tool | None:
+    return next((x for x in TOOLS if x.opening and re.match(x.opening, text[:_OPENING])), None)
 
 
 def tool_of_text(text: str) -> Tool | None:
@@ -32,7 +43,8 @@ def by_its_header(grid: Grid, wanted: Wanted) -> Grid:
     if grid.tool or wanted.options.wide or not (tool := tool_of(grid.header)):
         return grid
     names = [_as_spelt_by(tool, name) for name in grid.header]
-    return read_as(tool, _records(grid, names), grid, wanted)
+    records = _records(grid, names)
+    return read_as(tool, list(records) if tool.account else records, grid, wanted)
 
 
 def _as_spelt_by(tool: Tool, name: str) -> str:
@@ -56,37 +68,40 @@ def _records(grid: Grid, names: list[str]) -> Iterator[Record]:
 
 
 def _is_whole(grid: Grid, line: int, row: Any) -> bool:
-    is_cut = line == grid.open_line and len(row) < len(grid.header)
-    if is_cut or (
-        len(grid.header) > 2 and not any(map(as_name, row[1:])) and any(map(as_name, row))
-    ):
-        grid.notes.append(
-            f"{grid.place(line)}: left out a line that {'was cut off' if is_cut else 'is a note'}."
-        )
+    if line == grid.open_line and len(row) < len(grid.header):
+        grid.faults.append(f"its last line, {line:,}, was cut off")
+        return False
+    if len(grid.header) > 2 and not any(map(as_name, row[1:])) and any(map(as_name, row)):
+        grid.notes.append(f"{grid.place(line)}: left out a line that is a note.")
         return False
     return True
 
 
-def read_as(tool: Tool, content: Any, grid: Grid, wanted: Wanted, is_cut_off: bool = False) -> Grid:
+def read_as(tool: Tool, content: Any, grid: Grid, wanted: Wanted) -> Grid:
     """`grid` gives the file's name and kind. Its header and rows are replaced."""
-    file = File(
-        grid.name, grid.path, list(wanted.metrics), wanted.percentiles, wanted.options.decimal
-    )
+    file = File(grid.name, grid.path, wanted.metrics, wanted.percentiles, wanted.options.decimal)
     try:
-        runs = _measured(list(tool.read(content, file)), grid, wanted)
-    except (KeyError, TypeError, AttributeError, ValueError, ZeroDivisionError) as error:
+        runs = list(tool.read(content, file))
+        grid.faults.extend(dict.fromkeys(tool.account(content, runs, file)) if tool.account else ())
+    except (LookupError, TypeError, AttributeError, ValueError, ZeroDivisionError) as error:
         if isinstance(error, FeasarmError):
             raise
         raise TableError(
             f"{grid.name} looks like a file of {tool.name}, but a part of it is missing or has "
             f"been changed ({type(error).__name__}: {error}). Export it again."
         ) from None
+    if TIME in wanted.metrics:
+        runs = [_with_time(each, file) for each in runs]
+    if wanted.entries:
+        return dataclasses.replace(grid, tool=tool, entries=runs)
+    if not (runs := _measured(runs, tool, grid, wanted)) and (grid.faults or tool.tests):
+        raise TableError(f"{grid.name} has no result: {(grid.faults or ['no test ran'])[0]}.")
     if tool.timing == IN_A_PROCESS:
         runs = [dataclasses.replace(x, process=0) if x.process is None else x for x in runs]
-    rows = [_cells(run, at, grid, wanted, is_cut_off) for at, run in enumerate(runs)]
+    rows = [_cells(run, at, grid, wanted) for at, run in enumerate(runs)]
     names = dict.fromkeys(name for keys in dict.fromkeys(map(tuple, rows)) for name in keys)
     metrics = {name: unit for run in runs for name, unit in run.metrics.items() if name in names}
-    if runs and all(run.failed is True or run.skipped or run.aborted for run in runs):
+    if runs and (grid.faults or all(run.failed is True or run.skipped for run in runs)):
         names |= dict.fromkeys(wanted.metrics)
     columns = {name: name for name in names if name != LINE}
     for name in set(wanted.names) - columns.keys():  # It may be spelt with the path to its list.
@@ -99,18 +114,38 @@ def read_as(tool: Tool, content: Any, grid: Grid, wanted: Wanted, is_cut_off: bo
     return dataclasses.replace(made, tool=tool, metrics=metrics)
 
 
-def _measured(runs: list[Entry], grid: Grid, wanted: Wanted) -> list[Entry]:
-    """A candidate with nothing but skipped runs keeps one, with no values, so that it shows."""
+def _with_time(entry: Entry, file: File) -> Entry:
+    """`time` stands for the main metric, if that is a time or the operations in one."""
+    name, unit = next(iter(entry.metrics.items()), (TIME, ""))
+    if TIME in entry.metrics or unit.removesuffix("/op").removeprefix("ops/") not in SECONDS:
+        return entry
+    value = entry.fields[name] if name in entry.fields else dig(entry.fields, *name.split("."))
+    if unit.startswith("ops/"):
+        value = [1 / x if x else None for x in map(file.number, value or ())]
+        unit = f"{unit.removeprefix('ops/')}/op"
+    fields, metrics = entry.fields | {TIME: value}, {**entry.metrics, TIME: unit}
+    return dataclasses.replace(entry, fields=fields, metrics=metrics)
+
+
+def _measured(runs: list[Entry], tool: Tool, grid: Grid, wanted: Wanted) -> list[Entry]:
+    """A candidate with nothing but skipped runs keeps one, with no values, so that it shows.
+
+    A skipped test does not, since a suite may pass without it.
+    """
     if not (skipped := Counter(run.skipped for run in runs if run.skipped)):
         return runs
+    if tool.tests:
+        names = listing((run.name[1] for run in runs if run.skipped), 4)
+        grid.notes.append(f"These tests were skipped in a run, and have no result in it: {names}.")
+        return [run for run in runs if not run.skipped]
     for why, count in skipped.items():
         verb = why.replace("were", "was") if count == 1 else why
         grid.notes.append(f"{grid.name}: left out {plural(count, 'run')} that {verb}.")
-    seen, kept = {_settings(run, grid) for run in runs if not run.skipped}, []
+    seen, kept = {_settings(run) for run in runs if not run.skipped}, []
     for run in runs:
         if not run.skipped:
             kept.append(run)
-        elif (key := _settings(run, grid)) not in seen:
+        elif (key := _settings(run)) not in seen:
             seen.add(key)
             blanks = dict.fromkeys([*run.metrics, *wanted.metrics])
             kept.append(
@@ -121,14 +156,14 @@ def _measured(runs: list[Entry], grid: Grid, wanted: Wanted) -> list[Entry]:
     return kept
 
 
-def _settings(run: Entry, grid: Grid) -> str:
-    """Those that always join a name if they differ, and then those that do as a last resort."""
+def _settings(run: Entry) -> str:
+    """As candidates.py reads them."""
     word, name = run.name
-    last = ({word: name} if word and name is not None else {}) | dict(run.identity)
-    return json.dumps({"first": run.settings, "last": last}, default=str)
+    last = {word: name} if word and name else {}
+    return json.dumps({"own": run.settings, "context": run.context, "last": last}, default=str)
 
 
-def _cells(run: Entry, at: int, grid: Grid, wanted: Wanted, is_cut_off: bool) -> Record:
+def _cells(run: Entry, at: int, grid: Grid, wanted: Wanted) -> Record:
     cells = flattened(run.fields, wanted)
     cells |= {
         f"{name} unit": unit
@@ -136,7 +171,7 @@ def _cells(run: Entry, at: int, grid: Grid, wanted: Wanted, is_cut_off: bool) ->
         if unit and name in wanted.metrics
     }
     cells[CANDIDATE] = run.name[1] if run.name[1] is not None else wanted.folder_of(grid.path)
-    cells[SETTINGS] = _settings(run, grid)
+    cells[SETTINGS] = _settings(run)
     if run.case is not None:
         cells[CASE] = run.case
     if run.process is not None:
@@ -148,8 +183,6 @@ def _cells(run: Entry, at: int, grid: Grid, wanted: Wanted, is_cut_off: bool) ->
         )
     if run.failed is not None:
         cells.setdefault("failed", run.failed)
-    if run.aborted or (is_cut_off and run.case is not None):
-        cells[ABORTED] = "yes"
     return cells
 
 

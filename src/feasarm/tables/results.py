@@ -1,5 +1,6 @@
 """A table in which each row is one measurement of an arm."""
 
+import itertools
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,7 +17,6 @@ from feasarm.tables import candidates, packed, summary_rows
 from feasarm.tables.columns import Columns, read_columns
 from feasarm.tables.names import NARROW
 from feasarm.tables.source import (
-    ABORTED,
     CANDIDATE,
     CASE,
     MEANINGS,
@@ -52,11 +52,13 @@ class Measurements:
     spare: Mapping[str, tuple[Spare, Integers]] = field(default_factory=dict)  # with their codes
     tool: Any = None  # the first that wrote any of the files
     processes: Texts | None = None  # that made each row, if that tool times many in one
+    mixed: Mapping[str, list[str]] = field(default_factory=dict)  # see `Columns`
+    whole_names: Mapping[str, str] = field(default_factory=dict)  # of the arms that a tool names
+    faults: Mapping[str, str] = field(default_factory=dict)  # by arm, why its run was not whole
     # `read_measurements` fills in the rest, and puts the required metrics first among `numbers`.
     failed: Flags
     params: tuple[dict[str, Any], ...] = ()  # of each arm
     timed_out: Flags | bool = False
-    aborted: Flags | bool = False  # the rows of a run that was stopped before its end
     times: Floats | None = None  # when each row was measured, if the table says
     likely_items: Integers | None = None  # with no item named, a column that looks like one
     repeating: str | None = None  # with no items, a column whose equal rows are plainly alike
@@ -145,11 +147,14 @@ def read_results(
         set(arms.values),
         [options.pool] if isinstance(options.pool, str) else options.pool or [],
     )
+    whole = list(arms.values)
     if SETTINGS in columns:
         is_by_file = keys == [CANDIDATE] and CASE not in columns
         files = _files(table, rows) if is_by_file else None
-        arms, parents, settings = candidates.apart(
-            arms, columns[SETTINGS], files, pool, [*item, *used]
+        if files:
+            table.warnings += _on_lost(arms, files)
+        arms, whole, parents, settings = candidates.apart(
+            arms, columns[SETTINGS], files, pool, [*item, *used], keys == [CANDIDATE]
         )
         cells = {key: [own[at] for at in parents] for key, own in cells.items() if key != CANDIDATE}
         varied = [
@@ -191,7 +196,10 @@ def read_results(
         numbers=numbers,
         failed=np.zeros(len(rows), bool),
         booleans=frozenset(table.booleans),
-        texts={name: columns[name] for name in [*texts, ABORTED] if name in columns},
+        texts={name: columns[name] for name in texts if name in columns},
+        mixed=table.mixed,
+        whole_names={x: y for x, y in zip(arms.values, whole, strict=True) if x != y},
+        faults=_faults(table, rows, arms),
         warnings=tuple(table.warnings),
         place=place,
         cells={
@@ -204,6 +212,27 @@ def read_results(
         processes=columns.get(PROCESS),
         empty_arms=tuple(map(named, emptied)),
     )
+
+
+def _faults(table: Columns, rows: Integers, arms: Texts) -> dict[str, str]:
+    """A run that broke may lack just the results that would fail, of any candidate in it."""
+    found: dict[str, str] = {}
+    spans = itertools.pairwise(np.searchsorted(rows, [*table.starts, len(table)]))
+    for grid, (start, stop) in zip(table.files, spans, strict=True):
+        if grid.faults:
+            why = f"Nothing in {grid.name} can pass: {'; '.join(grid.faults[:3])}."
+            found = {arms.values[at]: why for at in np.unique(arms.codes[start:stop])} | found
+    return found
+
+
+def _on_lost(arms: Texts, files: Texts) -> list[str]:
+    """For runs of one suite. A tool may leave out a benchmark that threw."""
+    pairs = np.unique(arms.codes * len(files.values) + files.codes)
+    counts = np.bincount(pairs // len(files.values))
+    if not (lost := np.flatnonzero(counts < counts.max()).tolist()):
+        return []
+    names = listing((arms.values[at] for at in lost), 4)
+    return [f"Only some of the files have {names}. A tool may leave out a benchmark that failed."]
 
 
 def has_many(arms: Integers, processes: Texts | None) -> bool:

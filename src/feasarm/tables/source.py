@@ -14,9 +14,7 @@ Source = Any  # a path, "-", a frame or a list of dicts; or a list of those
 Chunk = tuple[Sequence[int], Sequence[Sequence[Any]]]  # rows, after their line numbers
 FROM_PATH = ("file", "folder")  # columns that any file has
 # A tool's reader adds these columns, which say what its rows mean: see `Entry` in tools/tool.py.
-CANDIDATE, SETTINGS, CASE, PROCESS, ABORTED = MEANINGS = (
-    "(candidate)", "(settings)", "(case)", "(process)", "(aborted)",
-)  # fmt: skip
+CANDIDATE, SETTINGS, CASE, PROCESS = MEANINGS = ("(candidate)", "(settings)", "(case)", "(process)")
 CHUNK_ROWS = 2_000  # small enough to stay in the processor's cache
 
 
@@ -67,6 +65,7 @@ class Wanted:
     arm: Sequence[str] = ()  # all the columns that name it
     percentiles: Collection[str] = ()  # the numbers of which one is asked
     folders: Mapping[Path, str] = field(default_factory=dict)  # a name for each, none twice
+    entries: bool = False  # A known tool's file gives its `Grid.entries`, and no rows.
 
     def folder_of(self, path: Path | None) -> str:
         return self.folders[path.absolute().parent] if path else "results"
@@ -109,6 +108,9 @@ class Grid:
     tool: Any = None  # the `Tool` that wrote it, if that is known
     metrics: Mapping[str, str] = field(default_factory=dict)  # that tool's, with their units
     units: dict[str, str] = field(default_factory=dict)  # of the wanted metrics that have one
+    mixed: dict[str, list[str]] = field(default_factory=dict)  # those that have several, with them
+    faults: list[str] = field(default_factory=list)  # why the run cannot be taken as whole
+    entries: Sequence[Any] = ()
 
     def place(self, line: int) -> str:
         return f"{self.name}, {self.unit} {line}"

@@ -37,6 +37,7 @@ def to_one_unit(grid: Grid, wanted: Wanted) -> Grid:
                 f"{grid.name}: {quote(grid.header[at])} is in {listing(sorted(units))}, which "
                 f"cannot be compared. Pick one, as in {remedy}."
             )
+        grid.mixed[grid.header[at]] = sorted(units)
         for row in filled:
             row[at] = f"{as_name(row[at])} {units[as_name(row[unit])]}"
     return rebuilt(grid, grid.header, rows)

@@ -4,14 +4,7 @@ import itertools
 from collections.abc import Iterator
 from typing import Any
 
-from feasarm.tables.tools.tool import (
-    IN_A_PROCESS,
-    Entry,
-    File,
-    Tool,
-    dig,
-    has,
-)
+from feasarm.tables.tools.tool import IN_A_PROCESS, Entry, File, Tool, dig, has
 
 
 def _read(documents: list[Any], file: File) -> Iterator[Entry]:
@@ -29,13 +22,14 @@ def _read(documents: list[Any], file: File) -> Iterator[Entry]:
         for name, result in results.items():
             combinations = itertools.product(*(result.get("params") or []))
             for at, values in enumerate(combinations):
-                settings = {f"param{place}": x for place, x in enumerate(values, 1)} | about
+                settings = {f"param{place}": x for place, x in enumerate(values, 1)}
                 samples, median = dig(result, "samples", at), dig(result, "result", at)
                 yield Entry(
-                    {"name": name, "samples": samples or None} | settings,
+                    {"name": name, "samples": samples or None} | settings | about,
                     ("name", name),
                     {"samples": "s" if name.rpartition(".")[2].startswith("time") else ""},
                     settings,
+                    about,
                     failed=median is None,
                     skipped="were skipped" if median != median else "",
                 )
@@ -45,6 +39,7 @@ TOOLS = [
     Tool(
         "asv",
         _read,
+        None,
         document=lambda first: has(first, "result_columns", "results"),
         timing=IN_A_PROCESS,
     )

@@ -7,7 +7,7 @@ iterations. Its own results and `OriginalValues` leave out the outliers that mak
 import re
 import statistics
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from feasarm.tables.tools.tool import (
@@ -17,11 +17,14 @@ from feasarm.tables.tools.tool import (
     Record,
     Summary,
     Tool,
+    averaged,
+    counted,
     dig,
     flat,
     has,
     under,
 )
+from feasarm.text import quote
 
 _VALUES, _VALUE = "Statistics.OriginalValues", "Measurement_Value"
 _JOB = re.compile(r": (.*?)( \[.*\])?$")  # in "Codec.Encode: DefaultJob [N=16]"
@@ -53,22 +56,49 @@ def _read_json(documents: list[Any], file: File) -> Iterator[Entry]:
             (at, max(x - _overhead(own), 0.0)) for at, own in launches.items() for x in own[_ACTUAL]
         ]
         values = [x for _, x in actual] or dig(result, "Statistics", "OriginalValues")
+        if len(set(map(_has_crashed, launches.values()))) > 1 or not result["Statistics"]:
+            actual, values = [], None
         if values and not actual and _VALUES in file.percentiles:
             raise file.refusal(
                 "has only OriginalValues, which leave out outliers, so no percentile can be taken "
                 "of them. Export the measurements too, with --exporters fulljson."
             )
         job = _JOB.search(result.get("DisplayInfo", ""))
+        owner = ".".join(filter(None, map(result.get, ("Namespace", "Type"))))
         yield Entry(
             flat(result) | {_VALUES: values or None},
-            ("Method", result["Method"]),
+            ("Method", f"{owner}::{result['Method']}".removeprefix("::")),
             {_VALUES: "ns"},
-            _parameters(result.get("Parameters"))
-            | {"Type": result.get("Type"), "job": job and job[1]},
-            identity={key: result.get(key) for key in ("Namespace", "Parameters")},
+            _parameters(result.get("Parameters")) | _job(job and job[1]),
+            {"job": job and job[1]},
+            selector=result.get("FullName") or f"{owner}.{result['Method']}*",
             process=[at for at, _ in actual] or None,
             failed=not values,
         )
+
+
+def _has_crashed(stages: Stages) -> bool:
+    """The results are written last."""
+    return not stages["Workload", "Result"]
+
+
+def _job(name: str | None) -> Record:
+    """A job with no name of its own gets a random one in each run."""
+    return {} if re.fullmatch(r"Default(Job)?|Job-[A-Z]{6}", name or "") else {"job": name}
+
+
+def _account(documents: list[Any], entries: Sequence[Entry], file: File) -> Iterator[str]:
+    for own in (each.fields for each in entries if each.process):
+        results = [
+            each["Nanoseconds"] / each["Operations"]
+            for each in own["Measurements"]
+            if (each["IterationMode"], each["IterationStage"]) == ("Workload", "Result")
+        ]
+        if len(results) < own.get("Statistics.N", 0):
+            yield from counted(
+                f"results of {quote(own['Method'])}", own["Statistics.N"], len(results)
+            )
+        yield from averaged(own["Method"], own.get("Statistics.Mean"), results, file)
 
 
 def _read_csv(records: Iterable[Record], file: File) -> Iterator[Entry]:
@@ -88,9 +118,11 @@ def _read_csv(records: Iterable[Record], file: File) -> Iterator[Entry]:
                 each | {_VALUE: max(file.number(each[_VALUE]) - overhead, 0.0)},
                 ("Target", target),
                 {_VALUE: "ns"},
-                _parameters(params) | {"job": job.get("Id")},
-                identity=job | {"Params": params},
+                _parameters(params) | _job(job.get("Id")),
+                job,
+                selector=f"*{target}*",
                 process=launch,
+                failed=_has_crashed(stages),
             )
 
 
@@ -103,12 +135,14 @@ TOOLS = [
     Tool(
         "BenchmarkDotNet",
         _read_json,
+        _account,
         document=lambda first: has(dig(first, "Benchmarks", 0), "Method", "Statistics"),
         timing=IN_A_PROCESS,
     ),
     Tool(
         "BenchmarkDotNet",
         _read_csv,
+        None,
         _COLUMNS,
         ("Params", "Measurement_LaunchIndex", "Job_Id", "Job_"),
         timing=IN_A_PROCESS,

@@ -1,6 +1,7 @@
 """Google Benchmark, as JSON or CSV. Rows such as the mean of the repetitions are left out."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from feasarm.tables.tools.tool import (
@@ -10,15 +11,17 @@ from feasarm.tables.tools.tool import (
     Record,
     Summary,
     Tool,
+    averaged,
+    counted,
     dig,
     has,
 )
+from feasarm.text import quote
 
 _AGGREGATES = ("_mean", "_median", "_stddev", "_cv", "_BigO", "_RMS")
 
 
-def _read(records: Iterable[Record], file: File) -> Iterator[Entry]:
-    records = list(records)
+def _read(records: Sequence[Record], file: File) -> Iterator[Entry]:
     runs = [each for each in records if not _is_aggregate(each)]
     if records and not runs:
         raise file.refusal(f"holds only summaries. A verdict needs the single runs: {_ADVICE}.")
@@ -31,6 +34,26 @@ def _read(records: Iterable[Record], file: File) -> Iterator[Entry]:
             failed=_is_true(record.get("error_occurred")),
             skipped="were skipped" if _is_skipped(record) else "",
         )
+
+
+def _account(records: Sequence[Record], entries: Sequence[Entry], file: File) -> Iterator[str]:
+    runs = defaultdict[str, list[Record]](list)
+    for each in entries:
+        runs[each.name[1]].append(each.fields)
+    broken = {each.name[1] for each in entries if each.failed or each.skipped}
+    means = {x["name"].removesuffix("_mean"): x for x in records if x["name"].endswith("_mean")}
+    for name, own in ((name, own) for name, own in runs.items() if name not in broken):
+        if len(own) < file.number(stated := own[0].get("repetitions")):
+            yield from counted(f"repetitions of {quote(name)}", stated, len(own))
+        if means and len(own) > 1 and name not in means:
+            yield f"{quote(name)} lacks its closing mean, so the run was cut short"
+        if name in means and sum(x["name"] == f"{name}_mean" for x in records) == 1:
+            times = [each["real_time"] for each in own]
+            yield from averaged(name, means[name].get("real_time"), times, file)
+
+
+def _benchmarks(documents: list[Any]) -> list[Record]:
+    return [each for document in documents for each in document["benchmarks"]]
 
 
 def _is_aggregate(record: Record) -> bool:
@@ -57,13 +80,16 @@ _ADVICE = (
 TOOLS = [
     Tool(
         "Google Benchmark",
-        lambda documents, file: _read((x for each in documents for x in each["benchmarks"]), file),
+        lambda documents, file: _read(_benchmarks(documents), file),
+        lambda documents, entries, file: _account(_benchmarks(documents), entries, file),
+        opening=r'\s*\{\s*"context":\s*\{[^{}]*"num_cpus"',
         document=lambda first: has(first, "context") and has(dig(first, "benchmarks", 0), "name"),
         timing=IN_A_PROCESS,
     ),
     Tool(
         "Google Benchmark",
         _read,
+        _account,
         ("name", "iterations", "real_time", "cpu_time", "time_unit"),
         timing=IN_A_PROCESS,
     ),

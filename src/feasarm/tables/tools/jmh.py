@@ -1,6 +1,6 @@
 """JMH, with -rf json. A candidate is a benchmark with its mode, threads and @Param values."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from feasarm.limits import within_limit
@@ -12,13 +12,22 @@ from feasarm.tables.tools.tool import (
     Record,
     Summary,
     Tool,
+    averaged,
+    counted,
     dig,
     flat,
     has,
+    refusing,
 )
+from feasarm.text import quote
 
-_SETTINGS = ("mode", "threads")
 _OF_THE_JVM = ("jdkVersion", "vmName", "jvmArgs", "jvm")
+
+
+_ONLY_SUMMARIES = (
+    "holds only summaries. A verdict needs the single measurements: JMH has them as "
+    "'primaryMetric.rawData', with -rf json."
+)
 
 
 def _read(documents: list[Any], file: File) -> Iterator[Entry]:
@@ -29,16 +38,26 @@ def _read(documents: list[Any], file: File) -> Iterator[Entry]:
         }
         forks = {f"{name}.rawData": _forks(each) for name, each in measured.items()}
         values = {name: [x for fork in each for x in fork] for name, each in forks.items() if each}
-        counted = forks[
-            next((name for name in values if name in file.wanted), "primaryMetric.rawData")
-        ]
+        first = next((name for name in values if name in file.wanted), "primaryMetric.rawData")
+        threads = None if result.get("threads") == 1 else result.get("threads")
         yield Entry(
             flat(result) | values,
             ("benchmark", result["benchmark"]),
             {f"{name}.rawData": each.get("scoreUnit", "") for name, each in measured.items()},
-            flat(result.get("params")) | {key: result.get(key) for key in _SETTINGS},
-            identity={key: result.get(key) for key in _OF_THE_JVM},
-            process=[at for at, fork in enumerate(counted) for _ in fork],
+            flat(result.get("params")) | {"mode": result.get("mode"), "threads": threads},
+            {key: result.get(key) for key in _OF_THE_JVM},
+            process=[at for at, fork in enumerate(forks[first]) for _ in fork],
+        )
+
+
+def _account(documents: list[Any], entries: Sequence[Entry], file: File) -> Iterator[str]:
+    for each in entries:
+        name, own = each.name[1], each.fields
+        forks = own.get("primaryMetric.rawDataHistogram") or []
+        if own.get("forks") and (count := len(forks) or len(set(each.process))):
+            yield from counted(f"forks of {quote(name)}", own["forks"], count)
+        yield from averaged(
+            name, own.get("primaryMetric.score"), own.get("primaryMetric.rawData"), file
         )
 
 
@@ -60,11 +79,10 @@ TOOLS = [
     Tool(
         "JMH",
         _read,
+        _account,
         document=lambda first: has(dig(first, 0), "benchmark", "primaryMetric"),
         timing=IN_A_PROCESS,
     ),
     Summary(("primaryMetric.score",), "JMH has them as 'primaryMetric.rawData'"),
-    Summary(
-        ("Benchmark", "Mode", "Score"), "JMH has them as 'primaryMetric.rawData', with -rf json"
-    ),
+    Tool("JMH", refusing(_ONLY_SUMMARIES), None, ("Benchmark", "Mode", "Score", "Unit")),
 ]

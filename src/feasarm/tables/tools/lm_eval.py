@@ -4,14 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from feasarm.tables.tools.tool import (
-    LINE,
-    Entry,
-    File,
-    Summary,
-    Tool,
-    has,
-)
+from feasarm.tables.tools.tool import LINE, Entry, File, Summary, Tool, has
 from feasarm.text import quote
 
 _TASK = re.compile(r"samples_(.*)_[0-9]{4}-[0-9]{2}-[0-9]{2}T")
@@ -32,7 +25,7 @@ def _read(documents: list[Any], file: File) -> Iterator[Entry]:
             {LINE: line, "task": task} | sample,
             ("folder", None),
             {name: "" for name in names if name not in pooled},
-            {"filter": sample.get("filter")},
+            {"filter": None if sample.get("filter") == "none" else sample.get("filter")},
             case=f"{task}: {sample['doc_id']}",
         )
 
@@ -42,6 +35,6 @@ def _is_sample(first: Any) -> bool:
 
 
 TOOLS = [
-    Tool("lm-evaluation-harness", _read, document=_is_sample),
+    Tool("lm-evaluation-harness", _read, None, document=_is_sample),
     Summary(("lm_eval_version",), "lm-evaluation-harness writes them with --log_samples"),
 ]

@@ -2,15 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from feasarm.tables.tools.tool import (
-    Entry,
-    File,
-    Record,
-    Tool,
-    named_by,
-    under,
-    without_seeds,
-)
+from feasarm.tables.tools.tool import Entry, File, Record, Tool, named_by, under, without_seeds
 
 
 def _read(records: Iterable[Record], file: File) -> Iterator[Entry]:
@@ -20,11 +12,12 @@ def _read(records: Iterable[Record], file: File) -> Iterator[Entry]:
             record,
             named_by(settings, "all runs"),
             {key: "" for key in record if key.startswith("metrics.")},
-            settings,
-            identity={"experiment_id": record["experiment_id"]},
+            context=settings | {"experiment_id": record["experiment_id"]},
             failed=status in ("FAILED", "KILLED"),
             skipped="had not ended" if status in ("RUNNING", "SCHEDULED") else "",
         )
 
 
-TOOLS = [Tool("MLflow", _read, ("run_id", "experiment_id", "status"), ("params.", "metrics."))]
+TOOLS = [
+    Tool("MLflow", _read, None, ("run_id", "experiment_id", "status"), ("params.", "metrics."))
+]

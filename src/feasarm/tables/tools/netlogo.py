@@ -10,6 +10,7 @@ from feasarm.tables.tools.tool import (
     Record,
     Tool,
     named_by,
+    refusing,
     without_seeds,
 )
 
@@ -26,7 +27,7 @@ def _read(records: Iterable[Record], file: File) -> Iterator[Entry]:
             record,
             named_by(settings, "the model"),
             metrics,
-            settings,
+            context=settings,
             case=f"{file.name}: {record[_RUN]}",
         )
 
@@ -38,11 +39,11 @@ def _is_spreadsheet(text: str) -> bool:
     )
 
 
-def _refuse(text: str, file: File) -> Iterator[Entry]:
-    raise file.refusal(
-        "is BehaviorSpace's spreadsheet output, which has a block of columns for each run. Run the "
-        "experiment with table output, which has a row for each measurement."
-    )
-
-
-TOOLS = [Tool("NetLogo", _read, (_RUN, _STEP)), Tool("NetLogo", _refuse, text=_is_spreadsheet)]
+_SPREADSHEET = (
+    "is BehaviorSpace's spreadsheet output, which has a block of columns for each run. Run the "
+    "experiment with table output, which has a row for each measurement."
+)
+TOOLS = [
+    Tool("NetLogo", _read, None, (_RUN, _STEP)),
+    Tool("NetLogo", refusing(_SPREADSHEET), None, text=_is_spreadsheet),
+]

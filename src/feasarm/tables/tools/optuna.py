@@ -2,15 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from feasarm.tables.tools.tool import (
-    Entry,
-    File,
-    Record,
-    Tool,
-    named_by,
-    under,
-    without_seeds,
-)
+from feasarm.tables.tools.tool import Entry, File, Record, Tool, named_by, under, without_seeds
 
 
 def _read(records: Iterable[Record], file: File) -> Iterator[Entry]:
@@ -21,7 +13,7 @@ def _read(records: Iterable[Record], file: File) -> Iterator[Entry]:
             record,
             named_by(settings, "all trials"),
             metrics | {"duration": ""},
-            settings,
+            context=settings,
             failed=state.endswith(("FAIL", "PRUNED")),
             skipped="had not ended" if state.endswith(("RUNNING", "WAITING")) else "",
         )
@@ -31,6 +23,7 @@ TOOLS = [
     Tool(
         "Optuna",
         _read,
+        None,
         ("number", "state", "datetime_start"),
         ("params_", "value", "values_", "duration"),
     )

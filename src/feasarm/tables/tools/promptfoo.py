@@ -3,18 +3,10 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from feasarm.tables.tools.tool import (
-    Entry,
-    File,
-    Record,
-    Tool,
-    dig,
-    flat,
-    has,
-)
+from feasarm.tables.tools.tool import PASSED, Entry, File, Record, Tool, counted, dig, flat, has
 from feasarm.text import shorten
 
 _METRICS = {"success": "", "score": "", "latencyMs": "ms", "cost": ""}
@@ -33,16 +25,45 @@ def _read(documents: list[Any], file: File) -> Iterator[Entry]:
             and result.get("error")
             and not result.get("gradingResult")
         )
+        added = {
+            "testIdx": firsts.setdefault(case, result.get("testIdx")),
+            PASSED: result["success"],
+            "title": _title(result),
+            "message": dig(result, "gradingResult", "reason") or result.get("error"),
+        }
         yield Entry(
-            result | {"testIdx": firsts.setdefault(case, result.get("testIdx"))},
+            result | added,
             ("provider", provider.get("label") or provider["id"]),
             _METRICS | dict.fromkeys(flat(result.get("namedScores"), "namedScores."), ""),
-            {"prompt": prompt and shorten(" ".join(prompt.split()), 60)},
-            identity={"promptIdx": result.get("promptIdx")},
+            {"prompt": prompt and _brief(prompt)},
+            {"promptIdx": result.get("promptIdx")},
             case=case,
             failed=bool(result.get("failureReason") == _ERROR or is_unjudged),
             skipped="were cached" if needs_a_call and dig(result, "response", "cached") else "",
         )
+
+
+def _account(documents: list[Any], entries: Sequence[Entry], file: File) -> Iterator[str]:
+    stats = [dig(each, "results", "stats") for each in documents]
+    if all(has(each, "successes", "failures") for each in stats):
+        stated = sum(x["successes"] + x["failures"] + x.get("errors", 0) for x in stats)
+        yield from counted("results", stated, len(entries))
+        passes = sum(file.number(each.fields["success"]) == 1 for each in entries)
+        yield from counted("successes", sum(each["successes"] for each in stats), passes)
+
+
+def _brief(text: str) -> str:
+    """Two long texts that start alike stay apart."""
+    if len(text := " ".join(text.split())) <= 60:
+        return text
+    return f"{shorten(text, 54)} {hashlib.sha256(text.encode()).hexdigest()[:5]}"
+
+
+def _title(result: Record) -> str:
+    test = result.get("testCase") or {}
+    variables = (test.get("vars") or result.get("vars") or {}).items()
+    said = ", ".join(f"{key}={x}" for key, x in variables if key[:2] != "__")
+    return shorten(" ".join((test.get("description") or said or "test").split()), 60)
 
 
 def _case(result: Record) -> str:
@@ -65,6 +86,7 @@ TOOLS = [
     Tool(
         "promptfoo",
         _read,
+        _account,
         document=lambda first: _is_result(dig(first, "results", "results", 0) or first),
     )
 ]

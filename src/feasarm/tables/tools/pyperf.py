@@ -21,7 +21,7 @@ def _read(documents: list[Any], file: File) -> Iterator[Entry]:
                 },
                 ("name", about.get("name", "benchmark")),
                 {"values": _UNITS.get(about.get("unit", "second"), "")},
-                identity={"python": about.get("python_version")},
+                context={"python": about.get("python_version")},
                 process=[at for at, run in enumerate(runs) for _ in run],
             )
 
@@ -30,6 +30,7 @@ TOOLS = [
     Tool(
         "pyperf",
         _read,
+        None,
         document=lambda first: has(first, "version") and has(dig(first, "benchmarks", 0), "runs"),
         timing=IN_A_PROCESS,
     )

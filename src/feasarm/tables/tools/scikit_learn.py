@@ -2,17 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from feasarm.tables.tools.tool import (
-    Entry,
-    File,
-    Record,
-    Tool,
-    named_by,
-    under,
-)
+from feasarm.tables.tools.tool import Entry, File, Record, Tool, averaged, named_by, under
 
 _SPLIT = re.compile(r"split([0-9]+)_((?:test|train)_.+)")
 
@@ -27,18 +20,25 @@ def _read(records: Iterable[Record], file: File) -> Iterator[Entry]:
             record | scores | {"split": splits},
             named_by(settings, "the estimator"),
             dict.fromkeys(scores, ""),
-            identity=settings,
+            context=settings,
             case=splits,
         )
+
+
+def _account(records: Sequence[Record], entries: Sequence[Entry], file: File) -> Iterator[str]:
+    for each in entries:
+        for name in each.metrics:
+            yield from averaged(name, each.fields.get(f"mean_{name}"), each.fields[name], file)
 
 
 TOOLS = [
     Tool(
         "scikit-learn",
         _read,
+        _account,
         ("params", "mean_fit_time"),
         ("param_",),
-        header=lambda names: any(map(_SPLIT.fullmatch, names)),
+        also=lambda names: any(map(_SPLIT.fullmatch, names)),
         folds=True,
     )
 ]

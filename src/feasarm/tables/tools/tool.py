@@ -2,18 +2,21 @@
 
 import math
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from feasarm.errors import TableError
 from feasarm.tables.numbers import read_cell
+from feasarm.text import quote
 
 Record = dict[str, Any]  # a row of a table by its header, or an object of a JSON file
 LINE = "(line)"  # Under this key, a table's record has its line.
 # A tool times many iterations in one process, or else each run of a program is one measurement.
 IN_A_PROCESS, WHOLE_RUNS = "in a process", "whole runs"
+TIME, PASSED = "time", "passed"  # the main metric of any timing tool, and of any runner of tests
+_SAME_AVERAGE = 0.02  # A tool may round its own.
 _REPEAT = re.compile(r"(^|[._ -])(seed|random_state|fold|repeat|rep|replicate|run|trial)$", re.I)
 
 
@@ -24,28 +27,31 @@ class Entry:
     Attributes:
         fields: the tool's own, under the names that a user may ask for. Objects may be nested.
         name: what the tool calls the candidate, after the word for that, such as "command". With
-            None for that, it is the name of the file's folder.
-        metrics: the fields that are measurements, each with its unit or "".
-        settings: whatever else tells candidates apart. Those that differ join the name.
-        identity: more of that, which joins the name only if nothing shorter will do.
+            None for that, it is the name of the file's folder. Reports may leave out what stands
+            before a "::".
+        metrics: the fields that are measurements, each with its unit or "". The first is the main
+            one.
+        settings: whatever else tells this candidate from others. They are always part of its name.
+        context: settings of the whole run, such as the machine. They join a name only if they
+            differ.
+        selector: what asks the tool for this candidate alone, if that is not its name.
         case: the test case. Runs with the same one are repeats.
         process: which process made each measurement, counted within this entry. By default, one
             process made the whole file.
         failed: whether each measurement failed; None if the tool does not say.
         skipped: why it is no measurement at all, as in "were cached"; or "".
-        aborted: it is part of a run that was stopped before its end.
     """
 
     fields: Record
     name: tuple[str, Any]
     metrics: Mapping[str, str]
     settings: Mapping[str, Any] = field(default_factory=dict)
-    identity: Mapping[str, Any] = field(default_factory=dict)
+    context: Mapping[str, Any] = field(default_factory=dict)
+    selector: str = ""
     case: Any = None
     process: Any = None
     failed: Any = None
     skipped: str = ""
-    aborted: bool = False
 
 
 class File(NamedTuple):
@@ -67,31 +73,50 @@ class File(NamedTuple):
         return TableError(f"{self.name} {why}")
 
 
+# From a file's content and what was read of it, each way in which the two differ, or the run broke.
+Account = Callable[[Any, Sequence[Entry], File], Iterable[str]]
+
+
 @dataclass(frozen=True)
 class Tool:
-    """One kind of file that a tool writes. Give one of `columns`, `document` and `text`.
+    """One kind of file that a tool writes. Give one of `columns`, `document`, `text` and `roots`.
 
     Attributes:
-        read: it is given the records of a table, the values of a JSON file, or the text.
+        read: it is given the records of a table, the values of a JSON file, the text, or the root
+            of an XML file.
+        account: holds what was read against the status, counts and averages that the file itself
+            states. Nothing in a run passes if it finds a fault. None declares that it states none.
         columns: a table is of this kind if its header has all of these.
         others: the other columns that `read` looks for. One that ends in "_" or "." starts a name.
             It finds all of these as they are spelt here, even if the file's are in another case.
         document: whether a JSON file whose first value is this one is of this kind.
         text: whether a text that starts so is.
-        header: what else a table's header must satisfy.
+        roots: the tags that the root of an XML file of this kind may have.
+        also: what else a table's header, or the list of a JSON file's values, must satisfy.
+        opening: a pattern for the start of a JSON file which the tool writes as it goes.
         timing: IN_A_PROCESS or WHOLE_RUNS, for a tool that times benchmarks.
         folds: whether its cases are the splits of a cross-validation.
+        tests: whether a file is one run of a suite of tests, which are the candidates.
+        filter: from selectors, the regular expression that has the tool run only those.
+        argument: from a selector and the folder of the run, the argument that does so. With None,
+            there is none, and the whole suite runs.
     """
 
     name: str
     read: Callable[[Any, File], Iterable[Entry]]
+    account: Account | None
     columns: tuple[str, ...] = ()
     others: tuple[str, ...] = ()
     document: Callable[[Any], Any] | None = None
     text: Callable[[str], Any] | None = None
-    header: Callable[[Collection[str]], Any] = bool
+    roots: tuple[str, ...] = ()
+    also: Callable[[Any], Any] = bool
+    opening: str = ""
     timing: str = ""
     folds: bool = False
+    tests: bool = False
+    filter: Callable[[Iterable[str]], str] = lambda selectors: any_of(selectors)
+    argument: Callable[[str, Path], str | None] = lambda selector, folder: selector
 
 
 class Summary(NamedTuple):
@@ -99,6 +124,39 @@ class Summary(NamedTuple):
 
     columns: tuple[str, ...]
     advice: str
+
+
+def counted(what: str, stated: Any, read: int) -> Iterator[str]:
+    """A fault, if the file states another count than that which was read."""
+    if isinstance(stated, int | float) and stated != read:
+        yield f"it states {stated:,} {what}, and {read:,} were read"
+
+
+def averaged(what: str, stated: Any, values: Any, file: File) -> Iterator[str]:
+    """A fault, if the file states another average than that of the values which were read."""
+    stated, numbers = file.number(stated), [x for x in map(file.number, values or ()) if x == x]
+    if numbers and stated == stated:
+        read = math.fsum(numbers) / len(numbers)
+        if not math.isclose(stated, read, rel_tol=_SAME_AVERAGE, abs_tol=1e-12):
+            yield f"it states an average of {stated:.4g} for {quote(what)}, and {read:.4g} was read"
+
+
+def refusing(why: str) -> Callable[[Any, File], Iterable[Entry]]:
+    """The reader of a kind of file from which no verdict can come."""
+
+    def read(content: Any, file: File) -> Iterable[Entry]:
+        raise file.refusal(why)
+
+    return read
+
+
+def escaped(text: str) -> str:
+    """With a backslash only where every dialect of regular expressions takes one."""
+    return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", text)
+
+
+def any_of(texts: Iterable[str]) -> str:
+    return f"^({'|'.join(map(escaped, dict.fromkeys(texts)))})$"
 
 
 def dig(value: Any, *keys: str | int) -> Any:
