@@ -20,9 +20,9 @@ from figures import share, table, targets
 from scipy import signal, stats
 
 import feasarm as fa
+from feasarm.running.budgets import Budget
 from feasarm.timing.race import Race
-from feasarm.timing.settings import Budget
-from feasarm.timing.timers import Timer, Usage
+from feasarm.timing.timers import Job, Timer, Usage
 
 RUNS, MOST, RECORDED = 200, 2_000, 4_000
 
@@ -64,7 +64,7 @@ def race(times, factors, within, seed, spoilt=0.0, warm=1.0, by=1.5, most=MOST):
         before[0] = name
         return Usage(float(seconds), float(seconds), None)
 
-    study, budget = Race(names, ["wall"], within, 0.95, seed), Budget(runs=most * len(names) // 2)
+    study, budget = Race(names, ["wall"], within, 0.95, seed), Budget(most * len(names) // 2)
     return study.result(study.run(measure, budget, lambda _: None, lambda _: {}), budget)
 
 
@@ -116,7 +116,7 @@ def record():
         words, traces = ["gzip", "-c", f"{folder}/data"], {}
         for name, machine in (("quiet", ExitStack), ("loaded", loaded)):
             with machine():
-                wall, cpu, _ = np.array([timer.run(words, "gzip") for _ in range(RECORDED)]).T
+                wall, cpu, _ = np.array([timer.run(Job(words), "gzip") for _ in range(RECORDED)]).T
                 traces[name] = wall, cpu, by_hyperfine(words, RECORDED)
     return traces
 

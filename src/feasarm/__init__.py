@@ -37,13 +37,16 @@ if TYPE_CHECKING:
     from feasarm.strategies.strategy import Strategy
     from feasarm.study.grid import grid
     from feasarm.study.study import Study
+    from feasarm.suites.repeat import repeat
     from feasarm.timing.compare import compare
+    from feasarm.timing.diff import diff
 
 __all__ = [
     "MDUCBE", "Ball", "ConflictError", "ConvexSet", "Ellipsoid", "FeasarmError", "FeasarmWarning",
     "InputError", "Plan", "Polyhedron", "Problem", "RequirementError", "Result", "RunError",
     "Simulation", "StorageError", "Strategy", "Study", "TableError", "Trial", "Verdict", "adapters",
-    "check", "compare", "grid", "identify", "plan", "replay", "simulate", "theory",
+    "check", "compare", "diff", "grid", "identify", "plan", "repeat", "replay", "simulate",
+    "theory",
 ]  # fmt: skip
 
 _MODULES = {"adapters": "adapters", "theory": "simulation.theory"}
@@ -64,7 +67,9 @@ _HOMES = {
     "offline.replay": ("replay",),
     "findings.result": ("Result",),
     "study.study": ("Study",),
+    "suites.repeat": ("repeat",),
     "timing.compare": ("compare",),
+    "timing.diff": ("diff",),
 }
 
 

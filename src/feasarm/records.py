@@ -13,8 +13,8 @@ class Trial:
     """One measurement to make.
 
     `item` is the element of the study's `items` to measure on, or None. `seed` is below 2**31 and
-    belongs to this trial alone, or with a baseline to its item: draw all of the measurement's
-    randomness from it.
+    belongs to this trial alone, or in rounds to its item: draw all of the measurement's randomness
+    from it. With `together`, `round` is the same for the trials of one measurement.
     """
 
     id: int
@@ -22,6 +22,7 @@ class Trial:
     params: Any = field(compare=False)
     item: Any = field(compare=False)
     seed: int
+    round: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +38,8 @@ class Verdict:
         retried, released: the trials that were, whatever became of them afterwards.
         doubtful: its missing results, at their worst, stand in the way of its verdict. Such an arm
             is never settled as feasible, and a gate takes it as unsettled.
+        cleared: under `gate="all"`, it needs no more results. Once all are, the gate passes and
+            they are settled. Until then, a few among many cleared arms may be bad.
         block: how many neighbouring results count as one observation, since they are alike.
         implied_by: under a trend, the arms whose results settle this one. It may then have none.
         reason: why a goal left this arm out; None if it is chosen, or there is no goal.
@@ -68,6 +71,7 @@ class Verdict:
     retried: int = 0
     released: int = 0
     doubtful: bool = False
+    cleared: bool = False
     reason: str | None = None
     block: int = 1
     implied_by: tuple[str, ...] = ()
@@ -156,6 +160,53 @@ class Activity(NamedTuple):
     state: Literal["ended", "measuring", "idle", "abandoned"]
 
 
+class Reported(NamedTuple):
+    arm: str
+    round: int | None
+    values: dict[str, Any]
+    error: str | None
+
+
+class Repeats(NamedTuple):
+    """What `repeat` adds to a study's findings. Its tests go by their whole names."""
+
+    seconds: float
+    failures: Mapping[str, str]  # each test's commonest message
+    unjudged: Mapping[str, str]  # the tests that have no verdict, and why
+    runs_parts: bool
+
+
+class Change(NamedTuple):
+    """One metric of one benchmark, as a cost: where more is better, it has been turned over."""
+
+    name: str
+    metric: str
+    unit: str
+    is_turned: bool
+    base: float | None  # the two sides' means
+    new: float | None
+    ratio: float | None  # of new to base, with its interval and its limit
+    low: float
+    high: float
+    limit: float
+    pairs: tuple[tuple[int, float, float], ...]  # the round, the base's value and the new one
+    trouble: str  # why its latest missing pair is
+
+    def means(self) -> dict[str, float | None]:
+        parts = {"ratio": self.ratio, "base": self.base, "new": self.new}
+        return {f"{self.metric}.{part}": value for part, value in parts.items()}
+
+
+class Changes(NamedTuple):
+    """What `compare --suite` and `diff` add. Their benchmarks go by their whole names."""
+
+    each: tuple[Change, ...]
+    unjudged: Mapping[str, str]
+    seconds: float = 0.0
+    runs_parts: bool = False
+    command: str = ""  # For `diff`, one that would measure the suite in turns.
+
+
 class TimedRun(NamedTuple):
     """Times are in seconds, and `at` is when it ended. `memory` is its peak, in bytes."""
 
@@ -215,6 +266,8 @@ class Findings:
         stale: the results may be of something that has since changed, so no gate passes.
         gates: for "all" and "any", whether the results pass that gate; None if that is not sure.
         withheld: by arm, why it is kept from passing, whatever its results are.
+        asked_gate: the keyword `gate`.
+        is_held: missing, stale or misread results keep it from passing, and not just too few.
         whole_names: by the short name under which an arm stands here, its name for programs.
         obstacles: why no number of results could decide the question, each with a remedy.
         comparisons: the first, if any, is the reference that the answer should match.
@@ -233,6 +286,10 @@ class Findings:
     gates: Mapping[str, bool | None]
     withheld: Mapping[str, str] = field(default_factory=dict)
     whole_names: Mapping[str, str] = field(default_factory=dict)
+    asked_gate: str | None = None
+    together: bool = False
+    is_held: bool = False
+    best_sure: tuple[str, ...] = ()
     obstacles: tuple[str, ...] = ()
     tolerance: float = 0.0
     region: Any = None
@@ -254,6 +311,8 @@ class Findings:
     declared: Declarations = field(default_factory=Declarations)
     stale: bool = False
     timing: Timing | None = None
+    repeats: Repeats | None = None
+    changes: Changes | None = None
     assume: tuple[str, ...] = ()  # the trends that were declared
     contradicted: tuple[str, ...] = ()  # those of them that were dropped
     layout: Layout | None = None
@@ -280,6 +339,7 @@ class Findings:
             baseline=self.baseline and arm(self.baseline),
             chosen=each(self.chosen),
             shortlist=each(self.shortlist),
+            best_sure=each(self.best_sure),
             withheld=dict(zip(each(self.withheld), self.withheld.values(), strict=True)),
             comparisons=tuple(replace(x, feasible=each(x.feasible)) for x in self.comparisons),
             whole_names={},

@@ -37,7 +37,7 @@ def chance_of_any_error(engine):
     """The most that the proofs allow, whichever side of each bound each arm is on."""
     evidence, design = engine.state.evidence, engine.design
     rules, levels = evidence.rules[0], evidence.tallies["level"]
-    own = levels[:, : rules.scores - rules.unexcused]
+    own = levels[:, : rules.clearing or rules.scores - rules.unexcused]
     passing, failing = own[:, ::2], own[:, 1::2]
     if design.criteria.curved:  # Any side of the box may miss the mean.
         verdicts = own.sum(axis=1)
@@ -50,7 +50,9 @@ def chance_of_any_error(engine):
     firsts = np.cumsum(design.cohorts) - design.cohorts
     accounts, leaders = evidence.accounts, len(engine.state.leaders.arms)
     duels = duel_level(accounts["leading"][:, None], accounts["rivalling"][firsts])
-    return verdicts.sum() + leaders * duels.sum()
+    # A wrong pass of a gate needs one particular face of one particular arm to be cleared.
+    clearing = levels[:, rules.clearing : rules.scores].max() if rules.clearing else 0
+    return verdicts.sum() + leaders * duels.sum() + clearing
 
 
 @pytest.mark.parametrize("kind", QUESTIONS)
@@ -66,10 +68,42 @@ def test_the_levels_add_up_to_the_chance_of_error_and_no_more(kind):
         study.add_arms(fa.grid(n=[10 + added, 20 + added]))
 
 
-@pytest.mark.parametrize("commands", [2, 4])
-def test_compare_has_the_chance_of_error_that_it_states(commands):
-    race = timings.Race(list("abcd"[:commands]), ["wall", "cpu"], 0.05, 1 - DELTA, 0)
-    assert chance_of_any_error(engine_of(race._study)) == pytest.approx(DELTA * (1 - RESERVE))
+@pytest.mark.parametrize(
+    "kind", ["one face", "slices", "baseline", "trend", "curved", "cross-check"]
+)
+@pytest.mark.parametrize("together", [False, True])
+def test_a_gate_gives_four_fifths_to_clearing_and_the_rest_to_verdicts(kind, together):
+    asked = QUESTIONS[kind] | {"gate": "all", "together": together}
+    study = fa.Study(fa.grid(n=range(7)), budget=100, confidence=1 - DELTA, **asked)
+    clearing = 0 if kind in ("trend", "curved") else 0.8
+    for added in range(3):
+        expected = DELTA * (clearing + (1 - clearing) * (1 - RESERVE / (added + 1)))
+        assert chance_of_any_error(engine_of(study)) == pytest.approx(expected, rel=1e-12)
+        study.add_arms(fa.grid(n=[10 + added, 20 + added]))
+
+
+def assert_is_alone(engine, arm):
+    """Its tests for clearing are those for passing, so the two are one chance of error."""
+    evidence = engine.state.evidence
+    rules, levels = evidence.rules[0], evidence.tallies["level"][arm]
+    passing, clearing = slice(0, rules.clearing, 2), slice(rules.clearing, rules.scores)
+    assert (evidence.tests["plan"][passing] == evidence.tests["plan"][clearing]).all()
+    assert [*levels[passing], *levels[clearing]] == pytest.approx([DELTA] * rules.clearing)
+    assert levels[1 : rules.clearing : 2].sum() + levels[rules.sums :].sum() == pytest.approx(DELTA)
+
+
+def test_a_lone_arm_has_the_whole_chance_of_error():
+    assert_is_alone(
+        engine_of(fa.Study(["a"], THREE, 9, confidence=1 - DELTA, gate="all", reserve=0)), 0
+    )
+
+
+def test_compare_has_the_chance_of_error_that_it_states():
+    one, three = (
+        timings.Race(list(x), ["wall", "cpu"], 0.05, 1 - DELTA, 0) for x in ("ab", "abcd")
+    )
+    assert_is_alone(engine_of(one._study), 1)
+    assert chance_of_any_error(engine_of(three._study)) == pytest.approx(DELTA)
 
 
 def test_compare_hands_on_the_confidence_that_it_is_given():

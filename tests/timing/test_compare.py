@@ -45,7 +45,7 @@ def test_an_observation_is_a_round_in_random_order_and_then_its_reverse():
     ],
 )
 def test_even_the_plainest_failure_takes_40_runs_and_a_pass_120(factor, within, said):
-    first, second, *_ = repr(timings.race(STEADY, [factor], within, seed=0)).splitlines()
+    first, second, *_ = repr(timings.race(STEADY, [factor], within, seed=0)).splitlines()[5:]
     assert first.endswith(said)
     assert second.startswith("40 runs in " if factor > 1 + within else "120 runs in ")
 
@@ -163,6 +163,6 @@ def test_ctrl_c_gives_the_answer_so_far_and_leaves_no_command_running(tmp_path):
 
 def test_budgets_are_runs_or_time_and_by_default_the_larger():
     assert settings.budget_of("2m", 2) == settings.Budget(seconds=120)
-    assert settings.budget_of("500", 2) == settings.Budget(runs=500)
+    assert settings.budget_of("500", 2) == settings.Budget(500)
     usual = settings.budget_of(None, 3)
     assert [usual.allows(*each) for each in [(120, 999), (121, 119), (121, 120)]] == [1, 1, 0]

@@ -14,7 +14,7 @@ from feasarm.adapters.marker_state import CURRENT, VERDICT, WARNING, Measurement
 from feasarm.adapters.marker_verdict import complaint, headline
 from feasarm.errors import FeasarmError, InputError
 from feasarm.findings.result import amended, findings_of
-from feasarm.goals.question import KEYWORDS
+from feasarm.goals.question import KEYWORDS, names_a_goal
 from feasarm.messages.warnings import NOTHING_MEASURED
 from feasarm.records import Trial
 from feasarm.report.terminal import cautions
@@ -85,7 +85,9 @@ class _Repeats:
                 require += each if isinstance(each, list | tuple) else [each]
         if not require:
             raise InputError("Give a requirement, as in feasible('passed >= 90%', budget=300).")
-        return Study([self._item.name], list(dict.fromkeys(require)), **keywords)
+        if not names_a_goal(keywords):
+            keywords["gate"] = "all"
+        return Study([self._item.name], list(dict.fromkeys(require)), reserve=0, **keywords)
 
     def _repeat(self, study: Study, stack: ExitStack) -> _Phase | Callable[[], Any]:
         """Returns the phase that stands for the whole test, or what its verdict is to do."""

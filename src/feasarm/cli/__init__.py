@@ -23,9 +23,8 @@ from feasarm.errors import FeasarmError, InputError
 from feasarm.text import printable
 
 _SECTIONS = {
-    "Get an answer": [
-        measuring.demo, timing.compare, measuring.check, measuring.replay, measuring.run,
-    ],
+    "Gate a change": [timing.compare, timing.repeat, timing.diff],
+    "Choose among candidates": [measuring.check, measuring.run, measuring.replay, measuring.demo],
     "Drive a study by hand": [
         by_hand.init, by_hand.ask, by_hand.tell, by_hand.status, by_hand.report, by_hand.watch,
     ],
@@ -33,7 +32,7 @@ _SECTIONS = {
         life.release, life.retry, life.extend, life.add_arms, life.revise, life.correct,
         life.import_, life.export, life.backup,
     ],
-    "Plan and compare": [research.plan, research.simulate, research.reproduce],
+    "Plan and research": [research.plan, research.simulate, research.reproduce],
 }  # fmt: skip
 
 

@@ -18,12 +18,14 @@ from feasarm.text import plural
 @click.option("--study", type=options.PATH, help="The file to keep the study in.")
 @options.goal
 @options.comparison
+@options.asks_gate
+@options.together
 @options.revision
-def init(spec: Path, study: Path | None, **question: Any) -> None:
+def init(spec: Path, study: Path | None, gate: str | None, **question: Any) -> None:
     """Create a study from a TOML spec."""
     from feasarm.running.spec_file import read_spec
 
-    read = read_spec(spec, question)
+    read = read_spec(spec, question, gate)
     if (path := study or read.storage) is None:
         raise fa.InputError("Name the study's file, as in --study study.db.")
     existed = path.exists()
@@ -35,7 +37,7 @@ def init(spec: Path, study: Path | None, **question: Any) -> None:
 
 @click.command()
 @options.study
-@click.option("-n", "--count", type=int, default=1, help="Trials to hand out, at most.")
+@click.option("-n", "--count", type=int, default=1, help="Trials, or whole rounds, to hand out.")
 @click.option("--pending", is_flag=True, help="List the trials that are out, and ask for none.")
 @click.option("-o", "--output", type=options.PATH, help="A new .csv, .tsv, .xlsx or .jsonl file.")
 @options.as_json
@@ -63,7 +65,7 @@ def ask(study: Path, count: int, pending: bool, output: Path | None, as_json: bo
             print_json([strict(dataclasses.asdict(trial)) for trial in trials])
         elif not output:
             click.echo(writing.csv_text(*sheet).encode(), nl=False)
-        if len(trials) < count and not pending:
+        if len({(x.id if x.round is None else x.round) for x in trials}) < count and not pending:
             waiting = (
                 f"No more can be asked until results come in for {len(opened.pending):,} pending."
             )
@@ -108,7 +110,7 @@ def status(study: Path, **shown: Any) -> None:
 
 @click.command()
 @options.study
-@options.together(options.outputs(required=True), options.as_json, options.gate)
+@options.group(options.outputs(required=True), options.as_json, options.gate)
 def report(study: Path, **shown: Any) -> None:
     """Write a study's report, in the format of its extension."""
     check_outputs(shown["outputs"], study)

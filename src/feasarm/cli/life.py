@@ -77,6 +77,7 @@ def add_arms(study: Path, names: tuple[str, ...], spec: Path | None) -> None:
 @options.study
 @options.criteria(required=False)
 @options.goal
+@options.asks_gate
 @options.scope
 def revise(study: Path, require: tuple[str, ...], assume: Any, **keywords: Any) -> None:
     """Change the requirements, the goal or the scope, and judge all results again.

@@ -8,7 +8,16 @@ import click
 
 import feasarm as fa
 from feasarm.cli import options
-from feasarm.cli.output import BROKE, INTERRUPTED, check_outputs, deliver, print_json, say, warn
+from feasarm.cli.output import (
+    BROKE,
+    INTERRUPTED,
+    as_goal,
+    check_outputs,
+    deliver,
+    print_json,
+    say,
+    warn,
+)
 
 
 @click.command()
@@ -45,6 +54,7 @@ def check(
     as_json: bool,
     outputs: list[Path],
     gate: str | None,
+    unsure: int,
     show_all: bool,
     **keywords: Any,
 ) -> None:
@@ -58,7 +68,7 @@ def check(
         _list(tables, as_json, keywords)
         return
     check_outputs(outputs, *tables)
-    deliver(fa.check(tables, **keywords), as_json, outputs, gate, show_all)
+    deliver(fa.check(tables, **as_goal(gate, keywords)), as_json, outputs, gate, unsure, show_all)
 
 
 def _list(tables: tuple[str, ...], as_json: bool, keywords: dict[str, Any]) -> None:
@@ -84,7 +94,8 @@ def _list(tables: tuple[str, ...], as_json: bool, keywords: dict[str, Any]) -> N
 @options.cost
 @options.confidence(0.95)
 @click.option("--strategy", default="auto", help="Or settle, uniform, md-apt, md-sar, md-ucbe:a=2.")
-@click.option("--batch", type=int, default=1, help="Trials to ask for at a time.")
+@options.together
+@click.option("--batch", type=int, default=1, help="Measurements to ask for at a time.")
 @options.seed
 @options.shaping
 @options.result
@@ -93,6 +104,7 @@ def replay(
     as_json: bool,
     outputs: list[Path],
     gate: str | None,
+    unsure: int,
     show_all: bool,
     **keywords: Any,
 ) -> None:
@@ -101,7 +113,7 @@ def replay(
     Each row is used at most once, and the answer stands beside that of the whole TABLE.
     """
     check_outputs(outputs, *tables)
-    deliver(fa.replay(tables, **keywords), as_json, outputs, gate, show_all)
+    deliver(fa.replay(tables, **as_goal(gate, keywords)), as_json, outputs, gate, unsure, show_all)
 
 
 @click.command()
@@ -122,7 +134,13 @@ def run(spec: Path, study: Path | None, workers: int | None, **shown: Any) -> No
     from feasarm.running.command import Command
     from feasarm.running.spec_file import read_spec
 
-    read = read_spec(spec, {key: shown.pop(key) for key in options.QUESTION})
+    read = read_spec(spec, {key: shown.pop(key, None) for key in options.QUESTION}, shown["gate"])
+    shown["gate"] = shown["gate"] or read.keywords.get("gate")
+    if read.keywords.get("together"):
+        raise fa.InputError(
+            "run gives its command one trial at a time, so it cannot go with together. For a "
+            "command that scores a whole suite, use repeat; or use init, ask and tell."
+        )
     if read.command is None:
         raise fa.InputError(f"{spec} has no command. Add one, or use init, ask and tell.")
     storage, keywords = study or read.storage, read.keywords

@@ -10,7 +10,7 @@ Decorator = Callable[[Any], Any]
 PATH = click.Path(path_type=Path)
 
 
-def together(*decorators: Decorator) -> Decorator:
+def group(*decorators: Decorator) -> Decorator:
     def apply(function: Any) -> Any:
         for decorator in reversed(decorators):
             function = decorator(function)
@@ -44,16 +44,23 @@ def arm(**settings: Any) -> Decorator:
     return click.option("--arm", multiple=True, metavar="COLUMN", help=text, **settings)
 
 
+ranges = click.option(
+    "--range", "ranges", multiple=True, callback=_ranges, metavar="METRIC=LOW:HIGH",
+    help="The known limits of one measurement. They make verdicts exact.",
+)  # fmt: skip
+independent = click.option(
+    "--independent", is_flag=True,
+    help="Declare that every result stands alone, however alike its neighbours look.",
+)  # fmt: skip
+
+
 def criteria(required: bool) -> Decorator:
-    return together(
+    return group(
         click.option(
             "--require", multiple=True, metavar="TEXT",
             help='Such as "accuracy >= 0.8" or "p95(latency) <= 2 +- 0.1". Repeat it.',
         ),
-        click.option(
-            "--range", "ranges", multiple=True, callback=_ranges, metavar="METRIC=LOW:HIGH",
-            help="The known limits of one measurement. They make verdicts exact.",
-        ),
+        ranges,
         click.option(
             "--tolerance", type=float, default=0.0 if required else None,
             help="The paper's epsilon, a Euclidean distance. With mixed units, write +- instead.",
@@ -69,6 +76,7 @@ QUESTION = (
     "scope",
     "independent",
     "assume",
+    "together",
     "revision",
     "keep_results",
 )
@@ -78,7 +86,7 @@ def _find(_context: object, _option: object, given: str | None) -> Any:
     return int(given) if given and given.lstrip("-").isdigit() else given
 
 
-goal = together(
+goal = group(
     click.option(
         "--find", callback=_find, metavar="M",
         help="Stop once so many candidates will do. With an objective: the best M, by default 1.",
@@ -97,15 +105,12 @@ scope = click.option(
     "--scope", type=click.Choice(["items", "population"]),
     help="Whether verdicts are about these items, or the tasks that they are a sample of.",
 )  # fmt: skip
-comparison = together(
+comparison = group(
     click.option("--baseline", metavar="NAME", help="The candidate that baseline(metric) means."),
     scope,
-    click.option(
-        "--independent", is_flag=True,
-        help="Declare that every result stands alone, however alike its neighbours look.",
-    ),
+    independent,
 )  # fmt: skip
-revision = together(
+revision = group(
     click.option("--revision", metavar="TEXT", help="Names what is measured, such as a commit."),
     click.option(
         "--keep-results", is_flag=True, help="Go on although what is measured has changed."
@@ -149,7 +154,7 @@ item = click.option(
 cost = click.option("--cost", metavar="METRIC", help="Count the budget in this, such as dollars.")
 seed = click.option("--seed", type=int, default=0, help="The same seed gives the same result.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
-reading = together(
+reading = group(
     click.option("--encoding", metavar="NAME", help="Of a text file, if it is not UTF-8."),
     click.option("--sheet", metavar="NAME", help="Of a workbook, if several could be meant."),
     click.option("--decimal", type=click.Choice([".", ","]), help="If 1,234 leaves it in doubt."),
@@ -165,7 +170,7 @@ def _only(_context: object, _option: object, given: tuple[str, ...]) -> Any:
     return kept or None
 
 
-shaping = together(
+shaping = group(
     click.option(
         "--only", multiple=True, callback=_only, metavar="COLUMN=VALUE",
         help="Keep these rows. Repeat it.",
@@ -178,9 +183,25 @@ shaping = together(
     click.option("--exact-names", is_flag=True, help="Take no name for a total or a misspelling."),
     reading,
 )  # fmt: skip
-gate = click.option(
+together = click.option(
+    "--together",
+    is_flag=True,
+    help="One measurement is a round, which scores every open candidate.",
+)
+asks_gate = click.option(
     "--gate", type=click.Choice(["all", "any"]),
-    help="For CI: exit 0 if all candidates, or any, meet the requirements; 3 if not; 4 if unsure.",
+    help="Ask only whether all candidates, or any, meet the requirements.",
+)  # fmt: skip
+unsure = click.option(
+    "--unsure", type=click.IntRange(0, 255), default=4, metavar="STATUS",
+    help="The exit status if the gate is not sure. Missing or stale results still give 4.",
+)  # fmt: skip
+gate = group(
+    click.option(
+        "--gate", type=click.Choice(["all", "any"]),
+        help="For CI: exit 0 if all candidates, or any, meet the requirements, and 3 if not.",
+    ),
+    unsure,
 )  # fmt: skip
 
 
@@ -194,4 +215,4 @@ def outputs(required: bool = False) -> Decorator:
 show_all = click.option(
     "--all", "show_all", is_flag=True, help="Print every candidate, slice and warning."
 )
-result = together(as_json, show_all, outputs(), gate)
+result = group(as_json, show_all, outputs(), gate)

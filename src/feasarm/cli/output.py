@@ -75,6 +75,7 @@ def deliver(
     as_json: bool,
     outputs: Sequence[Path],
     gate: str | None,
+    unsure: int = GATE_UNSETTLED,
     show_all: bool = False,
     table: bool = True,
     enforce: bool = True,
@@ -102,12 +103,22 @@ def deliver(
         terminal.write(shown.answer)
     if written:
         say(f"Wrote {listing(written)}.")
-    if gate and enforce and (status := exit_status(result, gate)):
-        say(f"{answers.gate(gate, status == GATE_FAILED)} The exit status is {status}.")
+    if gate and enforce and (outcome := findings.gate(gate)) is not True:
+        status = exit_status(result, gate, unsure)
+        say(f"{answers.gate(gate, outcome is False)} The exit status is {status}.")
         raise click.exceptions.Exit(status)
 
 
-def exit_status(result: "Result", gate: str) -> int:
+def exit_status(result: "Result", gate: str, unsure: int) -> int:
     from feasarm.findings.result import findings_of
 
-    return {True: 0, False: GATE_FAILED, None: GATE_UNSETTLED}[findings_of(result).gate(gate)]
+    findings = findings_of(result)
+    unsure = GATE_UNSETTLED if findings.is_held or findings.stale else unsure
+    return {True: 0, False: GATE_FAILED, None: unsure}[findings.gate(gate)]
+
+
+def as_goal(gate: str | None, keywords: dict[str, Any]) -> dict[str, Any]:
+    """With the flag --gate as the goal, if there is no other."""
+    from feasarm.goals.question import names_a_goal
+
+    return keywords if names_a_goal(keywords) else keywords | {"gate": gate}

@@ -15,12 +15,14 @@ if TYPE_CHECKING:
     from feasarm.simulation.problem import Problem
     from feasarm.simulation.simulate import Simulation
 
-_source = options.together(
+_source = options.group(
     click.argument("sources", nargs=-1, required=True, metavar="SOURCE..."),
     click.option("--name", help="The problem to take from a file that holds several."),
     options.arm(),
     options.criteria(required=False),
     options.goal,
+    options.asks_gate,
+    options.together,
 )
 _workers = click.option("-j", "--workers", type=int, help="Threads.  [default: one a core]")
 
@@ -66,7 +68,7 @@ def _problem(sources: Sequence[str], name: str | None) -> tuple["Problem", float
 @click.option("--baseline", metavar="ARM", help="The candidate that baseline(metric) stands for.")
 @options.item
 @click.option("--items", type=int, help="The size of a finite test set.")
-@options.together(options.scope, options.seed, options.shaping, options.as_json)
+@options.group(options.scope, options.seed, options.shaping, options.as_json)
 def plan(sources: tuple[str, ...], name: str | None, as_json: bool, **keywords: Any) -> None:
     """Estimate the budget that a study will need.
 
@@ -95,7 +97,7 @@ def plan(sources: tuple[str, ...], name: str | None, as_json: bool, **keywords: 
 @click.option("--budget", type=float, help="By default, the problem's own.")
 @click.option("--runs", type=int, default=1000, help="Games for each strategy.")
 @options.confidence(None)
-@options.together(options.cost, options.seed, _workers, options.shaping, options.as_json)
+@options.group(options.cost, options.seed, _workers, options.shaping, options.as_json)
 @click.option(
     "-o", "--output", type=options.PATH, help="Error against budget, as .png, .svg or .csv."
 )
@@ -172,7 +174,7 @@ def _show(
     "--crowd", type=options.PATH, help="The workers' ratings, for the two crowd experiments."
 )
 @click.option("--runs", type=int, default=2000, help="Games for each point.")
-@options.together(options.seed, _workers)
+@options.group(options.seed, _workers)
 def reproduce(output: Path, crowd: Path | None, **keywords: Any) -> None:
     """Redo the paper's experiments, as tables and figures."""
     from feasarm.simulation import comparison

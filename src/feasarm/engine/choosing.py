@@ -6,6 +6,7 @@ from feasarm.compiled import Record, call, compilable, inline
 from feasarm.engine import guessing, queue, spending
 from feasarm.engine.state import State
 from feasarm.engine.trend_state import ASIDE, CHECKING, ON_EDGE
+from feasarm.goals.goal import BASELINE
 
 _EARLY, _LATE = -1e300, 1e290  # tiers around any priority that a strategy gives
 _SEARCHING = -1e282
@@ -40,7 +41,7 @@ def pass_over(state: State, arm: int) -> None:
 def touch(state: State, arm: int) -> None:
     """Note that an arm changed. Its priority waits, so an ask and its result share one update."""
     schedule = state.game[0].schedule
-    if schedule.stale >= 0 and schedule.stale != arm:
+    if schedule.stale >= 0 and schedule.stale != arm and not state.game[0].round.is_whole:
         _refresh_apart(state)
     schedule.stale, schedule.stalled = arm, False
 
@@ -49,7 +50,7 @@ def touch(state: State, arm: int) -> None:
 def _priority(state: State, arm: int) -> float:
     schedule, view, pairing = state.game[0].schedule, state.arms[arm], state.streams.pairing[0]
     has_ended = view.pulls >= view.items and not pairing.compares
-    if has_ended or arm == pairing.baseline or spending.is_held_back(state, arm):
+    if has_ended or state.candidates[arm].status == BASELINE or spending.is_held_back(state, arm):
         return math.inf
     if view.role != ON_EDGE:
         return _by_role(view)

@@ -34,6 +34,9 @@ class Design:
     criteria: Criteria
     cohorts: tuple[int, ...]  # the number of first arms, then of each later addition
     reserve: float = RESERVE  # the part of the error that is kept for the additions
+    may_grow: bool = False  # whether there can be any
+    left_out: Flags | None = None  # the arms that a gate is told to skip
+    together: bool = False  # whether one measurement is a round, with a trial of each arm
     strategy: Strategy
     goal: Goal = field(default_factory=EveryArm)
     baseline: int | None = None
@@ -60,16 +63,31 @@ class Design:
         """For a question about these arms, which map name to parameters."""
         goal, names = question.goal(arms), list(arms)
         baseline = None if question.baseline is None else names.index(question.baseline)
-        asked = {"goal": goal, "baseline": baseline, "confidence": question.confidence}
+        asked: dict[str, Any] = {
+            "goal": goal,
+            "baseline": baseline,
+            "confidence": question.confidence,
+        }
+        asked["together"] = question.together
         rules |= {"ordering": ordering_of(criteria, arms), "per_result": question.per_result}
         return cls(criteria=criteria, **{"cohorts": (len(arms),), **asked, **rules})
 
     def __post_init__(self) -> None:
         """Refuse what cannot go together."""
         criteria, rule = self.criteria, self.rule
-        if self.confidence is None and self.goal.chooses:
+        if self.confidence is None and self.goal.stops_early:
             raise InputError(
-                "find, minimize and maximize need a confidence, as in confidence=0.95."
+                "find, minimize, maximize and gate need a confidence, as in confidence=0.95."
+            )
+        if self.together and self.strategy.name not in ("auto", "uniform"):
+            raise InputError(
+                f"The strategy {self.strategy.name} picks one arm at a time, so it cannot go with "
+                "together. Use 'auto' or, to measure settled arms too, 'uniform'."
+            )
+        if self.together and not (self.orders.common or self.at_once):
+            raise InputError(
+                "With together, a round is the rows of one item, so every candidate needs the same "
+                f"items. Name their column with {option('item')}, and keep those that all have."
             )
         if self.confidence is None and criteria.trends:
             raise InputError("assume needs a confidence, as in confidence=0.95.")
@@ -94,6 +112,21 @@ class Design:
         return sum(self.cohorts)
 
     @cached_property
+    def is_candidate(self) -> Flags:
+        is_other: Flags = np.arange(self.arms) != self.baseline
+        return is_other if self.left_out is None else is_other & ~self.left_out
+
+    @property
+    def clears(self) -> bool:
+        """Whether a gate has tests of its own. With trends or a curved region it has none."""
+        return self.goal.clears and not (self.criteria.trends or self.criteria.curved)
+
+    @property
+    def counts_rounds(self) -> bool:
+        """Whether the budget is in rounds, and not in trials or a cost."""
+        return self.together and not (self.priced or self.at_once)
+
+    @cached_property
     def rule(self) -> Strategy:
         """What chooses the arms, under this goal."""
         return serving(self.strategy, self.goal.name, bool(self.criteria.trends))
@@ -101,12 +134,14 @@ class Design:
     @property
     def shares_rows(self) -> bool:
         """Whether several streams or duels may read one row."""
-        return len(self.criteria.streams) > 1 or bool(self.criteria.score) or self.numbers_rounds
+        is_shared = len(self.criteria.streams) > 1 or bool(self.criteria.score)
+        return is_shared or self.numbers_rounds or (self.together and self.has_rounds)
 
     @property
     def has_rounds(self) -> bool:
         """See rounds.py. Arms of a table that have different items cannot meet on one."""
-        return self.baseline is not None and self.orders.common and not self.at_once
+        is_joint = self.together or self.baseline is not None
+        return is_joint and self.orders.common and not self.at_once
 
     @property
     def numbers_rounds(self) -> bool:
@@ -192,7 +227,11 @@ class Design:
     def levels(self) -> Levels:
         sums = len(summed_streams(self.criteria, in_order=not self.at_once))
         confidence = self.confidence or 0
-        return levels(self.criteria, confidence, self.cohorts, self.reserve, self.leaders, sums)
+        is_alone = self.arms - (self.baseline is not None) == 1 and not self.may_grow
+        return levels(
+            self.criteria, confidence, self.cohorts, self.reserve, self.leaders, sums,
+            self.clears, is_alone,
+        )  # fmt: skip
 
     def new_evidence(self) -> Evidence:
         evidence = new_evidence(
@@ -221,12 +260,12 @@ class Design:
 
 
 def checked_budget(
-    budget: object, cost: str | None, criteria: Criteria, goal: Goal, arms: int
+    budget: object, cost: str | None, criteria: Criteria, goal: Goal, arms: int, together: bool
 ) -> float:
     """Any positive amount of a cost, or a count that lets each arm be tried if it must be."""
     if cost is not None:
         return checks.positive("budget", budget)
-    tries_every_arm = goal.tries_every_arm and not criteria.trends
+    tries_every_arm = goal.tries_every_arm and not (criteria.trends or together)
     count = checks.whole("budget", budget, 0 if tries_every_arm else 1)
     within_limit("measurements in a budget", count)
     if count < arms and tries_every_arm:

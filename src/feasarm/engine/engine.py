@@ -97,8 +97,17 @@ class Engine:
         return list(map(arm_and_item, chosen[: self._flush(chosen)].tolist()))
 
     def can_choose(self) -> bool:
-        self._steps += (steps.PEEK, -1, -1)
+        self._steps += (steps.PLAN if self.design.together else steps.PEEK, -1, -1)
         return bool(self._flush(_NONE))
+
+    def next_round(self) -> list[tuple[int, int]]:
+        """The trials that the next whole round would have. Nothing is handed out yet."""
+        self._steps += (steps.PLAN, -1, -1)
+        members, item = self.state.members[: self._flush(_NONE)], int(self.state.game[0].round.item)
+        return [(arm, item) for arm in members.tolist()]
+
+    def began_round(self) -> None:
+        self._steps += (steps.ROUND, -1, -1)
 
     def end_round(self) -> None:
         self._catch_up()
@@ -172,7 +181,7 @@ class Engine:
         return float(min(share, left) / price) if price else math.inf
 
     def room(self) -> float:
-        """How many more trials the budget would pay for, besides those handed out."""
+        """How many more measurements the budget would pay for, besides those handed out."""
         self._catch_up()
         return float(spending.room(self._budget))
 

@@ -3,7 +3,7 @@
 from feasarm.compiled import Record, call, compilable, inline
 from feasarm.engine import choosing, guessing
 from feasarm.engine.state import State
-from feasarm.evidence.layout import LASTING, OVERTURNED
+from feasarm.evidence.layout import LASTING, NO_DOUBT, OVERTURNED
 from feasarm.goals.goal import ACCEPTED, BASELINE, BEATEN, DOUBTFUL, OPEN, REJECTED, STALLED
 
 
@@ -23,7 +23,9 @@ def judge(state: State, only: int) -> None:
         if may_stand and view.settled * guessing.guess(state, arm) > 0:
             verdict = view.settled
         if account.withheld:
-            verdict = min(verdict, 0)
+            verdict, account.cleared = min(verdict, 0), 0
+        elif account.cleared:  # It holds even with its missing results at their worst.
+            account.doubt = NO_DOUBT
         if account.unlike:  # It stays open, so that no choice passes over it either.
             account.doubt = OVERTURNED
         if links.imply.function:
@@ -37,14 +39,14 @@ def judge(state: State, only: int) -> None:
 @inline
 def set_verdict(state: State, arm: int, verdict: int) -> None:
     """Every verdict is set and withdrawn here, whatever it follows from."""
-    view, game = state.arms[arm], state.game[0]
+    view, game, account = state.arms[arm], state.game[0], state.evidence.accounts[arm]
     is_implied = verdict != 0 and verdict == state.candidates[arm].implied
-    view.doubtful = state.evidence.accounts[arm].doubt > 0 and not is_implied
+    view.doubtful = account.doubt > 0 and not is_implied
     if game.progress.settling:
         if verdict * view.settled <= 0:
             state.candidates[arm].settled_at = game.budget.costs.spent
         view.settled = verdict
-        if verdict or view.doubtful or not view.open or state.evidence.accounts[arm].on_a_bound:
+        if verdict or view.doubtful or not view.open or account.on_a_bound or account.cleared:
             update_status(state, arm)
     choosing.touch(state, arm)
 
@@ -54,13 +56,13 @@ def update_status(state: State, arm: int) -> None:
     """Bring the arm's status in line with its verdict and its duels, and tell the goal."""
     progress, view, candidate = state.game[0].progress, state.arms[arm], state.candidates[arm]
     account, status = state.evidence.accounts[arm], OPEN
-    if view.settled < 0 and not (view.doubtful and progress.chooses):
+    if view.settled < 0 and not (view.doubtful and (progress.chooses or progress.clears)):
         status = REJECTED
     elif candidate.beaten and not account.unlike:
         status = BEATEN
     elif view.doubtful:  # It stays open for as long as its doubt may be bad luck.
         status = DOUBTFUL if account.doubt == LASTING and account.holds_as_seen else OPEN
-    elif view.settled > 0 and (view.leads or not len(state.leaders.arms)):
+    elif account.cleared or (view.settled > 0 and (view.leads or not len(state.leaders.arms))):
         status = ACCEPTED
     elif _is_stalled(state, arm):
         status = STALLED
@@ -101,6 +103,7 @@ def decide(state: State) -> None:
 def _count(progress: Record, status: int, change: int) -> None:
     progress.open += change * int(status == OPEN)
     progress.accepted += change * int(status == ACCEPTED)
+    progress.rejected += change * int(status == REJECTED)
     progress.doubtful += change * int(status == DOUBTFUL)
     progress.beaten += change * int(status == BEATEN)
     progress.stalled += change * int(status == STALLED)

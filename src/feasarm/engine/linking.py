@@ -38,6 +38,7 @@ def link(design: Design, geometry: Geometry | None, state: State, lean: bool) ->
         callees.append(Callee(links.read, reading.read, (state, 0, 0)))
     if design.shares_rows and not design.at_once:
         route = rounds.plan if design.has_rounds else routing.route
+        route = rounds.plan_whole if design.together else route
         callees.append(Callee(links.route, route, (state, 0)))
     if design.ordering:
         callees.append(Callee(links.imply, implying.imply, (state, 0)))

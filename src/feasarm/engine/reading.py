@@ -11,7 +11,7 @@ from feasarm.engine import guessing, judging, row_table
 from feasarm.engine.state import State
 from feasarm.engine.streams import holds, item_at, partners_item, sat_out
 from feasarm.evidence.weighing import count_ahead, notice_row
-from feasarm.requirements.forms import BASELINE_LOST, FAILED, IMPORTED, LOST, derive
+from feasarm.requirements.forms import BASELINE_LOST, EARLY, FAILED, IMPORTED, LOST, derive
 
 
 @inline
@@ -121,5 +121,6 @@ def _pair_up(state: State, arm: int, item: int, baselines_item: int) -> bool:
         is_theirs = at < len(columns) and columns[at].source != at
         pair[at] = rows[other, columns[at].source] if is_theirs else rows[own, at]
     pair[IMPORTED], pair[BASELINE_LOST] = 0.0, min(rows[other, LOST] + rows[other, FAILED], 1.0)
+    pair[EARLY] = max(rows[own, EARLY], rows[other, EARLY])
     derive(state.indicators, pair, True)
     return True

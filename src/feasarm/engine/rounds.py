@@ -4,15 +4,21 @@ The halves of a pair are then close in time, and neither is always first. Who ta
 when a round's first trial is handed out: the arm that the strategy wants most, and those that it
 wants nearly as much. With a test set, an arm that sat out catches up later on the baseline's stored
 result. With none, each round has a new number for its item, and nothing is caught up.
+
+With `together`, a round is whole: it has every arm that could still matter, and no strategy picks.
 """
+
+import math
 
 import numpy as np
 
 from feasarm.checks import Integers
 from feasarm.compiled import compilable, inline
 from feasarm.engine import choosing, queue, routing, row_table, spending
+from feasarm.engine.leaders import objective_stream
 from feasarm.engine.state import State
-from feasarm.engine.streams import NO_TRIAL, holds
+from feasarm.engine.streams import NO_TRIAL, holds, next_trial_in
+from feasarm.goals.goal import BASELINE
 from feasarm.randomness import draw
 from feasarm.trial_keys import arm_and_item, trial_key
 
@@ -43,6 +49,54 @@ def plan(state: State, arm: int) -> float:
     _shuffle(state.members[: planned.size], planned.seed, planned.item)
     planned.is_planned = True
     return trial_key(state.members[0], planned.item)
+
+
+def plan_whole(state: State, arm: int) -> float:
+    """Write the next whole round's members and item, and return their number. `arm` is -1."""
+    game, cursors, pairing = state.game[0], state.streams.cursors, state.streams.pairing[0]
+    planned, first, least = game.round, -1, math.inf
+    planned.size, planned.turn, planned.item = 0, 0, planned.unused
+    if game.progress.decided or not game.progress.open or not spending.room(game.budget) > 0:
+        return 0.0
+    for arm in range(len(state.arms)):
+        if not _could_matter(state, arm):
+            continue
+        if pairing.numbers_rounds:
+            first = arm
+            break
+        for stream in range(len(state.streams.kinds)):
+            trial = next_trial_in(state.streams, state.table, arm, stream)
+            place = cursors[arm, stream].handed / max(cursors[arm, stream].size, 1.0)
+            if trial != NO_TRIAL and place < least and _is_read(state, arm, stream):
+                first, least, planned.item = arm, place, arm_and_item(trial)[1]
+    for arm in range(len(state.arms) if first >= 0 else 0):
+        # An arm that was added later may have to skip the item, so it waits for its own order.
+        is_wanted = _could_matter(state, arm) and cursors[arm, 0].order <= cursors[first, 0].order
+        if is_wanted or arm == pairing.baseline:
+            _join(state, arm)
+            state.joined[arm] = False
+    return float(planned.size)
+
+
+@inline
+def _could_matter(state: State, arm: int) -> bool:
+    view, takes_all = state.arms[arm], state.game[0].round.takes_all
+    is_wanted = view.open or view.leads or (takes_all and state.candidates[arm].status != BASELINE)
+    return is_wanted and not spending.is_held_back(state, arm)
+
+
+@compilable
+def _is_read(state: State, arm: int, stream: int) -> bool:
+    """Whether a test that the arm has yet to win reads this stream. One of them always does."""
+    has_open_faces = False
+    for face in range(len(state.forms.heads) // 3):
+        if not routing.has_passed(state, arm, face):
+            has_open_faces = True
+            if state.forms.heads[face].stream == stream:
+                return True
+    if len(state.leaders.arms):
+        return stream == objective_stream(state)
+    return not has_open_faces
 
 
 @compilable

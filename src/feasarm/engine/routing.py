@@ -11,6 +11,7 @@ from feasarm.engine import guessing, row_table
 from feasarm.engine.leaders import duel_item, objective_stream, pair_count
 from feasarm.engine.state import State
 from feasarm.engine.streams import NO_TRIAL, next_trial_in
+from feasarm.evidence.polyhedral import passing_test
 from feasarm.strategies.steering import danger
 from feasarm.trial_keys import trial_key
 
@@ -47,7 +48,7 @@ def has_passed(state: State, arm: int, face: int) -> bool:
         claim = state.trends.claims[face, arm]
         if claim.passed and claim.lead >= 0 and not state.arms[arm].doubtful:
             return True
-    is_proved = state.evidence.tallies[arm, 2 * face].proof > 0
+    is_proved = state.evidence.tallies[arm, passing_test(state.evidence, face)].proof > 0
     return is_proved and not state.faces[arm, face].violated and state.game[0].progress.settling
 
 

@@ -16,7 +16,7 @@ from feasarm.evidence.forecast import more_needed
 from feasarm.evidence.layout import Evidence
 from feasarm.evidence.proofs import Proofs, read_proofs
 from feasarm.evidence.tally import APPROXIMATE
-from feasarm.goals.goal import BEATEN, DOUBTFUL, STALLED
+from feasarm.goals.goal import ACCEPTED, BEATEN, DOUBTFUL, STALLED
 from feasarm.records import Stop
 
 
@@ -31,6 +31,7 @@ class Snapshot:
     chosen: Integers  # the goal's answer
     guesses: Integers  # 1 if the arm looks feasible, -1 if not, 0 for want of data
     grades: Integers  # of a settled verdict's proof; else UNPROVEN
+    cleared: Flags  # for a gate
     finished: Integers  # trials with an outcome
     whole: Integers  # those with every required metric
     pending: Integers
@@ -75,6 +76,12 @@ def take_snapshot(design: Design, state: State, chosen: Integers, done: bool) ->
     if design.goal.chooses:  # No arm that may be chosen is settled by another's results.
         candidates["implied"][chosen] = 0
     settled = np.where(candidates["implied"], candidates["implied"], arms["settled"])
+    cleared = (statuses == ACCEPTED) & design.goal.clears
+    progress = state.game[0].progress
+    if progress.clears and progress.decided and not progress.rejected:  # All are settled together.
+        settled = np.maximum(settled, evidence.accounts["cleared"])
+        proofs = dataclasses.replace(proofs, passed=proofs.suffices)
+    needed[cleared] = np.nan
     implied_by = _sources(state, candidates["implied"], proofs, limiting)
     proofs = dataclasses.replace(proofs, doubtful=proofs.doubtful & (candidates["implied"] == 0))
     grades = np.where(statuses == BEATEN, candidates["beaten"], np.abs(settled))
@@ -84,9 +91,10 @@ def take_snapshot(design: Design, state: State, chosen: Integers, done: bool) ->
         total_spent=float(state.game[0].budget.costs.spent),
         decided=bool(state.game[0].progress.decided),
         stopped=_stopped(state, done),
-        chosen=design.goal.in_order(chosen),
+        chosen=design.goal.in_order(chosen[design.is_candidate[chosen]]),
         guesses=candidates["guess"],
         grades=np.abs(settled),
+        cleared=cleared,
         finished=finished,
         whole=finished - arms["wasted"],
         pending=arms["pending"],
@@ -167,5 +175,5 @@ def _limiting(state: State, proofs: Proofs) -> Integers:
     # Before that: a face that is proved to fail, one that looks so, then one not proved to pass.
     violated = state.faces["violated"]
     proved = proofs.failed[:, : score.shape[1]] & violated
-    score += 4 * ~proofs.passed[:, : score.shape[1]] + 8 * violated + 16 * proved
+    score += 4 * ~proofs.suffices[:, : score.shape[1]] + 8 * violated + 16 * proved
     return score.argmax(axis=1)

@@ -17,6 +17,9 @@ def charge(state: State, arm: int, cost: float, is_billed: bool) -> None:
     budget, own = state.game[0].budget, state.costs[arm]
     if budget.priced:
         cost = _price(budget, own, cost, is_billed)
+    elif budget.counts_rounds:
+        budget.costs.spent, own.spent = budget.costs.spent + cost * is_billed, own.spent + is_billed
+        return
     elif cost == 0:  # A replay has come to an item that the arm lacks.
         budget.asked -= is_billed
     else:
@@ -71,7 +74,9 @@ def is_held_back(state: State, arm: int) -> bool:
     budget, view, own = state.game[0].budget, state.arms[arm], state.costs[arm]
     failing = is_failing(state, arm)
     if not budget.priced:
-        return failing and view.pulls + 1 > budget.limit / len(state.arms)
+        return (
+            failing and view.pulls + 1 > budget.limit / len(state.arms) and not budget.counts_rounds
+        )
     if failing and own.spent + view.pending * view.cost >= budget.limit / len(state.arms):
         return True
     return view.items == math.inf and own.free >= (MOST_FREE_FAILURES if failing else MOST_FREE)

@@ -27,6 +27,7 @@ _COSTS = struct(  # of one arm, or of all
 _BUDGET = struct(  # spending.py owns it.
     limit="f8",
     priced="?",  # The limit is a cost, and not a count.
+    counts_rounds="?",  # Then `asked` does too, and only one result of a round costs 1.
     asked="i8",
     pending="i8",
     unpriced="i8",  # trials that ended before any cost was known
@@ -56,6 +57,8 @@ _ESTIMATES = struct(  # guessing.py owns it. The last four say which estimates a
     keeps_sides="?",  # each face's `violated`
 )
 _ROUND = struct(  # rounds.py owns it.
+    is_whole="?",  # It has every arm that could still matter, and one measurement serves them all.
+    takes_all="?",  # It even has those that are settled.
     seed="u8",
     margin="f8",  # how far an arm's priority may be behind the least for it to take part
     item="i8",
@@ -137,7 +140,7 @@ def new_state(design: Design, geometry: Geometry | None, lean: bool) -> State:
     faces = 1 if criteria.curved else len(criteria.faces)
     arms, candidates = np.zeros(count, ARM), np.zeros(count, CANDIDATE)
     arms["index"], arms["items"] = np.arange(count), design.orders.sizes
-    arms["cost"], arms["worse"], arms["open"] = 1.0, -1.0, arms["index"] != design.baseline
+    arms["cost"], arms["worse"], arms["open"] = 1.0, -1.0, design.is_candidate
     candidates["status"][~arms["open"]] = BASELINE
     if (merits := design.goal.merits()) is not None:
         candidates["merit"], candidates["ranked"] = merits, merits.argsort(kind="stable")
@@ -191,7 +194,11 @@ def _new_game(design: Design, lean: bool) -> Records:
     settling = design.confidence is not None
     keeps_faces = strategy.reads_faces or settling or criteria.banded or not lean
     parts: dict[str, dict[str, Any]] = {
-        "budget": {"limit": design.limit, "priced": design.priced},
+        "budget": {
+            "limit": design.limit,
+            "priced": design.priced,
+            "counts_rounds": design.counts_rounds,
+        },
         "schedule": {
             "warmup": strategy.warmup,
             "starts_lazily": strategy.starts_lazily,
@@ -208,16 +215,19 @@ def _new_game(design: Design, lean: bool) -> Records:
             "keeps_sides": settling or not lean,
         },
         "round": {
+            "is_whole": design.together,
+            "takes_all": not strategy.skips_settled,
             "seed": design.seed % 2**63,
             "margin": strategy.round_margin if criteria.compared else 0.0,
         },
         "progress": {
             "wanted": design.goal.wanted,
             "chooses": design.goal.chooses,
+            "clears": design.goal.clears,
             "tolerance": design.goal.tolerance,
             "settling": settling,
             "is_known": design.goal.merits() is not None,
-            "open": design.arms - (design.baseline is not None),
+            "open": design.is_candidate.sum(),
         },
     }
     for name, fields in parts.items():

@@ -17,6 +17,8 @@ JUDGE = 4  # Every arm needs a fresh look.
 CONCLUDE = 5
 PEEK = 6  # It ends the steps, and returns whether a trial could be chosen.
 ANSWER = 7  # It ends the steps, and returns the number of arms in the answer.
+ROUND = 8  # A whole round begins, and its asks follow.
+PLAN = 9  # It ends the steps, and returns the size of the next whole round.
 
 
 @kernel
@@ -31,7 +33,9 @@ def advance(state: State, steps: Floats, chosen: Integers) -> int:
         if not is_new:
             kind, arm, item, at = int(steps[at]), int(steps[at + 1]), int(steps[at + 2]), at + 3
         if kind in (ASK, PEEK):
-            trial = transitions.next_trial(state)  # Even a logged ask may end a strategy's phase.
+            trial = NO_TRIAL
+            if not state.game[0].round.is_whole:  # Even a logged ask may end a strategy's phase.
+                trial = transitions.next_trial(state)
             if kind == PEEK:
                 return int(trial != NO_TRIAL)
             if is_new:
@@ -43,6 +47,10 @@ def advance(state: State, steps: Floats, chosen: Integers) -> int:
             row, at = steps[at : at + len(state.streams.pair)], at + len(state.streams.pair)
             derive(state.indicators, row, True)
             transitions.tell(state, arm, item, row, kind == RESULT)
+        elif kind == ROUND:
+            transitions.begin_round(state)
+        elif kind == PLAN:
+            return transitions.plan_round(state)
         elif kind == START:
             transitions.start(state)
         elif kind == JUDGE:

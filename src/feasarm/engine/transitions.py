@@ -12,6 +12,7 @@ from feasarm.engine import choosing, guessing, judging, reading, rounds, spendin
 from feasarm.engine.state import State
 from feasarm.engine.streams import NO_TRIAL, hand_out, next_trial_in
 from feasarm.requirements.forms import COST
+from feasarm.trial_keys import trial_key
 
 
 @inline
@@ -25,6 +26,8 @@ def start(state: State) -> None:
 def next_trial(state: State) -> int:
     """The key of the trial to measure next, or NO_TRIAL if there is none now."""
     game, links, nominated = state.game[0], state.links[0], False
+    if game.round.is_whole:
+        return _next_of_whole_round(state)
     if len(state.members):
         game.round.is_planned = False
         trial = rounds.next_member(state) if game.round.is_open else NO_TRIAL
@@ -49,6 +52,35 @@ def next_trial(state: State) -> int:
             return NO_TRIAL
 
 
+@compilable
+def plan_round(state: State) -> int:
+    """The size of the next whole round, whose members are then in `state.members`."""
+    game, links = state.game[0], state.links[0]
+    size = call(links.route, (state, -1))
+    if not size and links.follow.function and not (game.budget.pending or game.progress.decided):
+        call(links.follow, (state, -1))  # Other leaders may have something left to do.
+        size = call(links.route, (state, -1))
+    return int(size)
+
+
+@inline
+def begin_round(state: State) -> None:
+    """Count a whole round as under way. The asks of its trials follow."""
+    state.game[0].budget.asked += state.game[0].budget.counts_rounds
+
+
+@compilable
+def _next_of_whole_round(state: State) -> int:
+    """For the simulator, which asks for each trial that it is given."""
+    current = state.game[0].round
+    if current.turn == current.size:
+        if not plan_round(state):
+            return NO_TRIAL
+        begin_round(state)
+    current.turn += 1
+    return int(trial_key(state.members[current.turn - 1], current.item))
+
+
 @inline
 def ask(state: State, arm: int, item: int) -> None:
     """Count a trial of this arm on this item as under way."""
@@ -56,7 +88,7 @@ def ask(state: State, arm: int, item: int) -> None:
     hand_out(state.streams, state.table, arm, item)
     if len(state.members):
         rounds.notice(state, arm, item)
-    game.budget.asked += 1
+    game.budget.asked += not game.budget.counts_rounds
     game.budget.pending += 1
     view.pulls += 1
     view.pending += 1

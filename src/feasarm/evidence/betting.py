@@ -18,18 +18,27 @@ from feasarm.compiled.arithmetic import expm1, log, log1p, sqrt, square
 BETS = 16
 _SMALLEST_EFFECT, _BOLDEST_ODDS = 0.005, 30.0
 _BOLDEST = _BOLDEST_ODDS / (1 + _BOLDEST_ODDS)
+# In a gate most arms are perfect or nearly so, and the boldest stakes clear those soonest.
+_GATE_STAKES = np.array([_BOLDEST, 0.85, 0.7, 0.55, 0.42, 0.31, *(0.22 * 0.68 ** np.arange(10))])
+_GATE_SHARES = (
+    np.array([36, 14, 12, 9, 7.5, 6, 4.5, 3.3, 2.4, 1.7, 1.2, 0.8, 0.6, 0.4, 0.3, 0.3]) / 100
+)
 _PAIRS_LEAN = 30.0  # benchmarks/goal_tuning.py found it
 _RICHEST, _BROKE = 1e100, 1e-200  # discarding wealth is always allowed, and keeps floats normal
 
 
 @compilable
-def plan_bets(low: float, high: float, plan: Floats) -> None:
+def plan_bets(low: float, high: float, plan: Floats, for_a_gate: bool) -> None:
     """Fill plan[0] with the fractions and plan[1] with their shares, for values in [low, high].
 
     A 0/1 metric whose mean is e standard deviations below 0 is best played at odds of about
     e·sqrt(high / -low). Most wealth goes on e near 0.1, since close calls use most measurements.
     The boldest bet keeps a fair share, for values that vary far less than their range allows.
     """
+    if for_a_gate:
+        for bet in range(BETS):
+            plan[0, bet], plan[1, bet] = _GATE_STAKES[bet], _GATE_SHARES[bet]
+        return
     lean = sqrt(high / -low) if -math.inf < low < 0 < high else 1.0
     lean = min(max(lean, 0.01), 30.0)
     ratio = (_BOLDEST_ODDS / (lean * _SMALLEST_EFFECT)) ** (1 / (BETS - 1))
@@ -45,9 +54,9 @@ def plan_bets(low: float, high: float, plan: Floats) -> None:
 
 
 @functools.lru_cache(256)
-def plan_for(low: float, high: float) -> Floats:
+def plan_for(low: float, high: float, for_a_gate: bool = False) -> Floats:
     """The plan that `plan_bets` makes, as an array of its own."""
-    plan_bets(low, high, plan := np.empty((2, BETS)))
+    plan_bets(low, high, plan := np.empty((2, BETS)), for_a_gate)
     return plan
 
 

@@ -17,6 +17,7 @@ from feasarm.compiled import inline
 from feasarm.requirements.criteria import Criteria
 
 RESERVE = 0.05  # kept for arms added later; it costs the first arms under 1% in measurements
+_CLEARING = 0.8  # of a gate's whole chance of error; the arms' own verdicts share the rest
 # These are parts of an arm's share for failing, where an ordinary face has 1.
 _SUM, _CROSS_CHECK = 0.5, 0.1
 
@@ -26,6 +27,7 @@ class Levels:
     """Each array has a row for each arm."""
 
     passing: Floats  # of each test that passes a face, and of an interval's ends
+    clearing: Floats  # of each test that clears a face for a gate; 0 if there are none
     failing: Floats  # (arms, faces): of the test that fails the face
     summed: Floats  # of each test that fails the arm on a sum of its faces
     box: Floats  # for a curved region, of each side of the box around the arm's means
@@ -41,9 +43,18 @@ def levels(
     reserve: float,
     leaders: int,
     sums: int,
+    clears: bool = False,
+    is_alone: bool = False,
 ) -> Levels:
-    """`leaders` counts the arms that duels are to choose, and `sums` the tests of sums of faces."""
+    """`leaders` counts the arms that duels are to choose, and `sums` the tests of sums of faces.
+
+    If a gate `clears` arms, each has the whole of that level: a wrong pass needs one particular
+    arm to be cleared. For an arm that `is_alone` for good, clearing and passing are the same test.
+    """
     whole = shares(confidence, cohorts, reserve)
+    clearing = np.full(len(whole), (1 - confidence) * (1 if is_alone else _CLEARING))
+    if clears:
+        whole = clearing if is_alone else whole * (1 - _CLEARING)
     if criteria.score is None:
         own, duelling = whole, 0 * whole
     elif criteria.faces or criteria.curved:
@@ -54,6 +65,7 @@ def levels(
     portion = 1 / max(sum(parts) + _SUM * sums, 1)
     return Levels(
         passing=own * portion if criteria.trends else own,  # A trend may pass on any one face.
+        clearing=clearing if clears else 0 * clearing,
         failing=np.outer(own, portion * np.array(parts)),
         summed=own * (_SUM * portion),
         box=own * (1 / (2 * max(criteria.width, 1))),

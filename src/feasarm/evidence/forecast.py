@@ -41,7 +41,7 @@ def more_needed(evidence: Evidence, arm: int, faces: Records) -> float:
         return _more(evidence.tallies[arm, 0], _for_a_box(evidence, arm, faces[0]))
     to_pass, to_fail, violated = 0.0, math.inf, False
     for face in range(len(faces)):
-        index = 2 * face + int(faces[face].violated)
+        index = 2 * face + 1 if faces[face].violated else polyhedral.passing_test(evidence, face)
         tally = evidence.tallies[arm, index]
         more = 0.0 if tally.proof else _more(tally, _count_needed(evidence, arm, index))
         if faces[face].violated:
@@ -115,7 +115,7 @@ def _fewest_allowed(evidence: Evidence, arm: int, index: int) -> float:
     if test.of_averages:
         return student.FEWEST_AVERAGES
     if test.support == EXACT:
-        return 0.0
+        return float(test.fewest)
     least = polyhedral.fewest_guarded(evidence, arm, index, level)
     if test.support != UNPROVEN:
         return least

@@ -56,6 +56,7 @@ class Sample(NamedTuple):
     aid_high: float = 1.0
     share: float = 0.0  # of values that may lie above a percentile
     overlap: float = -1.0  # as in `Batches`, if the values are averages
+    for_a_gate: bool = False  # It bets as a gate's tests do.
     known: Flags = np.zeros(0, np.bool_)  # the values that were not drawn; empty if all were
 
 
@@ -94,7 +95,7 @@ def _passes(sample: Sample, arm: int, own: Record, bound: float, scratch: Record
         low, high = -sample.share, 1 - sample.share
     test.high, test.limited, test.support = high, 0 < high < math.inf, EXACT
     if test.limited:
-        betting.plan_bets(low, high, test.plan)
+        betting.plan_bets(low, high, test.plan, sample.for_a_gate)
     if test.limited and own.is_counted:
         highs, count = _highs(sample, arm, own.tally, bound), own.tally.count
         return betting.wins_on_two_values(test.plan, low, high, highs, count, level)

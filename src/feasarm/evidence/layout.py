@@ -33,16 +33,17 @@ ACCOUNT = struct(
     withheld="?",  # It may not pass, whatever its results are.
     rough="?",  # No proof covers it, as its results come in blocks or its baseline's items differ.
     unlike="?",  # Its items are plainly no random sample.
+    cleared="i1",  # the grade with which all of its faces are cleared for a gate
     doubt="i1",
     on_a_bound="?",  # Only faces whose values have all been right at the bound are left to settle.
     holds_as_seen="?",  # Only its missing results stand between the arm and a verdict.
 )
 RULES = struct(
     unexcused="i8",  # how far after a face's test is its twin that excuses no failure; or 0
+    clearing="i8",  # the first of the tests that clear the faces; or 0
     scores="i8",  # the first of a measured objective's two tests
     sums="i8",  # the first test of a sum of faces
     curved="?",
-    fewest="i8",  # values, before any test wins
     fewest_binary="f8",  # values that it takes to trust numbers which have only been 0 and 1
     has_unknown="?",  # Some value has been unknown, so each test's `worst` is kept up.
 )
@@ -53,9 +54,10 @@ RAREST_COUNT = 50  # A count that is above 1 once in this many is not to be take
 class Evidence(NamedTuple):
     """Test 2f passes face f and test 2f + 1 fails it.
 
-    For a curved region, they bound metric f from above and from below. Two more do so for a
-    measured objective, but only keep its tallies. Last comes one for each stream with several
-    faces, on their sum. Memory in the last two arrays is touched only by the tests that use it.
+    For a curved region, they bound metric f from above and from below. A gate has one more for each
+    face, which clears it. Two bound a measured objective, but only keep its tallies. Last comes one
+    for each stream with several faces, on their sum. Memory in the last two arrays is touched only
+    by the tests that use it.
     """
 
     rules: Records  # (1,)
@@ -98,7 +100,9 @@ def new_evidence(
     tallies["block"] = blocks[:, [form.stream for form in forms]]
     # That many values miss the rare kind with half of the chance of error.
     fewest = math.log((1 - confidence) / 2) / math.log1p(-1 / RAREST_COUNT)
-    rules = {"scores": scores, "sums": sums, "curved": criteria.curved, "fewest": criteria.fewest}
+    rules = {"scores": scores, "sums": sums, "curved": criteria.curved}
+    if levels.clearing.any():
+        rules["clearing"] = scores - len(criteria.faces)
     if criteria.trends and criteria.excused:
         rules["unexcused"] = 2 * len(criteria.faces)
     own = [{key: value for key, value in test.items() if key != "level"} for test in tests]
@@ -129,16 +133,18 @@ def _tests(
     """The tests with their levels, their forms, and where those of the objective and sums start."""
     declared = criteria.column_ranges()
     as_binary = np.where((columns["kind"] != DECLARED)[:, None], [0.0, 1.0], declared)
-    tests, forms = list[dict[str, Any]](), list[Form]()
+    tests, forms, clears = list[dict[str, Any]](), list[Form](), bool(levels.clearing.any())
 
     def add(form: Form, **fields: Any) -> None:
         binary = form.span(as_binary)[1] < form.span(declared)[1] == math.inf
         low, high = form.span(as_binary if binary else declared)
         stream = criteria.streams[form.stream]
-        plan = plan_for(low, high)
-        if stream.paired:  # An indicator is always at one of its limits, and a difference seldom.
+        plan = plan_for(low, high, clears)
+        # An indicator is always at one of its limits, and a difference seldom.
+        if stream.paired and not clears:
             plan = plan_for_pairs() if len(form.terms) > 1 else plan_for(low, _BOLDER * high)
         limits = {"plan": plan, "offset": form.offset, "high": high, "binary": binary}
+        limits["fewest"] = criteria.fewest_to_pass if fields.get("passes") else criteria.fewest
         names = [criteria.columns[at] for at, _ in form.terms if at < len(criteria.columns)]
         if (batches := criteria.batches) and (names or batches.overlap):
             limits |= {"of_averages": True, "overlap": batches.overlap}
@@ -159,6 +165,9 @@ def _tests(
         tests[-1]["is_cross_check"] = criteria.is_cross_check(criteria.conditions[at])
         failing = levels.failing[:, at]
         add(face.strict.negated(), plausible=plausible, level=failing, takes_ties=not ties_pass)
+    if clears:
+        tests += [test | {"level": levels.clearing, "clears": True} for test in tests[::2]]
+        forms += forms[::2]
     if criteria.trends and criteria.excused:
         tests += [test | {"excused": False} for test in tests]
         forms *= 2

@@ -56,8 +56,30 @@ def judge(evidence: Evidence, arm: int, faces: Records, _: CompiledRegion, work:
     else:
         account.doubt = max(pass_in_doubt, UNPROVED if holds and not passed else NO_DOUBT)
         account.holds_as_seen = holds
-    grade = min(failed if violated else passed, APPROXIMATE if account.rough else EXACT)
-    return -grade if violated else grade
+    best = APPROXIMATE if account.rough else EXACT
+    if evidence.rules[0].clearing:
+        cleared = min(_cleared(evidence, arm, len(faces)), best)
+        account.cleared = UNPROVEN if violated or account.doubt >= OVERTURNED else cleared
+    return -min(failed, best) if violated else min(passed, best)
+
+
+@compilable
+def _cleared(evidence: Evidence, arm: int, faces: int) -> int:
+    """The grade of the weakest face, by the rules for passing and at a gate's level."""
+    grade = EXACT
+    for index in range(evidence.rules[0].clearing, evidence.rules[0].clearing + faces):
+        tally = evidence.tallies[arm, index]
+        tally.proof = _proof(evidence, arm, index)
+        if tally.unsure and tally.proof == APPROXIMATE and not _wins_at_worst(evidence, arm, index):
+            tally.proof = UNPROVEN
+        grade = min(grade, tally.proof)
+    return grade
+
+
+@inline
+def passing_test(evidence: Evidence, face: int) -> int:
+    """The test that the question needs of a face which holds."""
+    return evidence.rules[0].clearing + face if evidence.rules[0].clearing else 2 * face
 
 
 @inline
@@ -92,7 +114,7 @@ def _proof(evidence: Evidence, arm: int, index: int) -> int:
     """
     test, tally = evidence.tests[index], evidence.tallies[arm, index]
     values, level = tally.count + tally.known, tally.level
-    if values < evidence.rules[0].fewest:
+    if values < test.fewest:
         return UNPROVEN
     if test.is_cross_check:
         error = sqrt(tally.squares / max(values * (values - 1), 1))

@@ -16,6 +16,7 @@ from feasarm.requirements.criteria import Criteria, Ranges
 @dataclass(frozen=True, kw_only=True)
 class Proofs:
     passed: Flags  # (arms, faces): the test that passes the face has won
+    suffices: Flags  # it has, or the face is cleared for a gate
     failed: Flags
     doubtful: Flags  # (arms,)
     overturned: Flags  # (arms,): at their worst, its missing results turn its sample
@@ -31,7 +32,8 @@ class Proofs:
 
 
 def read_proofs(evidence: Evidence, criteria: Criteria, settled: Flags) -> Proofs:
-    own = slice(evidence.rules[0].scores - evidence.rules[0].unexcused)
+    rules = evidence.rules[0]
+    own = slice(rules.clearing or rules.scores - rules.unexcused)
     tests, columns, tallies = evidence.tests[own], evidence.columns, evidence.tallies[:, own]
     won = tallies["proof"] > 0
     loose = [column for column in _unbounded(evidence) if column < len(criteria.metrics)]
@@ -39,11 +41,13 @@ def read_proofs(evidence: Evidence, criteria: Criteria, settled: Flags) -> Proof
     unsure = could_be_exact & (tallies["unsure"] > 0) & (tallies["proof"] != EXACT)
     binary = (columns["kind"] == LOOKS_BINARY) & (columns["least"] <= columns["most"])
     every, faces = evidence.tallies, len(criteria.faces)
+    cleared = every["proof"][:, rules.clearing : rules.scores] > 0
     is_past = every["unknown"] > MOST_MISSING * (every["seen"] - every["void"]) + 1e-9
     return Proofs(
         lacking=(is_past & evidence.tests["passes"] & ~evidence.tests["limited"]).any(axis=1),
         flat=evidence.accounts["on_a_bound"][:, None] & ~won[:, : 2 * faces : 2],
         passed=won[:, ::2],
+        suffices=won[:, ::2] | (cleared if rules.clearing else False),
         failed=won[:, 1::2],
         doubtful=evidence.accounts["doubt"] > 0,
         overturned=evidence.accounts["doubt"] >= OVERTURNED,

@@ -10,7 +10,7 @@ from feasarm.evidence.columns import BOOLEAN, LOOKS_BINARY, OPEN, may_bet_on, no
 from feasarm.evidence.layout import Evidence
 from feasarm.evidence.missing import unknown_part, update_worst
 from feasarm.evidence.tally import APPROXIMATE, EXACT, UNPROVEN
-from feasarm.requirements.forms import IMPORTED, evaluate, is_sum, magnitude
+from feasarm.requirements.forms import EARLY, IMPORTED, evaluate, is_sum, magnitude
 
 
 def weigh(evidence: Evidence, arm: int, row: Floats, stream: int) -> float:
@@ -101,12 +101,16 @@ def _follow_streaks(evidence: Evidence, arm: int, row: Floats) -> None:
 def _take(evidence: Evidence, arm: int, index: int, row: Floats) -> bool:
     """Give one test its part of a row, and say whether that changes what it makes of other arms."""
     test, tally, rules = evidence.tests[index], evidence.tallies[arm, index], evidence.rules[0]
+    is_early = test.clears and row[EARLY] > 0
+    if is_early and tally.items == math.inf:
+        return False
     value = evaluate(evidence.forms, index, row)
     unknown = unknown_part(evidence, index, row, value)
     if unknown[0] and not rules.has_unknown:
         rules.has_unknown = True
         update_worst(evidence)
-    is_drawn = not row[IMPORTED] or tally.items == math.inf  # For a population, any sample will do.
+    # For a population, any sample will do.
+    is_drawn = not (row[IMPORTED] or is_early) or tally.items == math.inf
     mean_test.observe(test, tally, evidence.wealth[arm, index], value, unknown, is_drawn, 1.0)
     if math.isnan(value):
         return False

@@ -1,6 +1,7 @@
 """From a snapshot and the results behind it to the findings that a user sees."""
 
 import dataclasses
+import itertools
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 
 from feasarm.checks import Integers
 from feasarm.engine.snapshot import Snapshot
+from feasarm.evidence.mean_test import MOST_MISSING
 from feasarm.evidence.tally import APPROXIMATE, EXACT
 from feasarm.findings import estimates, reasons, trends
 from feasarm.findings.baselines import leads, on_baseline
@@ -88,6 +90,7 @@ def assess(
             retried=history.retried.get(at, 0),
             released=history.released.get(at, 0),
             doubtful=snapshot.proofs.doubtful.item(at),
+            cleared=snapshot.cleared.item(at),
             block=blocks[at],
             implied_by=tuple(names[each] for each in snapshot.implied_by.get(at, ())),
             reason=None if at == design.baseline else why[at],
@@ -115,10 +118,13 @@ def assess(
         for each in criteria.conditions
     )
     verdicts = [verdict(at, name) for at, name in enumerate(arms)]
-    baseline = None if design.baseline is None else verdicts.pop(design.baseline)
+    baseline = None if design.baseline is None else verdicts[design.baseline]
+    sure = _best_sure(snapshot)
+    verdicts = list(itertools.compress(verdicts, design.is_candidate))
     grade = snapshot.status_grades[snapshot.rests_on].min(initial=EXACT)
     sizes = set(design.orders.sizes.tolist())
     listed, to_decide, suggestion = _prospects(snapshot)
+    listed = np.append(listed, sure[~np.isin(sure, listed)])
     if in_the_way := tuple(obstacles(snapshot, names, means)):
         to_decide, suggestion = Range(math.inf, math.inf, math.inf), None
     sides = np.array([(arm.feasible, arm.settled and not arm.doubtful) for arm in verdicts], bool)
@@ -127,6 +133,9 @@ def assess(
     return Findings(
         gates={gate: design.goal.passes(gate, standing) for gate in ("all", "any")},
         obstacles=in_the_way,
+        best_sure=tuple(names[at] for at in sure),
+        together=design.together,
+        is_held=_is_held(snapshot),
         verdicts=tuple(verdicts),
         requirements=tuple(dict.fromkeys(each.text for each in criteria.conditions) or texts),
         bounds=bounds,
@@ -167,6 +176,32 @@ def assess(
         scope="population" if design.is_sample else "items",
         items=int(sizes.pop()) if len(sizes) == 1 and not design.orders.is_endless else None,
     )
+
+
+def _best_sure(snapshot: Snapshot) -> Integers:
+    """Under a choice, an arm that a trend implies does not count, as it could not be chosen."""
+    goal = snapshot.design.goal
+    if snapshot.decided and goal.chooses:
+        return snapshot.chosen
+    is_sure = (snapshot.grades > 0) & (snapshot.guesses > 0) & ~snapshot.proofs.doubtful
+    is_sure &= snapshot.design.is_candidate
+    if goal.chooses:
+        is_sure[list(snapshot.implied_by)] = False
+    sure = np.flatnonzero(is_sure)
+    return sure[np.nan_to_num(snapshot.merits[sure]).argsort(kind="stable")][: goal.wanted]
+
+
+def _is_held(snapshot: Snapshot) -> bool:
+    """Whether some arm that has not passed lacks results, or is kept from passing."""
+    design, lacking = snapshot.design, snapshot.finished - snapshot.whole
+    is_held = snapshot.proofs.doubtful | (lacking > MOST_MISSING * snapshot.finished)
+    if design.criteria.excused:  # A bound on `failed` judges those.
+        is_held = snapshot.proofs.doubtful.copy()
+    is_held |= (snapshot.guesses == 0) & ((snapshot.finished > 0) | design.at_once)
+    for flags in (design.withheld, design.unlike):
+        is_held |= False if flags is None else flags
+    is_open = ~snapshot.cleared & ((snapshot.grades == 0) | snapshot.proofs.doubtful)
+    return bool((is_held & is_open & design.is_candidate).any())
 
 
 def _prospects(snapshot: Snapshot) -> tuple[Integers, Range | None, tuple[float, Range] | None]:

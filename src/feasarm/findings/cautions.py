@@ -51,7 +51,9 @@ def _on_doubts(snapshot: Snapshot, rows: History, which: Which) -> Iterator[str]
         metric = printable(next(iter(proofs.unbounded), "latency"))
         limits = option("ranges", {metric: (0, 60)})
         yield say.TOO_MANY_MISSING.format(names=which(lacking), option=limits, metric=metric)
-    failed = snapshot.finished > snapshot.whole
+    failed = (snapshot.finished > snapshot.whole) & (
+        proofs.doubtful | (not snapshot.design.is_sample)
+    )
     stuck = snapshot.exhausted & (snapshot.grades == 0) & (snapshot.guesses != 0) & failed
     if (
         snapshot.design.confidence

@@ -100,7 +100,11 @@ def interval(
             proven = np.where(won, np.minimum(proven, bound), proven)
         end = np.full(rows.count, np.inf)  # an average of repeats has no rank to search by
         if not _is_of_repeats(quantity, rows):
-            end = intervals.upper_ends(sample, levels, np.ascontiguousarray(items))
+            end = intervals.upper_ends(
+                sample._replace(for_a_gate=snapshot.design.clears),
+                levels,
+                np.ascontiguousarray(items),
+            )
         ends.append(sign * np.minimum(np.fmax(end, sign * value), proven))
     # With no declared floor, an interval is approximate, and may as well keep to what was seen.
     if limits[0] == -np.inf and len(quantity.weights) == 1 and not (values < 0).any():

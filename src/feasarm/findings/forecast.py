@@ -49,6 +49,10 @@ class Forecast:
         left = math.inf if design.is_sample else (design.orders.sizes - snapshot.finished) @ prices
         watching = np.where(more > 0, self._to_watch, 0).max(axis=1) * prices.mean()
         totals = np.maximum(more @ prices, watching) * _DETOURS * misfit
+        if design.counts_rounds:  # One round serves every arm, and takes no detours.
+            sharing = np.maximum((more > 0).sum(axis=1), 1)
+            totals = np.maximum(more.max(axis=1) * prices.mean(), watching / sharing) * misfit
+            left = math.inf if design.is_sample else (design.orders.sizes - snapshot.finished).max()
         totals = np.maximum(np.minimum(totals, left), prices.min())
         ends = np.quantile(totals, [_TAIL, 0.5, 1 - _TAIL]).tolist()
         rounded = [float(f"{each:.2g}") if each < _ENDLESS / 10 else math.inf for each in ends]
@@ -94,7 +98,8 @@ class Forecast:
         levels = self.snapshot.design.levels
         if self.snapshot.design.criteria.curved:
             return [(tests[side::2], levels.box[:, None]) for side in (0, 1)]
-        return [(tests[::2], levels.passing[:, None]), (tests[1::2], levels.failing)]
+        passing = levels.clearing if self.snapshot.design.clears else levels.passing
+        return [(tests[::2], passing[:, None]), (tests[1::2], levels.failing)]
 
     def _for_verdict(self, to_pass: Floats, to_fail: Floats) -> Floats:
         """`to_fail` is by face. An arm that breaks some faces fails by the cheapest of them."""
@@ -119,13 +124,13 @@ class Forecast:
                 room, variances, tests["high"], tests["support"], levels, items
             )
             sides.append(self._beyond(counts.clip(max=_ENDLESS), faces["count"], items))
-        passing = sides[0] if criteria.curved else np.where(snapshot.proofs.passed, 0, sides[0])
+        passing = sides[0] if criteria.curved else np.where(snapshot.proofs.suffices, 0, sides[0])
         slices = np.array([criteria.slices.index(criteria.streams[at].where) for at in streams])
         to_pass = np.zeros(possible.feasible.shape)
         for each in np.unique(slices):  # The trials of different slices add up.
             to_pass += passing[..., slices == each].max(axis=2)
         is_open = (snapshot.grades == 0) & ~snapshot.is_aside & (snapshot.statuses != BASELINE)
-        return np.where(is_open, self._for_verdict(to_pass, sides[1]), 0)
+        return np.where(is_open & ~snapshot.cleared, self._for_verdict(to_pass, sides[1]), 0)
 
     @cached_property
     def _to_watch(self) -> Floats:

@@ -42,6 +42,14 @@ class Result:
         return list(self._named.chosen)
 
     @property
+    def best_sure(self) -> list[str]:
+        """The best arms that are settled feasible, at most as many as were asked for.
+
+        It is `chosen` once that is decided, and until then a safe answer to fall back on.
+        """
+        return list(self._named.best_sure)
+
+    @property
     def shortlist(self) -> list[str]:
         """The arms that may still be the answer, most promising first; `chosen` once decided."""
         return list(self._named.shortlist)

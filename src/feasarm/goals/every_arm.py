@@ -24,6 +24,6 @@ class EveryArm(Goal):
 
     def passes(self, gate: str, standing: Standing) -> bool | None:
         enough, ruined = (np.all, np.any) if gate == "all" else (np.any, np.all)
-        if enough(standing.meets):
+        if len(standing.meets) and enough(standing.meets):
             return True
         return False if ruined(standing.fails) else None

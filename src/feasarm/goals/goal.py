@@ -11,12 +11,13 @@ from feasarm.compiled import Record, Records, inline, struct
 
 # An arm's status is what the evidence has made of it so far.
 OPEN = 0
-ACCEPTED = 1  # It is settled feasible and, under a measured objective, also leads.
+ACCEPTED = (
+    1  # It is cleared for a gate, or settled feasible and, under a measured objective, also leads.
+)
 REJECTED = 2  # It is settled infeasible.
 DOUBTFUL = 3  # Its missing results could overturn its verdict, and more results would not help.
 BEATEN = 4  # It has lost its duel with every leader.
-BASELINE = 5  # It is no candidate.
-
+BASELINE = 5  # It is no candidate, as is also true of one that a gate is told to skip.
 STALLED = 6  # No number of results would settle it, and no choice may pass over it.
 
 CANDIDATE = struct(
@@ -39,15 +40,17 @@ CANDIDATE = struct(
     settled_at="f8",  # the study's spending when the arm was settled
 )
 PROGRESS = struct(
-    wanted="i8",  # These three are the goal's own.
+    wanted="i8",  # These four are the goal's own.
     chooses="?",
+    clears="?",
     tolerance="f8",
     settling="?",  # There is a confidence, so arms can be settled.
     is_known="?",  # The objective is known without measuring, so the arms are `ranked`.
     is_deferred="?",  # Many statuses are changing, and the goal is asked once they all have.
     decided="?",
-    open="i8",  # These five count the arms of each status.
+    open="i8",  # These six count the arms of each status.
     accepted="i8",
+    rejected="i8",
     doubtful="i8",
     beaten="i8",
     stalled="i8",
@@ -77,6 +80,7 @@ class Goal:
     # Whether the answer is a choice among the arms, and not a verdict on each. A choice needs a
     # confidence, rests on the chosen arms' own results, and passes over no doubtful arm.
     chooses: ClassVar[bool] = True
+    clears: ClassVar[bool] = False  # Whether the answer is one for all arms together: see gate.py.
     tries_every_arm: ClassVar[bool] = True
     guesses_by_nearness: ClassVar[bool] = False  # The arms nearest to settling are the best guess.
     misfit: ClassVar[float] = 0.25  # On random tables, the log of need over forecast spread so far.
@@ -85,6 +89,11 @@ class Goal:
     def decide(candidates: Records, progress: Record) -> float:
         """1 if the question is decided, else 0. It is compiled, and asked when a status changes."""
         raise NotImplementedError
+
+    @property
+    def stops_early(self) -> bool:
+        """Whether it may be decided while some arms have no verdict. That needs a confidence."""
+        return self.chooses or self.clears
 
     def merits(self) -> Floats | None:
         """Each arm's, if they are known without measuring."""

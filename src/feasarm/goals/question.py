@@ -9,6 +9,7 @@ from typing import Any, Self, TypedDict, TypeVar
 
 from feasarm import checks
 from feasarm.errors import InputError
+from feasarm.goals.gate import Gate
 from feasarm.goals.goal import Goal
 from feasarm.goals.lookup import checked_baseline, checked_find, goal_for
 from feasarm.regions.region import Region
@@ -30,6 +31,8 @@ class GoalKeywords(TypedDict, total=False):
     minimize: str | None
     maximize: str | None
     assume: str | Sequence[str] | None
+    gate: str | None
+    together: bool
 
 
 class PlanKeywords(GoalKeywords, total=False):
@@ -48,6 +51,7 @@ class StudyKeywords(QuestionKeywords, total=False):
     """With those for a program that is built on a `Study`, as `compare` is."""
 
     fewest: int
+    fewest_to_pass: int
     cross_check: str | Sequence[str] | None
     per_result: int
     units: Mapping[str, str] | None
@@ -69,7 +73,10 @@ class Question:
     scope: str | None = None
     independent: bool = False
     assume: tuple[str, ...] | None = None
+    gate: str | None = None
+    together: bool = False
     fewest: int = 0
+    fewest_to_pass: int = 0
     cross_check: tuple[str, ...] | None = None
     per_result: int = 1
     units: Mapping[str, str] | None = None
@@ -90,7 +97,7 @@ class Question:
                 "find='all' sorts every candidate, so it takes no objective. Give a number."
             )
         own["assume"] = own.get("assume") or None
-        own["find"] = checked_find(own.get("find"))
+        own["find"] = checked_find(own.get("find")) if own.get("gate") is None else _find_of(own)
         require = require if isinstance(require, Region) else requirement_texts(require)
         checked = set(own.get("cross_check") or ())
         if checked and (isinstance(require, Region) or not checked < set(require)):
@@ -114,7 +121,12 @@ class Question:
         if known and not isinstance(self.require, Region):
             known = tuple(dict.fromkeys([*known, *also_known]))
         made = compile_criteria(self.require, known, self.tolerance, self.ranges, self.objective)
-        made = dataclasses.replace(made, fewest=self.fewest, cross_checks=self.cross_check or ())
+        made = dataclasses.replace(
+            made,
+            fewest=self.fewest,
+            fewest_to_pass=max(self.fewest, self.fewest_to_pass),
+            cross_checks=self.cross_check or (),
+        )
         return with_trends(made, self.assume or ())
 
     @property
@@ -123,11 +135,13 @@ class Question:
         return bool(self.find or self.objective)
 
     def has_goal_of(self, other: "Question") -> bool:
-        return (self.find, self.objective) == (other.find, other.objective)
+        return (self.find, self.objective, self.gate) == (other.find, other.objective, other.gate)
 
     def goal(self, arms: Mapping[str, Any]) -> Goal:
         """`arms` maps name to parameters."""
         baseline = checked_baseline(self.baseline, arms)
+        if self.gate == "all":
+            return Gate()
         return goal_for(self.find, self.objective, arms, baseline, self.axes)
 
     def is_sample(self, has_items: bool) -> bool:
@@ -142,6 +156,26 @@ class Question:
         return dataclasses.replace(self, scope=scope)
 
 
+def _find_of(own: Mapping[str, Any]) -> int | None:
+    """For keywords that have a gate, which is a goal of its own."""
+    if (gate := own["gate"]) not in ("all", "any"):
+        raise InputError(f"gate must be 'all' or 'any', not {quote(gate)}.")
+    find = 1 if gate == "any" else None
+    others = [key for key in ("minimize", "maximize") if own.get(key) is not None]
+    if others or own.get("find") not in (None, find):
+        raise InputError(
+            f"gate cannot go with {others[0] if others else 'find'}, since each is a goal. Leave "
+            f"it out, and read that goal's answer with result.passes({gate!r})."
+        )
+    return find
+
+
+def names_a_goal(keywords: Mapping[str, Any]) -> bool:
+    """find="all" does, as it asks for a verdict on every arm."""
+    return any(keywords.get(key) is not None for key in GOAL_KEYWORDS)
+
+
+GOAL_KEYWORDS = ("find", "minimize", "maximize", "gate")
 # These are the keywords that a spec, a marked test and Inspect's hook pass on to a study.
 KEYWORDS = ["budget", "cost", "strategy", "items", "seed", *QuestionKeywords.__annotations__]
 DEFAULTS = {field.name: field.default for field in dataclasses.fields(Question)[1:]}
@@ -152,7 +186,9 @@ _CHECKS: dict[str, Callable[[str, Any], Any]] = {
     "baseline": lambda _, value: str(value),
     "independent": checks.flag,
     "assume": trend_texts,
+    "together": checks.flag,
     "fewest": checks.whole,
+    "fewest_to_pass": checks.whole,
     "units": lambda _, value: {str(name): str(unit) for name, unit in dict(value).items()},
     "cross_check": lambda _, value: requirement_texts(value),
     "per_result": lambda key, value: checks.whole(key, value, 1),

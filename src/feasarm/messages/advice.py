@@ -82,10 +82,11 @@ def _on_scope(findings: Findings) -> Iterator[str]:
 
 def _to_go_on(findings: Findings) -> Iterator[str]:
     need, left = findings.needed, (findings.budget or 0) - findings.spent
-    if not findings.goal and any(arm.feasible and is_firm(arm) for arm in findings.verdicts):
+    is_sorting = not (findings.goal or findings.asked_gate)
+    if is_sorting and any(arm.feasible and is_firm(arm) for arm in findings.verdicts):
         yield "If one candidate that meets the requirements is enough, you can stop here."
     if need:
-        what = "Deciding" if findings.goal else "Being sure of every candidate"
+        what = "Being sure of every candidate" if is_sorting else "Deciding"
         what = "Being sure" if len(findings.verdicts) == 1 else what
         text = f"{what} {_would_take(findings, need)}."
         if not findings.stopped and need.typical > left > 0:

@@ -9,7 +9,7 @@ from feasarm.messages.statuses import Status, in_report_order, is_firm, status
 from feasarm.records import Findings, GoalSummary, Verdict
 from feasarm.text import listing, number, percent, plural, printable
 
-_STALE = "The answer below is old, and passes no gate: what it measured may have changed since."
+STALE = "The answer below is old, and passes no gate: what it measured may have changed since."
 
 
 def sentences(findings: Findings) -> list[str]:
@@ -20,10 +20,12 @@ def sentences(findings: Findings) -> list[str]:
         whom = listing([arms[0].name]) if len(arms) == 1 else f"the {len(arms):,} candidates"
         return [f"There is no usable data yet for {whom}."]
     said = list(_choice(findings, findings.goal) if findings.goal else _sorting(findings))
+    if findings.asked_gate == "all" and len(arms) > 1 and not findings.layout:
+        said = list(_gate(findings))
     if findings.baseline and findings.baseline_leads:
         said.append(f"But the baseline, {listing([findings.baseline.name])}, looks better still.")
     if findings.stale:
-        said.insert(0, _STALE)
+        said.insert(0, STALE)
     return [*said, *_one_pass(findings)]
 
 
@@ -68,13 +70,21 @@ def _choice(findings: Findings, goal: GoalSummary) -> Iterator[str]:
         if findings.requirements:
             claim += f"{',' if goal.tolerance else ''} of the candidates that meet {rules}"
     if not findings.decided:
-        if count:
+        if sure := findings.best_sure:
+            which = "the best so far that" if goal.quantity else "already"
+            verb = "is" if len(sure) == 1 else "are"
+            known = f"{which} {verb} sure to meet" if goal.quantity else f"{which} sure to meet"
+            yield f"Not decided yet. {listing(sure, 7)} {verb} {known} {rules}."
+            if set(sure) != set(findings.chosen) and count:
+                yield f"The best guess, which is not sure, is that {claim}."
+        elif count:
             yield f"Not decided yet. The best guess is that {claim}."
         elif any(arm.feasible and arm.doubtful for arm in findings.verdicts):
             yield f"Not decided yet. Those that seem to meet {rules} have results missing."
         else:
             yield f"Not decided yet. So far, no candidate seems to meet {rules}."
-        if rivals := [name for name in findings.shortlist if name not in findings.chosen]:
+        named = {*findings.chosen, *findings.best_sure}
+        if rivals := [name for name in findings.shortlist if name not in named]:
             yield f"The answer may still turn out to be {listing(rivals, 5, 'or')}."
         return
     if not count:
@@ -121,6 +131,27 @@ def _sorting(findings: Findings) -> Iterator[str]:
         verb = "looks" if len(hopeful) == 1 else "look"
         yield f"{_names(hopeful, 4)} {verb} good so far, but that is only a guess."
     if doubtful := [arm for arm in unsure if arm.doubtful]:
+        yield f"For {_names(doubtful, 4)}, results are missing that could change the answer."
+
+
+def _gate(findings: Findings) -> Iterator[str]:
+    arms, rules = findings.verdicts, _requirements(findings)
+    fail = [arm for arm in arms if is_firm(arm) and not arm.feasible]
+    left = [arm for arm in arms if not (arm.cleared or is_firm(arm))]
+    level = level_of(findings, findings.guarantee == "approximate")
+    if fail:
+        broken = printable(fail[0].limiting or rules) if len(fail) == 1 else rules
+        broken = "a requirement" if broken == "every requirement" else broken
+        yield f"{_names(fail, 4)} {'fails' if len(fail) == 1 else 'fail'} {broken}, at {level}."
+    elif not left:
+        yield f"All {len(arms):,} candidates meet {rules}, at {level}."
+    else:
+        yield f"It is not sure yet whether all {len(arms):,} candidates meet {rules}."
+        yield f"More results are needed for {_names(left, 4)}."
+    if bad := [arm for arm in left if arm.feasible is False and not arm.doubtful]:
+        verb = ("also " if fail else "") + ("looks" if len(bad) == 1 else "look")
+        yield f"{_names(bad, 6)} {verb} bad so far, but that is only a guess."
+    if doubtful := [arm for arm in left if arm.doubtful]:
         yield f"For {_names(doubtful, 4)}, results are missing that could change the answer."
 
 

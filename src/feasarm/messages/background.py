@@ -16,7 +16,7 @@ ITEMS_ARE_ALIKE = "that the candidates' different sets of items are equally hard
 
 def amount(findings: Findings, value: float, more: bool = False) -> str:
     """As in "1,200 more measurements" and "3.5 usd"."""
-    noun = "measurement" if findings.unit is None else printable(findings.unit)
+    noun = printable(findings.unit or ("round" if findings.together else "measurement"))
     if more:
         noun = f"more {noun}"
     return plural(value, noun) if findings.unit is None else f"{number(value)} {noun}"
@@ -112,6 +112,7 @@ def guarantee(findings: Findings) -> str:
     if findings.confidence is None:
         return "No confidence was asked for, so each verdict is a guess from the averages alone."
     choice = ", or a decided choice," if findings.goal else ""
+    choice = ", or a pass of the gate," if findings.asked_gate == "all" else choice
     text = (
         f"The chance that any verdict of “meets” or “fails”{choice} is wrong is at most "
         f"{percent(1 - findings.confidence)}, however often one looks, provided that the "

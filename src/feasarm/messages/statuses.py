@@ -37,6 +37,8 @@ def is_firm(arm: Verdict) -> bool:
 def in_report_order(findings: Findings) -> list[Verdict]:
     """With a goal, the choice and its rivals come first, and then the rest from best to worst."""
     ranks, goal = {each: rank for rank, each in enumerate(Status)}, findings.goal
+    if findings.asked_gate == "all":  # Those that stand in its way come first.
+        return sorted(findings.verdicts, key=lambda arm: (arm.cleared, -ranks[status(arm)]))
     if goal is None:
         return sorted(findings.verdicts, key=lambda arm: ranks[status(arm)])
     places = {name: at for at, name in enumerate(findings.shortlist or findings.chosen)}

@@ -2,7 +2,8 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping
+import statistics
+from collections.abc import Iterator, Mapping, Sequence
 
 from feasarm.calling import option
 from feasarm.records import Findings, Timing, Verdict
@@ -27,6 +28,15 @@ def amount(metric: str, value: float | None) -> str:
     """As in "12.3 ms" and "48 MB"."""
     size, unit = unit_for(metric, value or 1.0)
     return "–" if value is None else f"{number(value / size, 3)} {unit}"
+
+
+def spread(metric: str, values: Sequence[float]) -> str:
+    """The standard deviation, and the least and the most, as in "± 0.4 ms (11.2 to 14.0)"."""
+    if len(values) < 2:
+        return ""
+    size, unit = unit_for(metric, statistics.fmean(values) or 1.0)
+    least, most = (number(each / size, 3) for each in (min(values), max(values)))
+    return f"± {number(statistics.stdev(values) / size, 2)} {unit} ({least} to {most})"
 
 
 def _percent(share: float) -> str:

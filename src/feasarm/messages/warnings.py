@@ -169,3 +169,8 @@ TREND_ORDERS_NOTHING = (
     "The trend {trend} saves nothing, since no two candidates differ in {param} alone. Declare a "
     "trend for each parameter that changes with it too, or leave those out."
 )
+
+
+RESCALED = (
+    "Some candidates have limits of their own, so their figures are scaled to the common one."
+)

@@ -12,7 +12,7 @@ from feasarm.checks import Floats, Integers
 from feasarm.engine.engine import Engine
 from feasarm.engine.orders import Orders, twins
 from feasarm.engine.snapshot import Snapshot
-from feasarm.errors import RequirementError
+from feasarm.errors import InputError, RequirementError
 from feasarm.findings.result import Result
 from feasarm.goals.question import DEFAULTS, Question, spelling_out
 from feasarm.offline.inventory import inventory
@@ -54,6 +54,8 @@ def check(
         found = inventory(table, arm, read_options(keywords, DEFAULTS), ["FILE"])
         raise RequirementError(f"Nothing is required. {found}")
     checks.probability("confidence", question.confidence)
+    if question.together:
+        raise InputError("check measures nothing, so together has no meaning for it. Leave it out.")
     read = read_table(table, question, read_options(keywords, DEFAULTS), arm, item, params)
     snapshot, order = collect_at_once(read, read.question)
     spent = read.sizes if read.absent is None else read.sizes - np.bincount(read.arms, read.absent)

@@ -19,21 +19,10 @@ from feasarm.tables.shapes.rows import peek
 from feasarm.tables.source import CANDIDATE, MEANINGS, Grid, ReadOptions, Source, Wanted
 from feasarm.tables.times import TIME_COLUMNS
 from feasarm.tables.tools import advice
+from feasarm.tables.tools.tool import is_more_better
 from feasarm.text import listing, plural, printable, shorten
 
 _MOST_LISTED, _NO_NUMBERS = 15, "It has no column of numbers."
-_MORE_IS_BETTER = (
-    "success",
-    "score",
-    "acc",
-    "match",
-    "correct",
-    "pass",
-    "ok",
-    "f1",
-    "check",
-    "per_second",
-)
 
 
 @dataclass(frozen=True)
@@ -144,7 +133,6 @@ def _bound(table: Measurements, metric: str) -> str:
     counts = np.bincount(table.arm_index[known])
     means = np.bincount(table.arm_index[known], values[known])[counts > 0] / counts[counts > 0]
     usual = float(np.median(means)) if len(means) else 1.0
-    is_more = any(word in metric.lower() for word in _MORE_IS_BETTER) or metric in table.booleans
-    is_more |= table.units.get(metric, "").startswith("ops/")
+    is_more = is_more_better(metric, table.units.get(metric, "")) or metric in table.booleans
     bound = float(f"{usual + abs(usual) * (-0.1 if is_more else 0.1):.2g}")
     return f"{name} {'>=' if is_more else '<='} {bound:.12g}{'s' if metric in table.mixed else ''}"

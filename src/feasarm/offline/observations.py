@@ -62,7 +62,8 @@ class Observations:
         if self.measured is not None:
             return Orders.as_listed(self.items[self.measured], self.sizes)
         count = len(self.params)
-        return Orders.of_table(self.arms, self.items, count, seed, self.criteria.compares)
+        is_paired = self.criteria.compares or self.question.together
+        return Orders.of_table(self.arms, self.items, count, seed, is_paired)
 
     def design(self, question: Question, **rules: Any) -> Design:
         known: dict[str, Any] = {
@@ -87,6 +88,7 @@ class Observations:
             items=findings.items if self.has_items else None,
             units=self.units,
             whole_names=self.whole_names,
+            asked_gate=self.question.gate,
             withheld=self.withheld,
             declared=Declarations(independent=self.question.independent),
         )

@@ -8,9 +8,11 @@ from typing import Any, Unpack
 import numpy as np
 
 from feasarm import checks
+from feasarm.calling import option
 from feasarm.checks import Flags, Floats, Integers
 from feasarm.engine.design import checked_budget
 from feasarm.engine.engine import Engine
+from feasarm.errors import InputError
 from feasarm.findings.result import Result
 from feasarm.goals.question import DEFAULTS, Question, spelling_out
 from feasarm.limits import within_limit
@@ -58,7 +60,14 @@ def replay(
     limit = math.inf
     if budget is not None:
         goal = read.question.goal(read.params)
-        limit = checked_budget(budget, cost, read.criteria, goal, len(read.params))
+        limit = checked_budget(
+            budget, cost, read.criteria, goal, len(read.params), question.together
+        )
+    if question.together and not read.has_items:
+        raise InputError(
+            "With together, a round is the rows of one item. Name its column with "
+            f"{option('item')}."
+        )
     orders = read.orders(seed)
     design = read.design(
         read.question,
@@ -70,6 +79,8 @@ def replay(
     )
     engine, whole = Engine(design), float(np.nansum(read.rows[:, COST])) if cost else len(read.rows)
     whole -= 0 if cost or read.absent is None else int(read.absent.sum())
+    if design.counts_rounds:
+        whole = len(np.unique(read.items))
     with progress_bar(progress, min(limit, whole)) as update:
         used = np.flatnonzero(
             _play(engine, trial_key(read.arms, read.items), read.rows, batch, update)
@@ -79,6 +90,7 @@ def replay(
     findings = read.assess(snapshot, used, cost, seed)
     comparison = Comparison("the full table", full_answer(read, findings), whole)
     measured = len(used) if read.absent is None else int((~read.absent[used]).sum())
+    measured = int(findings.spent) if design.counts_rounds else measured
     return Result(dataclasses.replace(findings, comparisons=(comparison,), measured=measured))
 
 
@@ -100,10 +112,28 @@ def _play(engine: Engine, keys: Integers, rows: Floats, batch: int, update: Upda
     """Answer each trial with the row whose key is its arm and item. Returns the rows used."""
     ranked, used, rounds = keys.argsort(), np.zeros(len(keys), bool), 0
     find = keys[ranked].searchsorted
-    while chosen := engine.choose(batch):
-        for arm, item in chosen:
+    while chosen := _choose(engine, batch):
+        for arm, item, is_first in chosen:
             used[row := ranked[find(trial_key(arm, item))]] = True
-            engine.tell(arm, item, rows[row].tolist())
+            values = rows[row].tolist()
+            if engine.design.counts_rounds:
+                values[COST] = float(is_first)
+            engine.tell(arm, item, values)
         if (rounds := rounds + 1) % 64 == 0:
             update(*engine.progress())
     return used
+
+
+def _choose(engine: Engine, batch: int) -> list[tuple[int, int, bool]]:
+    """The trials of so many measurements: their arms and items, and whether each begins one."""
+    if not engine.design.together:
+        return [(arm, item, True) for arm, item in engine.choose(batch)]
+    chosen = []
+    for _ in range(batch):
+        if not (trials := engine.next_round()):
+            break
+        engine.began_round()
+        for at, (arm, item) in enumerate(trials):
+            engine.asked(arm, item)
+            chosen.append((arm, item, at == 0))
+    return chosen

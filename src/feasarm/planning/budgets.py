@@ -62,6 +62,8 @@ class Plan:
     outlook: list[Prospect] = field(default_factory=list)
     _arms: int = 0
     _has_goal: bool = False
+    gate: str | None = None
+    together: bool = False
 
     def to_dict(self) -> dict[str, Any]:
         """As strict JSON, in which an infinite budget is None."""
@@ -74,6 +76,8 @@ class Plan:
         goals = (f"{risk} any wrong verdict", "a sure verdict on every candidate")
         if self._has_goal:
             goals = (f"{risk} a wrong choice", "a decided choice")
+        elif self.gate:
+            goals = (f"{risk} a wrong guess at the gate", "a decided gate")
         lines = [
             *self._table(),
             "",
@@ -103,7 +107,10 @@ class Plan:
     def _table(self) -> list[str]:
         rows = self.outlook
         columns = [
-            [self.cost or "measurements", *(number(row.budget) for row in rows)],
+            [
+                self._unit,
+                *(number(row.budget) for row in rows),
+            ],
             ["chance that it is decided", *(f"{row.decided:.0%}" for row in rows)],
             [
                 f"chance that the {'pick' if self._has_goal else 'whole answer'} is right",
@@ -121,13 +128,17 @@ class Plan:
             *("  " + "   ".join(row) for row in zip(*padded, strict=True)),
         ]
 
+    @property
+    def _unit(self) -> str:
+        return self.cost or ("rounds" if self.together else "measurements")
+
     def _words(self, budget: Range) -> str:
         low, typical, high = (number(float(f"{each:.2g}")) for each in budget)
         if budget.typical == math.inf:
             chance = "no" if budget.low == math.inf else "probably no"
             tie = " or two of them tie" if self._has_goal else ""
             return f"{chance} budget will do, since a candidate sits on a limit{tie}"
-        amount = f"about {typical} {self.cost or 'measurements'}"
+        amount = f"about {typical} {self._unit}"
         if budget.high == math.inf:
             return f"{amount} (from {low}; possibly no budget will do)"
         return f"{amount} ({low} to {high})" if budget.low < budget.high else amount

@@ -84,7 +84,17 @@ class ItemPilot:
         blocks = starts.repeat(np.diff(starts, append=items))
         population = Resampled(rows, np.arange(len(names) + 1) * items, blocks=blocks)
         goal, ordering = self.question.goal(self.params), ordering_of(criteria, self.params)
-        return World(population, names, columns, criteria, goal, (), ordering, baseline)
+        return World(
+            population,
+            names,
+            columns,
+            criteria,
+            goal,
+            (),
+            ordering,
+            baseline,
+            self.question.together,
+        )
 
     def _filled(self, items: Integers, rng: np.random.Generator) -> Floats:
         """The items that any arm has had. An arm's gaps take its other results, or any arm's."""

@@ -13,7 +13,14 @@ from feasarm import checks
 from feasarm.checks import Floats
 from feasarm.errors import InputError
 from feasarm.findings.history import History
-from feasarm.goals.question import DEFAULTS, GoalKeywords, PlanKeywords, Question, spelling_out
+from feasarm.goals.question import (
+    DEFAULTS,
+    GOAL_KEYWORDS,
+    GoalKeywords,
+    PlanKeywords,
+    Question,
+    spelling_out,
+)
 from feasarm.offline.observations import Observations
 from feasarm.offline.reading import read_table
 from feasarm.planning import worlds
@@ -96,8 +103,10 @@ def plan(
     elif isinstance(source, Study):
         history, spec, result = history_of(source), specification_of(source), source.result()
         spent, settled = float(result.spent), len(result) - len(result.unsettled)
-        goal: dict[str, Any] = {key: keywords.get(key) for key in ("find", "minimize", "maximize")}
+        goal: dict[str, Any] = {key: keywords.get(key) for key in GOAL_KEYWORDS}
         trends: dict[str, Any] = {"assume": question.assume} if question.assume else {}
+        if question.together and not spec.question.together:
+            raise InputError("This study measures one arm at a time, so plan without together.")
         so_far = Prospect(spent, 0, 0, 0, 0)
         scope = scope or spec.question.scope
         is_same = confidence in (None, spec.question.confidence) and scope == spec.question.scope
@@ -115,7 +124,9 @@ def plan(
                 failed=np.zeros(len(history.arms), bool), params=tuple(spec.arms.values()),
             )  # fmt: skip
             pilot, unknown = pilot_of(read, spec.criteria, cost)
-            pilot = dataclasses.replace(pilot, goal=spec.question.goal(spec.arms))
+            pilot = dataclasses.replace(
+                pilot, goal=spec.question.goal(spec.arms), together=spec.question.together
+            )
     else:
         source, question = with_column_names(source, arm, options, question)
         if _has_streams(question, criteria := question.criteria()):
@@ -161,11 +172,14 @@ def plan(
         if index >= count:
             return game, [], None
         each = needs.to_settle(game if repeats == 1 else needs.settling(marks, repeats), repeats)
-        found = [*(needs.for_error(rule, error, runs) for rule in (Auto(), Uniform())), each.sum()]
+        found = [
+            *(needs.for_error(rule, error, runs) for rule in (Auto(), Uniform())),
+            needs.total(each),
+        ]
         if relaxed:
             needs = dataclasses.replace(needs, world=worlds.with_criteria(needs.world, relaxed))
             tolerant = needs.to_settle(needs.settling(marks, repeats), repeats)
-            found += [needs.for_error(Auto(), error, runs), tolerant.sum()]
+            found += [needs.for_error(Auto(), error, runs), needs.total(tolerant)]
         return game, found, np.minimum(each, 1e200) / np.minimum(each, 1e200).sum()
 
     explored = []
@@ -200,6 +214,8 @@ def plan(
         outlook=outlook(marks, games, so_far, pilot.criteria.objective is not None),
         _arms=len(pilot.arms) - (pilot.baseline is not None),
         _has_goal=pilot.goal.chooses,
+        gate="all" if pilot.goal.clears else None,
+        together=pilot.together,
     )
 
 

@@ -67,7 +67,7 @@ class BudgetSearch:
         pulls = (NormalDist().inv_cdf(min(error, 0.4)) / effects) ** 2
         need = (
             pulls.max() * self._prices.sum()
-            if isinstance(strategy, Uniform)
+            if isinstance(strategy, Uniform) or self._counts_rounds
             else pulls @ self._prices
         )
         steps = math.log(max(need / self._budget(_SEARCHING), 1), _STEP)
@@ -101,6 +101,14 @@ class BudgetSearch:
         else:
             pulls[pulls > pulls.mean() / 2] = np.inf
         return np.where(self._prices > 0, pulls, 0.0) * self._prices
+
+    def total(self, each: Floats) -> float:
+        """Of what `to_settle` gives. Whole rounds go on for as long as any arm needs them."""
+        return float(each.max() * len(each) if self._counts_rounds else each.sum())
+
+    @property
+    def _counts_rounds(self) -> bool:
+        return self.world.together and not self.cost
 
     def _by_formula(self) -> Floats:
         """A close call is further from the test's prior than a usual one, which costs one nat."""
@@ -139,11 +147,13 @@ class BudgetSearch:
     @property
     def _is_narrow(self) -> bool:
         """Whether the answer can do without measuring some of the arms."""
-        return self.world.goal.chooses or self.world.ordering is not None
+        return self.world.goal.stops_early or self.world.ordering is not None
 
     @cached_property
     def _prices(self) -> Floats:
-        return worlds.prices(self.world, self.cost)
+        """The arms of a whole round share its price."""
+        sharing = len(self.world.arms) if self._counts_rounds else 1
+        return worlds.prices(self.world, self.cost) / sharing
 
     @cached_property
     def _spread(self) -> Floats:

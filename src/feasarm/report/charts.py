@@ -1,15 +1,17 @@
 """The charts of a page."""
 
 import re
-from collections.abc import Callable, Iterator
+import statistics
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from markupsafe import Markup
 from matplotlib.axes import Axes
 
+from feasarm.messages import suites
 from feasarm.messages.statuses import in_report_order, status
-from feasarm.records import Findings
+from feasarm.records import Change, Findings, Verdict
 from feasarm.report import canvas, edge_map, plots, scales
 from feasarm.report.cells import figure_of, status_on
 from feasarm.report.table import measured, quantities
@@ -77,10 +79,41 @@ def _chart(findings: Findings, label: str, with_bounds: bool = True) -> dict[str
         ],
         "marks": [(share(mark), text(mark)) for mark in marks],
         "allowed": share(scales.allowed(bounds, low, high)) if bounds else (0, 0),
+        "limits": {},
         "is_partial": many,
         "overview": many
         and with_bounds
         and svg(findings, 3.6, lambda axes, _: plots.draw_ranked(axes, findings, label)),
+    }
+
+
+def of_changes(rows: Sequence[tuple[Verdict, Change]]) -> dict[str, Any] | None:
+    """As `_chart`. Each benchmark has a mark at its own limit."""
+    if not rows:
+        return None
+    points = np.log([[each.ratio or 1, each.limit, 1] for _, each in rows]).clip(-3, 3)
+    margin = max(float(np.ptp(points)) / 3, 0.02)
+    low, high = points.min() - margin, points.max() + margin
+
+    def share(ratio: float) -> float:
+        return round(100 * float(np.clip((np.log(max(ratio, 1e-9)) - low) / (high - low), 0, 1)), 2)
+
+    usual = statistics.mode(each.limit for _, each in rows)
+    return {
+        "rows": [
+            (
+                arm,
+                status(arm),
+                suites.change_of(x, x.ratio),
+                *map(share, (x.ratio or 1, x.low, x.high)),
+            )
+            for arm, x in rows
+        ],
+        "limits": {arm.name: share(each.limit) for arm, each in rows},
+        "marks": [(share(usual), f"{100 * (usual - 1):+.6g}%")],
+        "allowed": (0, share(usual)),
+        "is_partial": False,
+        "overview": None,
     }
 
 

@@ -13,7 +13,7 @@ from feasarm.requirements.ordering import parameters_of
 _FIELDS = [field.name for field in dataclasses.fields(Verdict)]
 _COLUMNS = ["feasible", "settled", "guarantee", "n", "failures", "pending", "spent"]
 _COLUMNS += ["limiting", "needed"]
-_LAST_COLUMNS = ["retried", "released", "doubtful", "reason", "block"]
+_LAST_COLUMNS = ["retried", "released", "doubtful", "reason", "block", "cleared"]
 
 
 def as_dict(findings: Findings) -> dict[str, Any]:
@@ -25,6 +25,7 @@ def as_dict(findings: Findings) -> dict[str, Any]:
     return {
         "chosen": list(findings.chosen),
         "decided": findings.decided,
+        "best_sure": list(findings.best_sure),
         "shortlist": list(findings.shortlist),
         "needed": findings.needed and strict(findings.needed._asdict()),
         "guarantee": findings.guarantee,
@@ -41,6 +42,8 @@ def as_dict(findings: Findings) -> dict[str, Any]:
         "find": goal and goal.wanted,
         "minimize": None if maximize else objective,
         "maximize": objective if maximize else None,
+        "gate": findings.asked_gate,
+        "together": findings.together,
         "scope": findings.scope,
         "assume": list(findings.assume),
         "orders": strict(findings.layout.orders) if findings.layout else {},

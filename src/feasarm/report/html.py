@@ -9,13 +9,12 @@ from feasarm.messages import edges
 from feasarm.messages.statuses import status
 from feasarm.records import Activity, Findings
 from feasarm.report.slices import slices_table
-from feasarm.report.table import measured
 from feasarm.report.views import view_of
 from feasarm.text import printable
 from feasarm.version import __version__
 
 _MOST_ROWS, _NOTEBOOK_ROWS, _MOST_SLICED = 5_000, 60, 200
-_MOST_EDGES, _MOST_IMPLIED = 12, 64
+_MOST_EDGES = 12
 _MOST_ERRORS = 20
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("feasarm.report"),
@@ -61,7 +60,7 @@ def body(findings: Findings, now: Markup | None = None) -> Markup:
 
 
 def _shared(findings: Findings, most: int) -> dict[str, Any]:
-    view, arms = view_of(findings), measured(findings, _MOST_IMPLIED)[:most]
+    arms = (view := view_of(findings)).listed()[:most]
     answer, *sureness = view.sentences()
     return {
         "findings": findings,

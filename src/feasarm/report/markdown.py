@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from feasarm.messages import edges
 from feasarm.records import Findings
 from feasarm.report.slices import slices_table
-from feasarm.report.table import Table, measured
+from feasarm.report.table import Table
 from feasarm.report.terminal import cautions
 from feasarm.report.views import view_of
 from feasarm.text import printable
@@ -36,18 +36,18 @@ def _grid(table: Table) -> list[str]:
             for _, row in table.rows
         ),
     ]
-    return ["\n".join(lines), *map(escape, table.notes)]
+    return ["\n".join(lines) if table.rows else "", *map(escape, table.notes)]
 
 
 def markdown(findings: Findings) -> str:
-    view, arms = view_of(findings), measured(findings)[:_MOST_ROWS]
+    arms = (view := view_of(findings)).for_a_comment()[:_MOST_ROWS]
     tables = [view.table(arms), slices_table(findings, arms)]
     blocks = [
         f"**{escape(' '.join(view.sentences()))}**",
         escape(" ".join([*view.accounts(), *view.steps()])),
         escape(" ".join([*view.required(), *view.scope()])),
         "\n".join(f"- {escape(each)}" for each in edges.sentences(findings, _MOST_EDGES)),
-        *(block for table in tables if table and table.rows for block in _grid(table)),
+        *(block for table in tables if table for block in _grid(table)),
         *(f"> Warning: {escape(each)}" for each in cautions(findings)),
         escape(view.method()),
     ]

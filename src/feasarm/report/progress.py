@@ -7,13 +7,17 @@ from contextlib import contextmanager
 Update = Callable[[float, str], None]
 
 
+def shows_progress(wanted: bool | None) -> bool:
+    return sys.stderr.isatty() if wanted is None else wanted
+
+
 @contextmanager
 def progress_bar(wanted: bool | None, total: float | None, ticks: bool = True) -> Iterator[Update]:
     """Yield update(done, note). By default the bar shows only on a terminal.
 
     Unless it `ticks`, it is drawn only when it is updated, and takes no time in between.
     """
-    if not (sys.stderr.isatty() if wanted is None else wanted):
+    if not shows_progress(wanted):
         yield lambda done, note: None
         return
     from rich import progress

@@ -142,12 +142,14 @@ def timing_table(findings: Findings, timing: Timing) -> Table:
             else:
                 span = timings.interval(findings, metric, arm)
                 cells += [Cell(timings.change(metric, usual), usual), Cell(span)]
+            own = [getattr(run, metric) for run in timing.runs if run.name == arm.name]
             cells.append(Cell(timings.amount(metric, mean), mean))
+            cells.append(Cell(timings.spread(metric, own)))
         rows.append((None if is_baseline else status(arm), [*cells, Cell(f"{arm.n:,}", arm.n)]))
     header, numeric = ["name", "verdict"], [False, False]
     for metric in timing.metrics:
-        header += ["change", "range", f"mean {timings.NOUNS[metric]}"]
-        numeric += [True, False, True]
+        header += ["change", "range", f"mean {timings.NOUNS[metric]}", "spread (least to most)"]
+        numeric += [True, False, True, False]
     return Table([*header, "runs"], [*numeric, True], rows, [])
 
 

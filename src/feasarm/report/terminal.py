@@ -15,8 +15,9 @@ from rich.text import Text
 from feasarm.messages import edges, notes, warnings
 from feasarm.records import Findings, Verdict
 from feasarm.report.slices import slices_table
-from feasarm.report.table import Table, that_matter
-from feasarm.report.views import View, view_of
+from feasarm.report.table import Table
+from feasarm.report.view import View
+from feasarm.report.views import view_of
 from feasarm.text import listing, printable, shorten
 
 _SCREEN, _WIDTH, _WARNINGS = 41, 100, 14  # lines, columns, and the lines that warnings may take
@@ -60,10 +61,10 @@ def as_text(findings: Findings) -> str:
 
 
 def cautions(findings: Findings) -> list[str]:
-    """The warnings, then the commonest errors of failed trials."""
+    """The warnings, then the commonest errors of failed trials. A suite's answer has those."""
     errors = (
         warnings.FAILED_WITH.format(count=count, error=shorten(message, 300))
-        for message, count in findings.errors[:3]
+        for message, count in findings.errors[: 0 if findings.repeats or findings.changes else 3]
     )
     return [printable(line) for line in [*findings.warnings, *errors]]
 
@@ -75,13 +76,13 @@ def screen(findings: Findings, show_all: bool = False) -> Screen:
     if show_all:
         warned, details = (
             cautions(findings),
-            _details(view, that_matter(findings, None), width, True),
+            _details(view, view.that_matter(None), width, True),
         )
     else:
         warned = list(_first_of(cautions(findings), width))
         room = _SCREEN - _height([*answer, *map(Text, warned)], width)
         for most in range(_MOST_ROWS, 0, -1):
-            details = _details(view, that_matter(findings, most), width, False)
+            details = _details(view, view.that_matter(most), width, False)
             if _height(details, width) <= room:
                 break
     return Screen(details, warned, [Text(), *answer] if details else answer)

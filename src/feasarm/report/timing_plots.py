@@ -1,6 +1,7 @@
 """The runs of a comparison over time, in which a machine's drift can be seen."""
 
 import itertools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from feasarm.messages import timings
-from feasarm.records import Findings, Timing
+from feasarm.records import Change, Findings, Timing
 from feasarm.report.canvas import LITERAL, tidy
 from feasarm.text import printable, shorten
 
@@ -42,4 +43,38 @@ def draw_runs(timing: Timing, axes: Axes, findings: Findings) -> None:
     axes.set(
         xlabel="seconds since the first run", ylabel=f"{timings.NOUNS[metric]} of a run, in {unit}"
     )
+    tidy(axes)
+
+
+def draw_pairs(change: Change, axes: Axes, _findings: Findings) -> None:
+    rounds, *both = np.array(change.pairs).T
+    both = [1 / each if change.is_turned else each for each in both]
+    size, unit = (1.0, change.unit or change.metric)
+    if change.unit == "s":
+        size, unit = timings.unit_for("wall", float(np.median(both)))
+    for name, values, colour, marker in zip(("base", "new"), both, _COLOURS, "os", strict=False):
+        axes.plot(
+            rounds + 1, values / size, marker, color=colour, markersize=3.5, alpha=0.7, label=name
+        )
+    axes.figure.legend(loc="outside upper center", ncols=2, frameon=False)
+    axes.set_xlabel("round")
+    axes.set_ylabel(printable(unit), **LITERAL)
+    axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
+    tidy(axes)
+
+
+def draw_changes(changes: Sequence[tuple[str, Change]], axes: Axes) -> None:
+    known = [(at, x) for at, (_, x) in enumerate(changes) if x.ratio]
+    points = [100 * (min(end or 1, 20) - 1) for _, x in known for end in (x.ratio, x.limit, 1)] or [
+        0
+    ]
+    for at, x in known:
+        ends = [100 * (min(end, 100) - 1) for end in (x.low, x.high, x.ratio or 1, x.limit)]
+        axes.plot(ends[:2], [at, at], color=_COLOURS[0])
+        axes.plot(ends[2], at, "o", color=_COLOURS[1 + (x.low > x.limit)])
+        axes.plot([ends[3]] * 2, [at - 0.5, at + 0.5], color="black", linewidth=1)
+    margin = max(float(np.ptp(points)) / 3, 2)
+    axes.set_yticks(range(len(changes)), [shorten(printable(x), 40) for x, _ in changes], **LITERAL)
+    axes.set(xlim=(min(points) - margin, max(points) + margin), ylim=(len(changes) - 0.5, -0.5))
+    axes.set_xlabel("% worse than the base; the upright line is the limit")
     tidy(axes)

@@ -1,65 +1,18 @@
-"""How findings read. Every report asks a view, so a command with a report of its own adds one."""
+"""The view of `compare`, and which view some findings take."""
 
 import functools
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from feasarm.messages import advice, answers, background, timings
+from feasarm.messages import timings
 from feasarm.records import Findings, Timing, Verdict
-from feasarm.report.table import Table, arms_table, timing_table
+from feasarm.report.suite_views import ChangesView, RepeatView
+from feasarm.report.table import Table, timing_table
+from feasarm.report.view import View
 from feasarm.text import listing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-
-class View:
-    """That of a study, a replay or a check. matplotlib is loaded only for what is drawn."""
-
-    template = "body.html"
-
-    def __init__(self, findings: Findings) -> None:
-        self.findings = findings
-
-    def title(self) -> str:
-        return answers.title(self.findings)
-
-    def sentences(self) -> list[str]:
-        """The first is the answer itself."""
-        return answers.sentences(self.findings)
-
-    def accounts(self) -> list[str]:
-        return list(background.accounts(self.findings))
-
-    def steps(self) -> list[str]:
-        return list(advice.steps(self.findings))
-
-    def required(self) -> list[str]:
-        return [f"Required: {'; '.join(self.findings.requirements) or 'nothing'}."]
-
-    def scope(self) -> list[str]:
-        return background.scope(self.findings)
-
-    def method(self) -> str:
-        return background.guarantee(self.findings)
-
-    def table(self, arms: Sequence[Verdict], narrow: bool = False, printed: bool = False) -> Table:
-        return arms_table(self.findings, arms, narrow, printed)
-
-    def data(self) -> dict[str, Any]:
-        """The keys that it adds to the JSON."""
-        return {"timing": None}
-
-    def figure(self) -> "Figure":
-        from feasarm.report import plots
-
-        return plots.figure(self.findings)
-
-    def charts(self) -> dict[str, Any]:
-        """For its template."""
-        from feasarm.report import charts
-
-        return charts.of_study(self.findings)
 
 
 class TimingView(View):
@@ -92,10 +45,7 @@ class TimingView(View):
         return timings.method(self.findings, self._timing)
 
     def table(self, arms: Sequence[Verdict], narrow: bool = False, printed: bool = False) -> Table:
-        table = timing_table(self.findings, self._timing)
-        if printed and len(self.findings.verdicts) == 1:  # The answer says all of it.
-            table.rows.clear()
-        return table
+        return timing_table(self.findings, self._timing)
 
     def data(self) -> dict[str, Any]:
         timing, ends = self._timing, ("median", "low", "high")
@@ -115,7 +65,7 @@ class TimingView(View):
             "primed": timing.is_primed,
             "runs": [run._asdict() for run in timing.runs],
         }
-        return {"timing": own}
+        return {"timing": own, "suite": None}
 
     def figure(self) -> "Figure":
         from feasarm.report import canvas, timing_plots
@@ -132,4 +82,8 @@ class TimingView(View):
 
 
 def view_of(findings: Findings) -> View:
+    if findings.changes:
+        return ChangesView(findings, findings.changes)
+    if findings.repeats:
+        return RepeatView(findings, findings.repeats)
     return TimingView(findings, findings.timing) if findings.timing else View(findings)

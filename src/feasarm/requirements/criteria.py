@@ -87,6 +87,7 @@ class Criteria:
     batches: Batches | None = None
     allowance: Allowance | None = None
     leaders_score: Form | None = None  # the score with that allowance against it
+    fewest_to_pass: int = 0
     fewest: int = 0  # Nothing is settled on fewer observations.
     cross_checks: tuple[str, ...] = ()  # requirements that pass by two standard errors
 

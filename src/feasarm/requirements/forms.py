@@ -18,14 +18,15 @@ from feasarm.compiled.arithmetic import sqrt
 from feasarm.regions.region import ROUNDING
 
 # The facts at the end of a row. A row that averages repeats has shares where another has 0 or 1.
-COST = -7
+COST = -8
+EARLY = -7  # It came before the question last changed, and may be why. So it clears no arm.
 IMPORTED = -6  # The result was not drawn at random, but is a known part of a finite test set.
 LOST = -5  # The trial was released, so its first try is unknown; or some repeats were blank.
 FAILED = -4  # The first try failed, even if a retry then gave the row its values.
 TIMED_OUT = -3  # That failure was a timeout.
 BASELINE_LOST = -2  # In a pair, the baseline's trial was lost or failed.
 INTACT = -1  # The sum of `metric_bit` over the metrics that no blank repeat has touched.
-FACTS = 7
+FACTS = 8
 _BITS = 52  # A float holds so many. Any later metric is never taken to be intact.
 
 HEAD = struct(start="u4", stop="u4", offset="f8", length="f8", ratio="?", open="?", stream="u2")

@@ -108,7 +108,7 @@ class Rules:
         values = self._with_built_ins(outcome) if self._built_in else outcome["values"]
         get: Any = values.get
         row = [math.nan if (value := get(name)) is None else value for name in self._columns]
-        row += (is_imported, is_lost, 0.0, 0.0, 0.0, 0.0)
+        row += (0.0, is_imported, is_lost, 0.0, 0.0, 0.0, 0.0)
         has_failed = self.has_failed(outcome)
         if has_failed:
             row[: len(self._required)] = [

@@ -1,7 +1,6 @@
 """What one call of a measurement is given, and what each of its trials gets from the answer."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from feasarm.errors import RunError
@@ -12,6 +11,8 @@ from feasarm.text import plural, quote
 
 
 class OneTrial:
+    is_round = False  # whether a call's results are stored together
+
     def ask(self, lease: Lease, calls: int) -> list[list[Trial]]:
         return [[trial] for trial in lease.ask(calls)]
 
@@ -22,13 +23,17 @@ class OneTrial:
         return [attempt]
 
 
-@dataclass(frozen=True)
 class ListOfTrials(OneTrial):
-    most: int
+    """With `most`, so many of one arm. Otherwise a whole round."""
+
+    def __init__(self, most: int | None) -> None:
+        self._most, self.is_round = most, most is None
 
     def ask(self, lease: Lease, calls: int) -> list[list[Trial]]:
         lists: list[list[Trial]] = []
-        while len(lists) < calls and (trials := lease.ask_alike(self.most)):
+        while len(lists) < calls:
+            if not (trials := lease.ask_alike(self._most) if self._most else lease.ask(1)):
+                break
             lists.append(trials)
         return lists
 
@@ -45,9 +50,10 @@ class ListOfTrials(OneTrial):
         results = list(given) if is_list and not hasattr(given, "columns") else None
         if results is None or len(results) != len(trials):
             raise RunError(
-                f"measure was given {plural(len(trials), 'trial')} of {quote(trials[0].arm)}, and "
-                f"returned {quote(given) if results is None else plural(len(results), 'result')}. "
-                "With per_call, return a list with one result for each trial, in their order."
+                f"measure was given {plural(len(trials), 'trial')}, and returned "
+                f"{quote(given) if results is None else plural(len(results), 'result')}. With "
+                f"{'together' if self.is_round else 'per_call'}, return a list with one result for "
+                "each trial, in their order."
             )
         return [
             failure(each, seconds) if isinstance(each, BaseException) else Attempt(each, seconds)

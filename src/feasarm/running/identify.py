@@ -8,6 +8,7 @@ from typing import Any, Unpack
 
 from feasarm import checks
 from feasarm.errors import FeasarmError, FeasarmWarning, InputError, StorageError
+from feasarm.evidence.error_budget import RESERVE
 from feasarm.executors import as_executor
 from feasarm.findings.result import Result, amended
 from feasarm.goals.question import QuestionKeywords, spelling_out
@@ -54,6 +55,8 @@ def identify(
     failure, unless the first trials all fail. Ctrl-C, or a long run of failures, returns the result
     so far.
 
+    With `together=True`, `measure` takes the list of a round's trials and returns a list of their
+    results. An exception fails all of them, and one in the list fails that trial.
     Args:
         workers: trials under way at once; by default 1, or as many as the executor can run
             at the time.
@@ -72,19 +75,23 @@ def identify(
     within_limit("workers", count := 1 if workers is None else checks.whole("workers", workers, 1))
     capacity = threads if threads and workers is None else functools.partial(int, count)
     timeout = None if timeout is None else checks.positive("timeout", timeout)
-    calls = OneTrial()
+    calls = ListOfTrials(None) if asked.get("together") else OneTrial()
+    if per_call is not None and calls.is_round:
+        raise InputError("per_call cannot go with together, under which a call is one whole round.")
     if per_call is not None:
         within_limit("trials in one ask", most := checks.whole("per_call", per_call, 1))
         calls = ListOfTrials(most)
+    # No arm can be added to a study that is not stored.
+    reserve = 0.0 if asked.get("gate") == "all" and storage is None else RESERVE
     with Study(
         arms, require, budget, cost=cost, strategy=strategy, items=items, seed=seed,
-        storage=storage, revision=revision, keep_results=keep_results, **asked,
+        storage=storage, revision=revision, keep_results=keep_results, reserve=reserve, **asked,
     ) as study:  # fmt: skip
         command, seen = measure if isinstance(measure, Command) else None, of_function(measure)
         settings, lease = study.settings, study.lease(command.seen() if command else seen)
         notes, total = [say.NOTHING_MEASURED] if lease.is_stale else [], settings["budget"]
         if total is None and cost is None:
-            total = len(settings["arms"]) * len(settings["items"])
+            total = len(settings["items"]) * (1 if calls.is_round else len(settings["arms"]))
         try:
             with (
                 progress_bar(progress, total) as show,

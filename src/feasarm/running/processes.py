@@ -4,8 +4,8 @@ import os
 import signal
 import subprocess
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 import psutil
@@ -16,6 +16,17 @@ GRACE = 2.0  # seconds between asking a program to end and killing it
 def start(words: Sequence[Any], **settings: Any) -> subprocess.Popen[bytes]:
     """In a session of its own, so that Ctrl-C reaches us and not it. `settings` are Popen's."""
     return subprocess.Popen(words, stdout=subprocess.PIPE, start_new_session=True, **settings)
+
+
+@contextmanager
+def outliving_nobody(process: subprocess.Popen[bytes]) -> Iterator[None]:
+    """It ends on the way out. Should we be killed, a watcher whose pipe then closes ends it."""
+    with ExitStack() as stack:
+        if os.name == "posix":
+            words = ["/bin/sh", "-c", 'read _; kill -s KILL -- "-$0"', str(process.pid)]
+            stack.callback(stack.enter_context(start(words, stdin=subprocess.PIPE)).kill)
+        stack.callback(end, process)
+        yield
 
 
 def end(process: subprocess.Popen[bytes]) -> None:

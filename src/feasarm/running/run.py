@@ -45,11 +45,12 @@ class Run:
         self._workers, self._counted, self._cancelled = 1, -math.inf, 0
         self._under_way: dict[Future[Attempt], list[Trial]] = {}
         self._finished: queue.SimpleQueue[Future[Attempt]] = queue.SimpleQueue()
-        self._held = deque[tuple[Trial, Attempt]]()
+        self._held = deque[list[tuple[Trial, Attempt]]]()  # Each list is stored at one go.
         self._first: dict[Trial, Attempt | None] = {}
         self._shown, self._streak = 0.0, Counter[str]()
         self._in_a_row: list[Trial] = []  # the trials of those failed calls
-        self._patience = max(5, min(lease.arms, 50))  # to get past a few broken arms at the top
+        # This many get past a few broken arms at the top.
+        self._patience = 5 if calls.is_round else max(5, min(lease.arms, 50))
         worked, failed = lease.outcomes()
         self._proven = bool(worked)
         self._balance = worked  # by arm: results less failures, before the streak
@@ -122,7 +123,8 @@ class Run:
             attempt = failure(error, None)
         self._cancelled = 0
         attempts = self._calls.split(self._lease, trials, attempt)
-        self._held += zip(trials, attempts, strict=True)
+        pairs = list(zip(trials, attempts, strict=True))
+        self._held += [pairs] if self._calls.is_round else ([each] for each in pairs)
         del self._under_way[future]
         best = min(attempts, key=lambda each: each.error is not None)
         self._proven |= best.error is None
@@ -145,7 +147,7 @@ class Run:
         arm = trials[0].arm
         if worked:
             self._balance.subtract(self._streak)
-            self._balance[arm] += 1
+            self._balance.update({each.arm for each in trials})
             self._streak.clear()
             self._in_a_row.clear()
         else:
@@ -156,10 +158,16 @@ class Run:
         """A result that is refused stops the run, but only once the others are in."""
         refusals = []
         while self._held:
-            trial, attempt = self._held[0]
-            details = {key: getattr(attempt, key) for key in ("error", "seconds", "timed_out")}
+            reports = [
+                (
+                    trial,
+                    x.values,
+                    {"error": x.error, "seconds": x.seconds, "timed_out": x.timed_out},
+                )
+                for trial, x in self._held[0]
+            ]
             try:
-                self._lease.report(trial, attempt.values, **details)
+                self._lease.report_round(reports)
             except ConflictError:
                 pass  # it was released, and another process was quicker
             except FeasarmError as error:
@@ -174,8 +182,8 @@ class Run:
             arm = next(iter(self._first)).arm
             detail = "\n".join(map(printable, (first.trace or str(first.error)).splitlines()))
             raise RunError(
-                f"The first {len(attempts)} trials all failed, so the run has stopped. "
-                f"The first error, on {quote(arm)}:\n{detail}"
+                f"The first {len(attempts)} {'rounds' if self._calls.is_round else 'trials'} all "
+                f"failed, so the run has stopped. The first error, on {quote(arm)}:\n{detail}"
             )
 
     def _wait_for_others(self) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 
 from feasarm import checks
 from feasarm.errors import InputError
-from feasarm.goals.question import KEYWORDS, Question
+from feasarm.goals.question import GOAL_KEYWORDS, KEYWORDS, Question, names_a_goal
 from feasarm.requirements.ordering import may_be_versions, parameters_of
 from feasarm.requirements.stored import restore
 from feasarm.study.grid import grid
@@ -18,7 +18,6 @@ from feasarm.text import printable, quote
 
 _STUDY_KEYS = ["arms", "require", *KEYWORDS, "revision", "keep_results"]
 _KEYS = [*_STUDY_KEYS, "grid", "storage", "command", "workers", "timeout"]
-_GOAL = {"find", "minimize", "maximize"}
 
 
 @dataclass(frozen=True)
@@ -34,8 +33,13 @@ class SpecFile:
     timeout: float | None
 
 
-def read_spec(path: Path, flags: Mapping[str, Any] | None = None) -> SpecFile:
-    """`flags` that are given take the place of the file's keys. A goal does so as a whole."""
+def read_spec(
+    path: Path, flags: Mapping[str, Any] | None = None, gate: str | None = None
+) -> SpecFile:
+    """`flags` that are given take the place of the file's keys. A goal does so as a whole.
+
+    `gate` is the goal if there is no other.
+    """
     given = {
         key: value
         for key, value in (flags or {}).items()
@@ -43,8 +47,10 @@ def read_spec(path: Path, flags: Mapping[str, Any] | None = None) -> SpecFile:
     }
     try:
         text = path.read_text(encoding="utf-8-sig")
-        replaced = _GOAL if _GOAL & given.keys() else ()
+        replaced = GOAL_KEYWORDS if names_a_goal(given) else ()
         kept = {key: value for key, value in tomllib.loads(text).items() if key not in replaced}
+        if gate and not names_a_goal(kept | given):
+            given["gate"] = gate
         read = _checked(kept | given, path.parent)
         _refuse_versions(tomllib.loads(text, parse_float=str), read.keywords)
         return read

@@ -71,13 +71,13 @@ def refuse_unknown(words: list[str], arms: Mapping[str, Any], has_items: bool) -
 
 
 def filled_in(words: list[str], trial: Trial) -> list[str]:
-    scripts = _scripts(words)
+    scripts = script_places(words)
     return [_filled(word, trial, at in scripts) for at, word in enumerate(words)]
 
 
 def every_filling(words: list[str], arms: Mapping[str, Any], items: Sequence[Any]) -> Iterator[str]:
     """What each word can be, but for the trial's number and seed."""
-    scripts = _scripts(words)
+    scripts = script_places(words)
     for at, word in enumerate(words):
         used = set(_PLACEHOLDER.findall(word)) - {"", "seed", "trial"}
         some_arms = list(arms)[: None if used - {"item"} else 1]
@@ -105,7 +105,7 @@ def _filled(word: str, trial: Trial, is_script: bool) -> str:
     return _PLACEHOLDER.sub(fill, word)
 
 
-def _scripts(words: list[str]) -> set[int]:
+def script_places(words: list[str]) -> set[int]:
     """The places of the words that a shell will read as code."""
     found, names = set[int](), [PurePath(word).stem.lower() for word in words]
     for at, name in enumerate(names):

@@ -59,6 +59,7 @@ class Game:
     ) -> Totals:
         design, engine = self.design, Engine(self.design, lean=True)
         effort = 3 * engine.effort * ahead * (math.inf if design.priced else design.budget)
+        effort *= design.arms if design.together else 1
         room = 2 * min(design.budget, 2**14) if design.shares_rows else 0
         start = start_of(engine.state)
         while True:  # A game that outgrows the row table is played again, with a larger one.
@@ -146,6 +147,8 @@ def _play(
                 for column in range(trace.shape[1] - 1):
                     trace[budget.asked, column + 1] = row[column]
             row[COST] = max(row[cost_column], 0.0) if budget.priced else 1.0
+            if budget.counts_rounds:  # Checkpoints see a round once all of it is in.
+                row[COST] = state.game[0].round.turn == state.game[0].round.size
             derive(state.indicators, row, sampler.kind == PLACED_ROWS)
             transitions.ask(state, arm, item)
             transitions.tell(state, arm, item, row, True)
@@ -157,7 +160,7 @@ def _play(
         if progress.settling and not progress.decided:
             transitions.conclude(state)
         wrong = is_wrong(state, truth, totals.arm_errors, 1.0)
-        misjudged = wrong and progress.decided and progress.chooses
+        misjudged = wrong and progress.decided and (progress.chooses or progress.clears)
         for later in range(reached, len(checkpoints)):
             totals.errors[later] += wrong
             totals.shortfalls[later] += shortfall(truth)

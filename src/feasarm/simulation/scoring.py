@@ -7,6 +7,7 @@ from feasarm.checks import Flags, Floats, Integers
 from feasarm.compiled import compilable
 from feasarm.engine.answer import answer
 from feasarm.engine.state import State
+from feasarm.goals.goal import BASELINE
 
 
 class Truth(NamedTuple):
@@ -34,11 +35,16 @@ def is_wrong(state: State, truth: Truth, errors: Floats, weight: float) -> bool:
         truth.chosen[arm] = False
     for arm in state.best[:count]:
         truth.chosen[arm], worst = True, max(worst, truth.merits[arm])
-    wrong, has_room = False, count < progress.wanted
+    wrong, has_room, least = False, count < progress.wanted, 1
     for arm in range(len(truth.sides)):
         is_better = worst - truth.merits[arm] > progress.tolerance + 1e-12 * abs(worst)
         missed = truth.sides[arm] > 0 and not truth.chosen[arm] and (has_room or is_better)
         if missed or (truth.sides[arm] < 0 and truth.chosen[arm]):
             wrong = True
             errors[arm] += weight
+        least = min(least, truth.sides[arm] if state.candidates[arm].status != BASELINE else 1)
+    if progress.clears:  # Its answer is only whether all arms will do.
+        candidates = progress.open + progress.accepted + progress.doubtful + progress.stalled
+        passes = not progress.rejected and (progress.decided or count >= candidates)
+        return least < 0 if passes else least > 0
     return wrong

@@ -101,7 +101,7 @@ def simulate(
     within_limit("runs", runs)
     question = Question.of((), {"confidence": None, **asked}, GoalKeywords)
     world, confidence = world_of(problem).asking(question), question.confidence
-    if confidence is None and (world.goal.chooses or world.ordering or rule.reads_fewest):
+    if confidence is None and (world.goal.stops_early or world.ordering or rule.reads_fewest):
         confidence = 0.95
     game = new_game(world, rule, budget, confidence, cost, checkpoints)
     marks = game.checkpoints[:-1]
@@ -176,7 +176,10 @@ def new_game(
         goal=world.goal,
         ordering=world.ordering,
         baseline=world.baseline,
-        budget=checked_budget(budget, cost, world.criteria, world.goal, len(world.arms)),
+        budget=checked_budget(
+            budget, cost, world.criteria, world.goal, len(world.arms), world.together
+        ),
+        together=world.together,
         priced=cost is not None,
         confidence=None if confidence is None else checks.probability("confidence", confidence),
         **world.item_rules(finite, most),

@@ -44,6 +44,7 @@ class World:
     params: tuple[Mapping[str, Any], ...] = ()  # of each arm, if they are from a table
     ordering: Ordering | None = None
     baseline: int | None = None
+    together: bool = False
 
     def __post_init__(self) -> None:
         if (self.criteria.attributes or self.criteria.compared) and not self.is_placed:
@@ -58,8 +59,10 @@ class World:
         objective, criteria, goal = question.objective, self.criteria, self.goal
         if objective is None and not (criteria.faces or criteria.curved):
             raise RequirementError("require may be empty only with minimize or maximize.")
+        if question.gate == "all":
+            goal = question.goal(dict.fromkeys(self.arms))
         if not (question.chooses or question.assume):
-            return self
+            return dataclasses.replace(self, goal=goal, together=question.together or self.together)
         params = [dict(own) for own in self.params or self._settings(question)]
         if objective:
             self._add_objective(objective, params)
@@ -68,7 +71,13 @@ class World:
             goal, criteria = question.goal(arms), with_objective(criteria, objective)
         criteria = with_trends(criteria, question.assume or ())
         ordering = ordering_of(criteria, arms)
-        return dataclasses.replace(self, criteria=criteria, goal=goal, ordering=ordering)
+        return dataclasses.replace(
+            self,
+            criteria=criteria,
+            goal=goal,
+            ordering=ordering,
+            together=question.together or self.together,
+        )
 
     def _add_objective(self, objective: Objective, params: list[dict[str, Any]]) -> None:
         """A parameter that the arms lack is taken to be the true mean of a column of that name."""

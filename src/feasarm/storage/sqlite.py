@@ -19,7 +19,7 @@ from feasarm.errors import FormatError, StorageError
 from feasarm.storage.locking import locked
 from feasarm.storage.log import Event
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 _APPLICATION_ID = 0x46454153  # "FEAS"
 _PATIENCE = 60.0  # seconds; 5 is too few for eight writers
 _LONGEST_READ = 0.01  # seconds, after which a reader lets writers in

@@ -9,6 +9,7 @@ from feasarm.errors import InputError
 from feasarm.strategies.auto import Auto
 from feasarm.strategies.auto_edge import AutoEdge
 from feasarm.strategies.auto_enough import AutoEnough
+from feasarm.strategies.auto_gate import AutoGate
 from feasarm.strategies.auto_known import AutoKnown
 from feasarm.strategies.auto_measured import AutoMeasured
 from feasarm.strategies.md_apt import MDAPT
@@ -23,8 +24,13 @@ from feasarm.text import quote, suggest
 BUILT_IN: dict[str, Any] = {
     rule.name: rule for rule in (Auto, Settle, Uniform, MDAPT, MDSAR, MDUCBE, Oracle)
 }
-_AUTO_BY_GOAL = {"enough": AutoEnough, "best known": AutoKnown, "best measured": AutoMeasured}
-_AUTO_UNDER_TRENDS = _AUTO_BY_GOAL | {"all": AutoEdge, "best known": AutoEdge}
+_AUTO_BY_GOAL = {
+    "enough": AutoEnough,
+    "best known": AutoKnown,
+    "best measured": AutoMeasured,
+    "gate": AutoGate,
+}
+_AUTO_UNDER_TRENDS = _AUTO_BY_GOAL | {"all": AutoEdge, "gate": AutoEdge, "best known": AutoEdge}
 
 
 def serving(strategy: Strategy, goal: str, has_trends: bool) -> Strategy:

@@ -1,6 +1,7 @@
 """A study's findings, as its store stands now."""
 
 import dataclasses
+from typing import Any
 
 from feasarm.findings.assessment import assess
 from feasarm.messages import warnings as say
@@ -17,6 +18,8 @@ def current_findings(store: Store) -> Findings:
         notes = list(dict.fromkeys(spec.withheld.values()))
         if store.revised_after_results:
             notes.append(say.REVISED)
+        if spec.scales:
+            notes.append(say.RESCALED)
         notes += spec.rules.on_timeouts(ledger.outcomes[each] for each in ledger.failed)
         done = trials.has_ended(store)
         snapshot = store.driver.follow().snapshot(done)
@@ -24,4 +27,9 @@ def current_findings(store: Store) -> Findings:
         revision, kept = store.measured.get("revision"), tuple(store.kept)
         declared = Declarations(revision, kept, len(ledger.outages), spec.question.independent)
         units = spec.question.units or {}
-        return dataclasses.replace(findings, declared=declared, withheld=spec.withheld, units=units)
+        own: dict[str, Any] = {
+            "declared": declared,
+            "withheld": spec.withheld,
+            "asked_gate": spec.question.gate,
+        }
+        return dataclasses.replace(findings, units=units, **own)

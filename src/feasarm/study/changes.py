@@ -1,6 +1,6 @@
 """Changes to a study under way. Each logs a new specification, under which all is replayed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +8,7 @@ from feasarm import checks
 from feasarm.calling import option
 from feasarm.engine.engine import Engine
 from feasarm.errors import InputError
+from feasarm.goals.question import GOAL_KEYWORDS
 from feasarm.requirements.ordering import parameters_of, spell_it_out
 from feasarm.requirements.rows import BUILT_IN_METRICS
 from feasarm.study.specification import Specification, differences, specify, with_scope
@@ -20,10 +21,14 @@ def refuse_different(specifications: Sequence[Any], given: Mapping[str, Any], pa
 
     The first lets a script or spec go on working after the budget is extended or arms are added.
     Requirements must be the current ones, or the answer would be to another question. A
-    scope that is not given is the stored one.
+    scope that is not given is the stored one, and a gate never changes the stored question.
     """
     current = {**with_scope(specifications[-1])}
     given = {**given, "scope": given["scope"] or current.get("scope")}
+    if given["gate"] or not (given["find"] or given["minimize"] or given["maximize"]):
+        is_gated = given["gate"] or current.get("gate")
+        given |= {key: current.get(key) for key in GOAL_KEYWORDS} if is_gated else {}
+    given["gate"] = current.get("gate")
     for earlier in specifications:
         if not differences(current | {key: earlier[key] for key in ("budget", "arms")}, given):
             return
@@ -48,9 +53,36 @@ def withhold(store: Store, reasons: Mapping[str, str]) -> None:
             store.record_specification(_changed(store, withheld=withheld))
 
 
+def skip(store: Store, arms: Iterable[str]) -> None:
+    with store.writing():
+        spec = store.ledger.spec
+        if spec.question.gate != "all":
+            raise InputError("Candidates can be skipped only under gate='all'.")
+        names = tuple(spec.names[at] for at in sorted(set(map(spec.arm_index, arms))))
+        if spec.question.baseline in names:
+            raise InputError("The baseline is no candidate, and cannot be skipped.")
+        if len(names) == len(spec.arms) - (spec.question.baseline is not None):
+            raise InputError("That skips every candidate, and a gate with none never passes.")
+        if names != spec.left_out:
+            store.record_specification(_changed(store, left_out=names))
+
+
+def rescale(store: Store, factors: Mapping[str, Mapping[str, float]]) -> None:
+    with store.writing():
+        spec, scales = store.ledger.spec, {}
+        for arm, own in factors.items():
+            checks.keywords(own, spec.criteria.metrics, "The study has no metric")
+            name = spec.names[spec.arm_index(arm)]
+            scales[name] = {metric: checks.positive("A factor", x) for metric, x in own.items()}
+        if scales != spec.scales:
+            store.record_specification(_changed(store, scales=scales))
+
+
 def add_arms(store: Store, arms: dict[str, Any], untuned: bool) -> None:
     with store.writing():
         spec = store.ledger.spec
+        if not spec.reserve:
+            raise InputError("This study has reserve=0, so no candidate can be added to it.")
         if repeated := [name for name in arms if name in spec.arms]:
             raise InputError(
                 f"The study already has {listing(repeated)}. Give new candidates new names."
@@ -86,7 +118,7 @@ def _refuse_unordered(spec: Specification) -> None:
 
 
 def revise(store: Store, given: dict[str, Any], goal: dict[str, Any]) -> None:
-    """`goal` has the keywords find, minimize and maximize, which are replaced together."""
+    """`goal` has the keywords find, minimize, maximize and gate, which are replaced together."""
     with store.writing():
         ledger = store.ledger
         if isinstance(given["ranges"], Mapping):

@@ -21,7 +21,8 @@ class Dispatch:
 
         The engine counts released ones as under way, and so has set money aside for them.
         """
-        return self.driver.follow().room() + len(self._ledger.released)
+        engine, released = self.driver.follow(), len(self._ledger.released)
+        return engine.room() + (min(released, 1) if engine.design.counts_rounds else released)
 
     def choose(self, count: int) -> list[tuple[int, int]]:
         """Up to `count` new trials, as arm and item. The caller must next log their asks."""
@@ -30,6 +31,18 @@ class Dispatch:
             return chosen
         is_ending = not self._ledger.pending or self.driver.follow().decided
         return self.driver.choose(count) if is_ending and self.neighbours.look() else []
+
+    def whole_round(self) -> tuple[list[int], list[tuple[int, int]]]:
+        """The released trials of one round or, if none is wanted, the trials of a new one."""
+        ledger = self._ledger
+        if again := self.again(1):
+            wanted = ledger.rounds[again[0]]
+            return sorted(each for each in ledger.released if ledger.rounds[each] == wanted), []
+        self.neighbours.look_if_due()
+        if new := self.driver.follow().next_round():
+            return [], new
+        is_ending = not ledger.pending or self.driver.follow().decided
+        return [], self.driver.follow().next_round() if is_ending and self.neighbours.look() else []
 
     def of_arm(self, arm: int, count: int) -> tuple[list[int], list[tuple[int, int]]]:
         """What `again` and `choose` give, but of this arm alone."""

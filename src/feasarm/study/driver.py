@@ -8,6 +8,8 @@ import numpy as np
 from feasarm.engine.design import Design
 from feasarm.engine.engine import Checkpoint, Engine
 from feasarm.findings.history import History
+from feasarm.requirements.forms import COST, EARLY
+from feasarm.requirements.rows import Outcome
 from feasarm.study.history_builder import HistoryBuilder
 from feasarm.study.ledger import Ledger
 from feasarm.study.metric_kinds import MetricKinds
@@ -23,6 +25,7 @@ class Driver:
     def start(self, design: Design) -> None:
         self._engine, self._builder = Engine(design), HistoryBuilder(self._ledger)
         self._read, self._kinds = 0, MetricKinds(design.criteria)
+        self._paid: dict[int, int] = {}  # by round, the place of its first result
         self._saved: tuple[int, MetricKinds, int, Checkpoint] | None = None
         self.returns += 1
         del self.rows[:]
@@ -50,6 +53,7 @@ class Driver:
             self._read, self._kinds, numbers, checkpoint = self._saved
             self._engine.restore(checkpoint)
             self._builder, self.returns = HistoryBuilder(self._ledger), self.returns + 1
+            self._paid = {key: at for key, at in self._paid.items() if at < self._read}
             del self.rows[numbers:]
         else:
             self.start(self._engine.design)
@@ -63,16 +67,28 @@ class Driver:
         # An import may be the easy start of a list. So among items that stand for a population
         # it waits for its turn in the random order, and among fixed ones it is a known part.
         rules, are_fixed = ledger.spec.rules, ledger.spec.question.scope == "items"
-        for entry in ledger.order[self._read : stop]:
+        rounds, counts_rounds, scales = (
+            ledger.rounds,
+            engine.design.counts_rounds,
+            ledger.spec.scales,
+        )
+        for at, entry in enumerate(ledger.order[self._read : stop], self._read):
             if entry is None:
                 continue
             if entry >= 0:
+                if rounds and ledger.openers[rounds[entry]] == entry:
+                    engine.began_round()
                 engine.asked(ledger.arms[entry], ledger.items[entry])
                 continue
             outcome, is_imported = ledger.outcomes[trial := ~entry], ~entry in ledger.imported
             assert outcome is not None
+            if scales and (own := scales.get(ledger.spec.names[ledger.arms[trial]])):
+                outcome = _scaled(outcome, own)
             retried, is_lost = ledger.retried.get(trial, ()), trial in ledger.lost
             row = rules.row(outcome, retried, is_lost, is_imported and are_fixed)
+            row[EARLY] = at < ledger.revised_at
+            if counts_rounds:  # A round is paid for with its first result.
+                row[COST] = self._paid.setdefault(rounds[trial], at) == at
             self.rows.extend(row)
             lists = rules.lists(outcome) if list in map(type, outcome["values"].values()) else {}
             if lists:
@@ -101,3 +117,10 @@ class Driver:
         self.follow()
         self._builder.catch_up()
         return self._builder.failures
+
+
+def _scaled(outcome: Outcome, factors: dict[str, float]) -> Outcome:
+    values = dict(outcome["values"])
+    for name in factors.keys() & values.keys():
+        values[name] = (np.array(values[name], float) * factors[name]).tolist()
+    return outcome | {"values": values}

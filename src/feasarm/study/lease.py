@@ -1,7 +1,7 @@
 """One run's hold on a study. Its trials are marked with their process."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from feasarm.records import Trial
@@ -34,7 +34,11 @@ class Lease:
         return trials.ask_alike(self._store, most, self._owner)
 
     def report(self, trial: Trial, values: Any, **details: Any) -> None:
-        trials.report(self._store, trial, values, **details)
+        self.report_round([(trial, values, details)])
+
+    def report_round(self, reports: Sequence[tuple[Trial, Any, Mapping[str, Any]]]) -> None:
+        """Each trial with its values and details. They are stored all together, or not at all."""
+        trials.report_all(self._store, reports)
         self.measured += 1
 
     def update(self, seen: Seen) -> None:

@@ -27,6 +27,10 @@ class Ledger:
         self.replaced: dict[int, list[Outcome]] = {}  # what a correction or a retry took away
         self.order: list[int | None] = []  # an id for each first ask, and ~id for each outcome
         self.changed_at = 0  # the length of `order` when the specification last changed
+        self.revised_at = 0  # and when that was a change of the question
+        self.rounds: list[int] = []  # with `together`, each trial's round
+        self.openers: list[int] = []  # and each round's first trial
+        self.round_of_item: dict[int, int] = {}  # the first that had it
         self.rewritten: list[int] = []  # the places in `order` that were corrected or voided
         self.pending: dict[int, Event] = {}  # the ask of each trial that is out
         self.released: set[int] = set()  # trials that wait to be handed out again
@@ -41,6 +45,7 @@ class Ledger:
         self.counts = defaultdict[int, int](int)  # trials, by arm
         self.ends = defaultdict[int, int](int)  # by arm, its highest item plus 1
         self.last_result: float | None = None  # when it came
+        self._seeded = (-1, 0)  # the latest seed, which a round asks for many times
         self._arrivals: list[int] = []  # each outcome's place in `order`
         self._places: dict[tuple[int, int], int] = {}  # trials by arm and item, as far as needed
 
@@ -51,6 +56,11 @@ class Ledger:
             raise newer_format(f"an event of the kind {quote(kind)}")
         if trial == len(self.arms):
             self._add(data["arm"], data.get("item"))
+            if self.spec.question.together:
+                self.rounds.append(data.get("round", -1))
+                if self.rounds[-1] == len(self.openers):
+                    self.openers.append(trial)
+                    self.round_of_item.setdefault(self.items[trial], self.rounds[-1])
             if kind in ("ask", "record"):
                 self.order.append(trial)
         if kind == "ask":
@@ -121,12 +131,16 @@ class Ledger:
         spec = self.spec
         name = spec.names[self.arms[trial]]
         item = _own(spec.items[self.items[trial]]) if spec.items else None
-        return Trial(trial, name, _own(spec.arms[name]), item, self.seed(trial))
+        its_round = self.rounds[trial] if self.rounds else None
+        return Trial(trial, name, _own(spec.arms[name]), item, self.seed(trial), its_round)
 
     def seed(self, trial: int) -> int:
-        """With a baseline, all arms have the same one for an item, so that a pair shares it."""
-        number = trial if self.spec.question.baseline is None else self.items[trial]
-        return trial_seed(self.spec.seed, number)
+        """In rounds, all arms have the same one for an item, so that a pair shares it."""
+        is_alone = self.spec.question.baseline is None and not self.rounds
+        number = trial if is_alone else self.items[trial]
+        if self._seeded[0] != number:
+            self._seeded = number, trial_seed(self.spec.seed, number)
+        return self._seeded[1]
 
 
 def _own(value: Any) -> Any:

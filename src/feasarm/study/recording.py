@@ -4,6 +4,7 @@ from typing import Any
 
 from feasarm.errors import InputError
 from feasarm.study import trials
+from feasarm.study.ledger import Ledger
 from feasarm.study.specification import Specification
 from feasarm.study.store import Store
 from feasarm.tables.writing import cell
@@ -26,7 +27,8 @@ def record(
         if spec.items and (trial := ledger.find(arm, data["item"])) is not None:
             trials.enter(store, trial, outcome)
             return trial
-        if not (begun or store.dispatch.room() > 0):
+        is_paid = spec.question.together and _join_round(ledger, data)
+        if not (begun or is_paid or store.dispatch.room() > 0):
             pending = ", with the trials that are pending" if ledger.pending else ""
             raise InputError(
                 f"{where} was not recorded: the budget of {number(spec.budget or 0)} is used up"
@@ -34,6 +36,16 @@ def record(
             )
         store.record([("record", len(ledger.arms), data | {"outcome": outcome})])
         return len(ledger.arms) - 1
+
+
+def _join_round(ledger: Ledger, data: dict[str, Any]) -> bool:
+    """Put a result in the round of its item, and say whether there was one already.
+
+    With no items, the n-th result of each arm is of one round.
+    """
+    item = data.setdefault("item", ledger.ends[data["arm"]])
+    data["round"] = ledger.round_of_item.get(item, len(ledger.openers))
+    return item in ledger.round_of_item
 
 
 def order(store: Store, name: object) -> list[Any]:
@@ -51,7 +63,8 @@ def wants(store: Store, name: object, begun: int) -> bool:
         if not store.driver.follow().needs(arm):
             store.dispatch.neighbours.look(arm)
         engine = store.driver.follow()
-        if not (engine.needs(arm) and store.dispatch.room() > begun):
+        lags = engine.design.counts_rounds and ledger.counts[arm] < len(ledger.openers)
+        if not (engine.needs(arm) and (lags or store.dispatch.room() > begun)):
             return False
         return engine.may_have_more(arm) or any(ledger.arms[t] == arm for t in ledger.released)
 

@@ -44,6 +44,8 @@ class Specification:
     untuned: tuple[int, ...]  # the additions that keep the first order of the items
     reserve: float
     withheld: dict[str, str]  # by arm, why it may not pass
+    left_out: tuple[str, ...]  # the arms that a gate skips
+    scales: dict[str, dict[str, float]]  # by arm and metric, a factor for its results
     criteria: Criteria
 
     @cached_property
@@ -99,6 +101,8 @@ class Specification:
             self.arms,
             cohorts=self.cohorts,
             reserve=self.reserve,
+            may_grow=self.reserve > 0,
+            left_out=np.isin(self.names, self.left_out) if self.left_out else None,
             strategy=self.strategy,
             seed=self.seed,
             withheld=np.array([name in self.withheld for name in self.arms]),
@@ -143,6 +147,8 @@ def specify(
     untuned: Any = (),
     reserve: float = RESERVE,
     withheld: Any = None,
+    left_out: Any = (),
+    scales: Any = None,
     **asked: Any,
 ) -> Specification:
     """Check the keywords of `Study`, and the `INTERNAL` ones that a log has too."""
@@ -170,7 +176,7 @@ def specify(
         question=replace(question, scope=scope, ranges=criteria.ranges),
         budget=None
         if budget is None
-        else checked_budget(budget, cost, criteria, goal, len(parameters)),
+        else checked_budget(budget, cost, criteria, goal, len(parameters), question.together),
         cost=cost,
         strategy=resolve(strategy),
         items=items,
@@ -179,13 +185,24 @@ def specify(
         attributes=attributes or None,
         skipped=tuple(map(tuple, skipped)),
         untuned=tuple(untuned),
-        reserve=checks.probability("reserve", reserve),
+        reserve=0.0 if reserve == 0 else checks.probability("reserve", reserve),
+        left_out=tuple(left_out) if question.gate == "all" else (),
         withheld=withheld or {},
+        scales=scales or {},
         criteria=criteria,
     )
 
 
-INTERNAL = ("cohorts", "attributes", "skipped", "untuned", "reserve", "withheld")
+INTERNAL = (
+    "cohorts",
+    "attributes",
+    "skipped",
+    "untuned",
+    "reserve",
+    "withheld",
+    "left_out",
+    "scales",
+)
 _DEFAULTS: dict[str, Any] = dict(specify.__kwdefaults__ or {}) | DEFAULTS
 _LOGGED_DEFAULTS = _DEFAULTS | {"strategy": {"name": _DEFAULTS["strategy"]}, "ranges": {}}
 

@@ -164,6 +164,8 @@ class Store:
             changed |= spec.question.scope != self.ledger.spec.question.scope
             changed |= not spec.question.has_goal_of(self.ledger.spec.question)
             self.revised_after_results |= changed and any(self.ledger.outcomes)
+            if changed or _treats_otherwise(self.ledger, spec):
+                self.ledger.revised_at = len(self.ledger.order)
             self.ledger.spec, self.ledger.changed_at = spec, len(self.ledger.order)
         else:
             self.ledger = Ledger(spec)
@@ -187,6 +189,13 @@ def open_store(path: Path, strategy: Any = None, region: Any = None) -> Store:
         if not store.specifications:
             raise FormatError(f"{path} holds no study yet. Create it again.")
     return store
+
+
+def _treats_otherwise(ledger: Ledger, spec: Specification) -> bool:
+    """Whether an arm that has had trials is now skipped, or has another limit."""
+    before, tried = ledger.spec, {spec.names[arm] for arm, n in ledger.counts.items() if n}
+    rescaled = (name for name in tried if before.scales.get(name) != spec.scales.get(name))
+    return any(rescaled) or bool(tried & {*spec.left_out} - {*before.left_out})
 
 
 def _region(criteria: Criteria) -> Any:

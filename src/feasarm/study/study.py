@@ -17,7 +17,7 @@ from feasarm.findings.result import Result
 from feasarm.findings.small_slices import on_small_slices
 from feasarm.goals.question import KEYWORDS, Question, StudyKeywords, spelling_out
 from feasarm.limits import within_limit
-from feasarm.records import Trial
+from feasarm.records import Reported, Trial
 from feasarm.regions.region import Region
 from feasarm.requirements.compiling import Require
 from feasarm.storage.log import MemoryLog
@@ -63,6 +63,10 @@ class Study:
         storage: a file to keep the study in. If it exists, the study resumes.
         find: stop once so many arms are settled feasible; with an objective, the best so many.
         minimize, maximize: an objective, such as "cost", "accuracy ± 2%" or "params.price".
+        gate: "all" asks only whether every arm meets the requirements, which takes far fewer
+            results than a verdict on each. "any" is `find=1`.
+        together: one measurement scores many arms. It is then a round, with a trial of every arm
+            that could still matter, and the budget counts rounds.
         baseline: the arm that `baseline(metric)` stands for. It is no candidate itself.
         scope: "population", the default, if the items are a sample of the tasks that matter.
             "items" declares that an item always gives the same result, or that only this one pass
@@ -75,7 +79,8 @@ class Study:
             is not resumed under another.
         keep_results: go on although what is being measured has changed.
         reserve: the part of the chance of error that is kept for arms which are added later.
-        fewest: nothing is settled on fewer results of an arm.
+            With 0, none can be.
+        fewest, fewest_to_pass: nothing is settled, or nothing passes, on fewer results of an arm.
         cross_check: some of the requirements, for which two standard errors are enough to pass.
             They can hold back a pass, and are no part of the guarantee.
         per_result: each result is the mean of so many measurements. The budget, and the counts
@@ -139,7 +144,7 @@ class Study:
     def ask(self, count: int = 1, *, arm: str | None = None) -> list[Trial]:
         """Up to `count` trials to measure; fewer or none when no more can be handed out now.
 
-        With `arm`, they are all of that arm.
+        With `arm`, they are all of that arm. With `together`, it is `count` rounds in one list.
         """
         count = checks.whole("The number of trials", count)
         within_limit("trials in one ask", count)
@@ -157,15 +162,27 @@ class Study:
         """
         return Lease(self._store, self._declared, fingerprint)
 
-    def tell(self, trial: Trial | int, values: Any) -> None:
+    def tell(self, trial: Trial | int | Sequence[Trial | int], values: Any) -> None:
         """Record a result: a dict of metric to number, where None or NaN is a blank.
 
         A list of numbers, such as the latencies of one load test, is one observation.
 
+        For a list of trials, such as a round, give a list of results, in which an exception marks
+        a failure. All of them are recorded, or none.
+
         Once this returns, the result is on disk. The same result again is harmless, and a
         different one raises `ConflictError`.
         """
-        trials.report(self._store, trial, values)
+        if not isinstance(trial, list | tuple):
+            trials.report(self._store, trial, values)
+            return
+        if not isinstance(values, list | tuple) or len(values) != len(trial):
+            raise InputError(f"Give a list of {len(trial):,} results, one for each trial.")
+        reports: list[tuple[Any, Any, dict[str, Any]]] = [
+            (each, {}, {"error": str(x) or "failed"}) if isinstance(x, Exception) else (each, x, {})
+            for each, x in zip(trial, values, strict=True)
+        ]
+        trials.report_all(self._store, reports)
 
     def fail(self, trial: Trial | int, why: object = "failed", values: Any = None) -> None:
         """Record a trial that gave no result. It is charged: `values` may give its true cost."""
@@ -210,7 +227,8 @@ class Study:
     def settings(self) -> dict[str, Any]:
         """The keywords that define the study, such as "arms" and "budget", with every change."""
         keywords = specification_of(self).keywords()
-        return {key: copy.copy(keywords[key]) for key in ("arms", "require", *KEYWORDS)}
+        keys = ("arms", "require", *KEYWORDS, *StudyKeywords.__annotations__)
+        return {key: copy.copy(keywords[key]) for key in keys}
 
     @property
     def metrics(self) -> list[str]:
@@ -227,6 +245,19 @@ class Study:
         """The trials that are handed out and have no result yet."""
         with self._store.reading():
             return [self._store.ledger.trial(each) for each in sorted(self._store.ledger.pending)]
+
+    def outcomes(self) -> list[Reported]:
+        """For each finished trial, in their order: its `arm`, `round`, `values` and `error`."""
+        with self._store.reading():
+            ledger, names = self._store.ledger, self._store.ledger.spec.names
+            rounds: Sequence[int | None] = ledger.rounds or [None] * len(ledger.arms)
+            return [
+                Reported(names[arm], its_round, dict(outcome["values"]), outcome.get("error"))
+                for arm, its_round, outcome in zip(
+                    ledger.arms, rounds, ledger.outcomes, strict=True
+                )
+                if outcome
+            ]
 
     def result(self) -> Result:
         """The best answer so far. Looking costs the guarantee nothing."""
@@ -280,6 +311,20 @@ class Study:
         """
         changes.withhold(self._store, reasons)
 
+    def skip(self, arms: Iterable[str]) -> None:
+        """Leave these arms out of the gate, in place of any that were left out before.
+
+        That may have been chosen by looking, so the others must be cleared on new results.
+        """
+        changes.skip(self._store, [arms] if isinstance(arms, str) else arms)
+
+    def rescale(self, factors: Mapping[str, Mapping[str, float]]) -> None:
+        """Give some arms limits of their own, as in {"a": {"cost": 0.5}} for twice the common one.
+
+        Their results are multiplied by these factors, which replace any earlier ones.
+        """
+        changes.rescale(self._store, factors)
+
     def revise(
         self,
         require: Require | None = None,
@@ -291,14 +336,15 @@ class Study:
         maximize: str | None = None,
         assume: str | Sequence[str] | None = None,
         scope: str | None = None,
+        gate: str | None = None,
     ) -> None:
         """Replace the requirements, tolerance, goal or scope, or update ranges, and judge again.
 
-        Any of `find`, `minimize` and `maximize` replaces the whole goal; `find="all"` removes it.
-        `assume` replaces the trends, and `assume=[]` removes them.
+        Any of `find`, `minimize`, `maximize` and `gate` replaces the whole goal; `find="all"`
+        removes it. `assume` replaces the trends, and `assume=[]` removes them.
         The guarantee holds only if the change was not chosen by looking at these results.
         """
-        goal = {"find": find, "minimize": minimize, "maximize": maximize}
+        goal = {"find": find, "minimize": minimize, "maximize": maximize, "gate": gate}
         given = {"require": require, "tolerance": tolerance, "ranges": ranges, "assume": assume}
         changes.revise(self._store, given | {"scope": scope}, goal)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from feasarm import checks
 from feasarm.errors import ConflictError, InputError
+from feasarm.limits import within_limit
 from feasarm.records import Trial
 from feasarm.requirements.rows import Outcome, filled
 from feasarm.storage.log import Event
@@ -22,14 +23,17 @@ OUTAGE: Reason = {"exempt": True, "outage": True}  # The user says that the arm 
 
 
 def ask(store: Store, count: int, owner: str | None, only: object = None) -> list[Trial]:
-    """Hand out released trials, then new ones, of any arm or `only` of one.
+    """Hand out released trials, then new ones, of any arm or `only` of one; or so many whole
+    rounds.
 
     `owner` names a process that will measure them.
     """
     store.prepare(count)
     with store.writing():
-        ledger, spec, dispatch = store.ledger, store.ledger.spec, store.dispatch
+        spec, dispatch = store.ledger.spec, store.dispatch
         dispatch.driver.refuse_other_scales()
+        if spec.question.together:
+            return _ask_rounds(store, count, owner, only)
         if only is not None:
             again, new = dispatch.of_arm(spec.arm_index(only), count)
         elif isinstance(spec.strategy, Absent):
@@ -37,23 +41,42 @@ def ask(store: Store, count: int, owner: str | None, only: object = None) -> lis
         else:
             again = dispatch.again(count)
             new = dispatch.choose(count - len(again))
-        asks = [(trial, (ledger.arms[trial], ledger.items[trial])) for trial in again]
-        asks += enumerate(new, len(ledger.arms))
-        entries, names_items = [], spec.names_items
-        for trial, (arm, item) in asks:
-            data: dict[str, Any] = {"arm": arm, "owner": owner} if owner else {"arm": arm}
-            if names_items:
-                data["item"] = item
-            entries.append(("ask", trial, data))
-        store.record(entries)
-        return [ledger.trial(trial) for trial, _ in asks]
+        return _hand_out(store, again, new, owner)
+
+
+def _ask_rounds(store: Store, count: int, owner: str | None, only: object) -> list[Trial]:
+    if only is not None:
+        raise InputError("With together, a round has every open candidate, so ask takes no arm.")
+    found: list[Trial] = []
+    for _ in range(count):
+        if not (trials := _hand_out(store, *store.dispatch.whole_round(), owner)):
+            break
+        within_limit("trials in one ask", len(found := found + trials))
+    return found
+
+
+def _hand_out(
+    store: Store, again: list[int], new: list[tuple[int, int]], owner: str | None
+) -> list[Trial]:
+    ledger, entries = store.ledger, []
+    asks = [(trial, (ledger.arms[trial], ledger.items[trial])) for trial in again]
+    asks += enumerate(new, len(ledger.arms))
+    shared: dict[str, Any] = {"owner": owner} if owner else {}
+    if ledger.spec.question.together:
+        shared["round"] = ledger.rounds[again[0]] if again else len(ledger.openers)
+    names_items = ledger.spec.names_items
+    for trial, (arm, item) in asks:
+        data = {"arm": arm, "item": item, **shared} if names_items else {"arm": arm, **shared}
+        entries.append(("ask", trial, data))
+    store.record(entries)
+    return [ledger.trial(trial) for trial, _ in asks]
 
 
 def ask_round(store: Store) -> list[Trial]:
     """The next trial and the rest of its round, in their order."""
     first = ask(store, 1, owner=None)
     with store.reading():
-        rest = store.driver.follow().left_in_round() if first else 0
+        rest = store.driver.follow().left_in_round() if first and first[0].round is None else 0
     return first + ask(store, rest, owner=None)
 
 
@@ -98,12 +121,31 @@ def report(store: Store, given: Any, values: Any, **details: Any) -> None:
         enter(store, trial, outcome)
 
 
+def report_all(store: Store, reports: Iterable[tuple[Any, Any, Mapping[str, Any]]]) -> None:
+    """`report` for each trial, values and details: all of them, or none."""
+    with store.writing():
+        ledger, outcomes = store.ledger, dict[int, Outcome]()
+        for given, values, details in reports:
+            if (trial := find(ledger, given)) in outcomes:
+                raise InputError(f"Trial {trial} is given twice.")
+            outcomes[trial] = ledger.spec.rules.outcome(values, describe(ledger, trial), **details)
+        new = [("result", x, each) for x, each in outcomes.items() if _is_new(ledger, x, each)]
+        store.record(new)
+
+
 def enter(store: Store, trial: int, outcome: Outcome) -> None:
-    """While writing: give a trial its outcome. The same again is harmless."""
-    if (known := store.ledger.outcomes[trial]) is None:
+    """While writing: give a trial its outcome."""
+    if _is_new(store.ledger, trial, outcome):
         store.record([("result", trial, outcome)])
-    elif filled(known) != filled(outcome) or ("error" in known) != ("error" in outcome):
+
+
+def _is_new(ledger: Ledger, trial: int, outcome: Outcome) -> bool:
+    """The same outcome again is harmless, and another is refused."""
+    if (known := ledger.outcomes[trial]) is None:
+        return True
+    if filled(known) != filled(outcome) or ("error" in known) != ("error" in outcome):
         raise conflict(trial, known)
+    return False
 
 
 def correct(store: Store, given: Any, values: Any, error: str | None) -> None:

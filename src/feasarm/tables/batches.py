@@ -12,7 +12,7 @@ from feasarm.tables.tools.tool import IN_A_PROCESS
 
 # In the JMH runs of Traini et al. 2023, one fork is 15% faster than another in 4% of pairs. A fork
 # that is far too slow is commoner than one that is far too fast, so a failure needs more room.
-_LITTLE, _MUCH = 1.15, 2.0
+LITTLE, MUCH = 1.15, 2.0
 _OF_TIME = re.compile(rf"(^|/)({'|'.join(SECONDS)})(/|$)|time|per_second")
 
 _FOLDS = (
@@ -34,6 +34,11 @@ _NOT_IN_TURNS = (
 )
 
 
+def is_of_time(unit_or_name: str) -> bool:
+    """Whether it changes with the machine's speed."""
+    return bool(_OF_TIME.search(unit_or_name))
+
+
 def with_batches(
     criteria: Criteria, read: Measurements, independent: bool
 ) -> tuple[Criteria, tuple[str, ...]]:
@@ -43,7 +48,7 @@ def with_batches(
         return dataclasses.replace(criteria, batches=Batches(1 / max(read.folds - 1, 1))), (note,)
     if not (read.tool and read.tool.timing):
         return criteria, ()
-    times = frozenset(x for x in criteria.metrics if _OF_TIME.search(read.units.get(x) or x))
+    times = frozenset(x for x in criteria.metrics if is_of_time(read.units.get(x) or x))
     alone, notes = (1.0, 1.0), list[str]()
     if read.tool.timing == IN_A_PROCESS and not independent:
         counts = frozenset(criteria.metrics) - times - {"failed"}
@@ -51,13 +56,13 @@ def with_batches(
         if read.processes and read.items == read.processes.values:
             notes.append(_MANY_PROCESSES)
         elif times:
-            alone = (_LITTLE, _MUCH)
+            alone = (LITTLE, MUCH)
             notes.append(_FEW_PROCESSES.format(pool=option("pool", "file")))
     scored = criteria.objective.quantity.metrics if criteria.objective and criteria.score else []
     is_compared = not times.isdisjoint([*criteria.compared, *scored])
     if is_compared:
         notes.append(_NOT_IN_TURNS)
     if is_compared or max(alone) > 1:
-        compared = (_LITTLE, max(_LITTLE, alone[1]))
+        compared = (LITTLE, max(LITTLE, alone[1]))
         criteria = with_allowance(criteria, Allowance(times, alone, compared))
     return criteria, tuple(notes)

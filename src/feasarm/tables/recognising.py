@@ -79,7 +79,14 @@ def _is_whole(grid: Grid, line: int, row: Any) -> bool:
 
 def read_as(tool: Tool, content: Any, grid: Grid, wanted: Wanted) -> Grid:
     """`grid` gives the file's name and kind. Its header and rows are replaced."""
-    file = File(grid.name, grid.path, wanted.metrics, wanted.percentiles, wanted.options.decimal)
+    file = File(
+        grid.name,
+        grid.path,
+        wanted.metrics,
+        wanted.percentiles,
+        wanted.options.decimal,
+        wanted.entries,
+    )
     try:
         runs = list(tool.read(content, file))
         grid.faults.extend(dict.fromkeys(tool.account(content, runs, file)) if tool.account else ())

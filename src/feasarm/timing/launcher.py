@@ -3,7 +3,7 @@
 Nothing else happens in it while a command runs. It also keeps peak memory honest, since the
 system reports a child's peak as at least the size of the process that started it.
 
-It reads a command's words from standard input and writes (status, group, wall, cpu, memory), both
+It reads a command's (words, folder, input file) and writes (status, group, wall, cpu, memory), both
 by `marshal`. A status is an exit code, or why the command could not be started. `group` is the
 command's process group if that outlives it, and else 0. The command's standard error goes to this
 process's own, which is a file. Its two arguments are descriptors: a pipe for the commands' output,
@@ -23,13 +23,16 @@ _running = [0]  # the process group of the command
 Reply = tuple[int | str, int, float, float, float]
 
 
-def _run(words: list[str], environment: dict[bytes, bytes], streams: list[int]) -> Reply:
+def _run(
+    words: list[str], folder: str, fed: str, environment: dict[bytes, bytes], output: int
+) -> Reply:
     os.ftruncate(2, 0)
     os.lseek(2, 0, os.SEEK_SET)
-    actions = [(os.POSIX_SPAWN_DUP2, stream, at) for at, stream in enumerate(streams)]
+    actions = [(os.POSIX_SPAWN_OPEN, 0, fed, os.O_RDONLY, 0), (os.POSIX_SPAWN_DUP2, output, 1)]
     ignored_here = [signal.SIGPIPE, signal.SIGXFSZ, signal.SIGTERM]
-    start = time.perf_counter()
     try:
+        os.chdir(folder)
+        start = time.perf_counter()
         pid = _running[0] = os.posix_spawnp(
             words[0], words, environment, file_actions=actions, setpgroup=0,
             setsigdef=ignored_here,
@@ -64,13 +67,13 @@ def _main() -> None:
     for descriptor in (output, lifeline):
         os.set_inheritable(descriptor, False)
     _thread.start_new_thread(_outlive_nobody, (lifeline,))
-    environment, streams = dict(os.environb), [os.open(os.devnull, os.O_RDONLY), output]
+    environment = dict(os.environb)
     while True:
         try:
-            words = marshal.load(sys.stdin.buffer)
+            words, folder, fed = marshal.load(sys.stdin.buffer)
         except EOFError:
             return
-        sys.stdout.buffer.write(marshal.dumps(_run(words, environment, streams)))
+        sys.stdout.buffer.write(marshal.dumps(_run(words, folder, fed, environment, output)))
         sys.stdout.buffer.flush()
 
 

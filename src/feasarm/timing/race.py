@@ -10,6 +10,7 @@ from feasarm.findings.result import Result, amended
 from feasarm.limits import LIMITS
 from feasarm.messages import timings
 from feasarm.records import INTERRUPTED, Stop, TimedRun, Timing, Trial
+from feasarm.running.budgets import Budget
 from feasarm.study.study import Study
 from feasarm.timing import settings
 from feasarm.timing.carry_over import is_carried_over
@@ -48,7 +49,7 @@ class Race:
         self._study = Study(
             self._names, require, LIMITS["measurements in a budget"], baseline=self._names[0],
             seed=self._seed, confidence=self._confidence, fewest=settings.FEWEST,
-            cross_check=require[1::2], per_result=2,
+            cross_check=require[1::2], per_result=2, gate="all", reserve=0,
         )  # fmt: skip
         self._runs, self._rounds, self._began = list[TimedRun](), 0, self._seconds
         self._ratios: dict[str, list[float]] = {name: [] for name in self._names[1:]}
@@ -56,7 +57,7 @@ class Race:
         self._study.withhold(self._withheld)
 
     def run(
-        self, measure: Measure, budget: settings.Budget, show: Callable[[str], None], doubts: Doubts
+        self, measure: Measure, budget: Budget, show: Callable[[str], None], doubts: Doubts
     ) -> Stop:
         start, shown = time.perf_counter(), -1.0
         while self._may_go_on(budget) and (asked := self._study.ask_round()):
@@ -74,7 +75,8 @@ class Race:
                 usual = {name: statistics.median(xs) for name, xs in self._ratios.items() if xs}
                 show(timings.so_far(self._metrics[0], len(self._runs), usual))
         if not self._has_had_enough:  # What more runs would not mend is the better advice.
-            self._study.withhold(self._withheld | doubts(self._runs))
+            self._withheld |= doubts(self._runs)
+            self._study.withhold(self._withheld)
         return "decided" if self._study.done else "doubtful" if self._is_held else "budget"
 
     def _tell(self, asked: Sequence[Trial], means: dict[str, dict[str, float]]) -> None:
@@ -112,7 +114,7 @@ class Race:
             return False
         return not any(self._study.wants(x) for x in self._ratios if x not in self._withheld)
 
-    def _may_go_on(self, budget: settings.Budget) -> bool:
+    def _may_go_on(self, budget: Budget) -> bool:
         def fits(commands: int) -> bool:
             return budget.allows(self._discarded + len(self._runs) + 2 * commands, self._seconds)
 
@@ -120,15 +122,16 @@ class Race:
             return False
         return fits(len(self._names)) or fits(1 + sum(map(self._study.wants, self._ratios)))
 
-    def result(self, stopped: Stop, budget: settings.Budget) -> Result:
+    def result(self, stopped: Stop, budget: Budget) -> Result:
         self._study.release()  # Ctrl-C may have cut a round short.
         runs, spent = tuple(self._runs), self._discarded + len(self._runs)
         return amended(
             self._study.result(),
             stopped=stopped,
+            is_held=bool(set(self._withheld.values()) - {timings.TOO_FEW}),
             spent=spent,
             measured=spent,
-            budget=None if budget.seconds else budget.runs,
+            budget=None if budget.seconds else budget.count,
             warnings=(INTERRUPTED,) if stopped == "interrupted" else (),
             timing=Timing(self._metrics, self._within, self._seconds, runs, self._is_primed),
         )

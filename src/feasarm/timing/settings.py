@@ -2,17 +2,13 @@
 
 import math
 import numbers
-import re
 import shlex
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
-from feasarm import checks
 from feasarm.errors import InputError
-from feasarm.limits import within_limit
-from feasarm.tables.durations import split_duration
+from feasarm.running.budgets import Budget, budget_in
 from feasarm.text import plural, quote
 
 METRICS = ("wall", "cpu", "memory")
@@ -21,41 +17,15 @@ RUNS_TO_PASS, SECONDS_TO_PASS = 60, 30.0  # of each command, or in all; whicheve
 _USUAL_SECONDS, _USUAL_RUNS = 120.0, 40  # The default budget; the runs are of each command.
 
 
-@dataclass(frozen=True)
-class Budget:
-    """It lasts until both are used up."""
-
-    runs: float = 0.0
-    seconds: float = 0.0
-
-    def allows(self, runs: int, seconds: float) -> bool:
-        """Whether a round may start at this time, if it would bring the runs to this number."""
-        return runs <= self.runs or seconds < self.seconds
-
-
 def budget_of(given: Any, commands: int) -> Budget:
     if given is None:
         return Budget(_USUAL_RUNS * commands, _USUAL_SECONDS)
-    if hasattr(given, "total_seconds"):
-        return Budget(seconds=checks.positive("budget", given.total_seconds()))
-    if isinstance(given, str):
-        text = re.sub(r"m$", "min", given.strip().lower())
-        if not text.isdecimal():
-            amount, unit = split_duration(text) or ("", 0)
-            if not re.fullmatch(r"[0-9]*\.?[0-9]+", amount):
-                raise InputError(
-                    f"Give the budget in runs, as in 500, or as a time, as in 30s or 2m; not "
-                    f"{quote(given)}."
-                )
-            return Budget(seconds=checks.positive("budget", float(amount) * float(unit)))
-        given = int(text)
-    within_limit("measurements in a budget", runs := checks.whole("budget", given, 1))
-    if runs < 2 * commands:
+    if 0 < (runs := (budget := budget_in(given, "runs")).count) < 2 * commands:
         raise InputError(
             f"A budget of {plural(runs, 'run')} cannot run each of {commands} commands twice. "
             f"It takes at least {2 * FEWEST * commands:,} to be sure of anything."
         )
-    return Budget(runs=runs)
+    return budget
 
 
 def within_of(given: Any) -> float:

@@ -11,7 +11,7 @@ import tempfile
 import time
 import tracemalloc
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from concurrent.futures import wait
 from contextlib import ExitStack
 from pathlib import Path
@@ -21,9 +21,9 @@ from feasarm.calling import option
 from feasarm.errors import InputError, RunError
 from feasarm.running import processes
 from feasarm.running.attempts import in_thread
+from feasarm.running.shells import Work
 from feasarm.text import printable, quote
 from feasarm.timing.families import Family, wait_for
-from feasarm.timing.shells import Work
 
 _KEPT_ERRORS = 1_500  # bytes, from the end
 _SHORTEST_CALL = 1e-5  # seconds; below this, reading the clock is a good part of the time
@@ -36,6 +36,12 @@ class Usage(NamedTuple):
     memory: float | None  # the peak, in bytes
 
 
+class Job(NamedTuple):
+    work: Work
+    folder: Path | None = None
+    input: Path | None = None
+
+
 class Timer(ExitStack):
     """As a context manager, it ends any command that is still running when it is left."""
 
@@ -44,10 +50,15 @@ class Timer(ExitStack):
         self._weighs, self._times = "memory" in metrics, {*metrics} != {"memory"}
         self._timeout, self._looks = timeout, defaultdict[str, list[int]](list)
         self._launcher: subprocess.Popen[bytes] | None = None
+        self._is_busy = False
 
-    def run(self, work: Work, name: str, may_linger: bool = False) -> Usage:
+    def run(self, job: Job, name: str, may_linger: bool = False) -> Usage:
         """`name` is how a message calls it. A failure raises an error."""
-        usage = self._call(work, name) if callable(work) else self._command(work, name, may_linger)
+        if callable(job.work):
+            usage = self._call(job.work, name)
+        else:
+            places = [str((job.folder or Path()).absolute()), str(job.input or os.devnull)]
+            usage = self._command(job.work, places, name, may_linger)
         if usage is None:
             raise RunError(
                 f"{name} was still running after {self._timeout:g} s, so the comparison has "
@@ -65,20 +76,27 @@ class Timer(ExitStack):
             return 0.0 if metric == "memory" else _SHORTEST_CALL
         if metric != "memory":
             return 0.0
-        return 1.02 * (self.run(["/bin/sh", "-c", ":"], "The shell").memory or 0.0)
+        return 1.02 * (self.run(Job(["/bin/sh", "-c", ":"]), "The shell").memory or 0.0)
 
-    def _command(self, words: Sequence[str], name: str, may_linger: bool) -> Usage | None:
+    def _command(
+        self, words: list[str], places: list[str], name: str, may_linger: bool
+    ) -> Usage | None:
+        if self._is_busy:  # A run was interrupted, or timed out, and a cleanup comes after it.
+            self.close()
+            self._launcher = None
+        self._is_busy = True
         launcher = self._launcher = self._launcher or self._start_launcher()
         assert launcher.stdin is not None and launcher.stdout is not None
         family = Family(launcher.pid) if self._weighs else None
         try:
-            launcher.stdin.write(marshal.dumps(list(words)))
+            launcher.stdin.write(marshal.dumps((words, *places)))
             launcher.stdin.flush()
             if not self._wait(launcher.stdout, family):
                 return None
             status, group, wall, cpu, memory = marshal.load(launcher.stdout)
         except (EOFError, BrokenPipeError):
             raise RunError(f"The process that times {name} was ended from outside.") from None
+        self._is_busy = False
         if isinstance(status, str):
             hint = f" To set a variable, add {option('shell', True)}." if "=" in words[0] else ""
             raise InputError(

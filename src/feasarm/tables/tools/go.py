@@ -172,7 +172,9 @@ def _account_of_tests(events: list[Any], entries: Sequence[Entry], file: File) -
             yield f"the run of {quote(package)} was cut short"
         elif end == "fail" and package not in blamed:
             yield f"{quote(package)} failed, and no test of it did"
-    for line in filter(_DIED.match, _printed(events).splitlines()):
+    if re.search(r"^ok\s.*\(cached\)", printed := _printed(events), re.MULTILINE):
+        yield "its results came from Go's cache, so give go test -count=1"
+    for line in filter(_DIED.match, printed.splitlines()):
         yield f"the run died with {quote(line)}"
 
 
@@ -186,7 +188,13 @@ def _has_benchmarks(text: str) -> bool:
 
 TOOLS = [
     Tool(
-        "go test -bench", _read, _account, text=_has_benchmarks, timing=IN_A_PROCESS, filter=_filter
+        "go test -bench",
+        _read,
+        _account,
+        text=_has_benchmarks,
+        timing=IN_A_PROCESS,
+        command="go test -run ^$ -bench {filter}",
+        filter=_filter,
     ),
     Tool(
         "go test -bench",
@@ -195,6 +203,7 @@ TOOLS = [
         document=_is_event,
         also=lambda events: _has_benchmarks(_printed(events)),
         timing=IN_A_PROCESS,
+        command="go test -run ^$ -bench {filter}",
         filter=_filter,
     ),
     Tool("go test", _read_tests, _account_of_tests, document=_is_event, tests=True, filter=_filter),

@@ -85,6 +85,7 @@ TOOLS = [
         opening=r'\s*\{\s*"context":\s*\{[^{}]*"num_cpus"',
         document=lambda first: has(first, "context") and has(dig(first, "benchmarks", 0), "name"),
         timing=IN_A_PROCESS,
+        command="./bench --benchmark_filter={filter} --benchmark_out={out}",
     ),
     Tool(
         "Google Benchmark",
@@ -92,6 +93,7 @@ TOOLS = [
         _account,
         ("name", "iterations", "real_time", "cpu_time", "time_unit"),
         timing=IN_A_PROCESS,
+        command="./bench --benchmark_filter={filter} --benchmark_out={out}",
     ),
     Summary(("real_time", "cpu_time"), _ADVICE),
 ]

@@ -82,6 +82,7 @@ TOOLS = [
         _account,
         document=lambda first: has(dig(first, 0), "benchmark", "primaryMetric"),
         timing=IN_A_PROCESS,
+        command="java -jar benchmarks.jar -f 1 -rf json -rff {out} {filter}",
     ),
     Summary(("primaryMetric.score",), "JMH has them as 'primaryMetric.rawData'"),
     Tool("JMH", refusing(_ONLY_SUMMARIES), None, ("Benchmark", "Mode", "Score", "Unit")),

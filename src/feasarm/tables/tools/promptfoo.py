@@ -44,6 +44,8 @@ def _read(documents: list[Any], file: File) -> Iterator[Entry]:
 
 
 def _account(documents: list[Any], entries: Sequence[Entry], file: File) -> Iterator[str]:
+    if file.is_repeated and any(dig(each.fields, "response", "cached") for each in entries):
+        yield "some replies came from promptfoo's cache, so give it --no-cache"
     stats = [dig(each, "results", "stats") for each in documents]
     if all(has(each, "successes", "failures") for each in stats):
         stated = sum(x["successes"] + x["failures"] + x.get("errors", 0) for x in stats)

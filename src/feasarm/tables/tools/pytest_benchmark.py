@@ -48,6 +48,7 @@ TOOLS = [
         argument=_argument,
         document=lambda first: has(dig(first, "benchmarks", 0), "name", "fullname", "stats"),
         timing=IN_A_PROCESS,
+        command="python -m pytest --benchmark-json {out} {names}",
     ),
     Summary(
         ("stats.rounds", "stats.mean"),

@@ -17,6 +17,10 @@ LINE = "(line)"  # Under this key, a table's record has its line.
 IN_A_PROCESS, WHOLE_RUNS = "in a process", "whole runs"
 TIME, PASSED = "time", "passed"  # the main metric of any timing tool, and of any runner of tests
 _SAME_AVERAGE = 0.02  # A tool may round its own.
+_MORE_IS_BETTER = re.compile(
+    r"success|score|(^|[\W_])(acc|accuracy|match|correct|pass|passed|ok|f1|checks?|ops)($|[\W_])"
+    r"|per_sec|throughput|/s$"
+)
 _REPEAT = re.compile(r"(^|[._ -])(seed|random_state|fold|repeat|rep|replicate|run|trial)$", re.I)
 
 
@@ -62,6 +66,7 @@ class File(NamedTuple):
     wanted: Collection[str]
     percentiles: Collection[str]  # those of them of which a percentile is asked
     decimal: str | None
+    is_repeated: bool = False  # It is one of many runs, each of which must have measured afresh.
 
     def number(self, cell: Any) -> float:
         """NaN if the cell holds none."""
@@ -97,6 +102,7 @@ class Tool:
         timing: IN_A_PROCESS or WHOLE_RUNS, for a tool that times benchmarks.
         folds: whether its cases are the splits of a cross-validation.
         tests: whether a file is one run of a suite of tests, which are the candidates.
+        command: how `compare --suite` would run it.
         filter: from selectors, the regular expression that has the tool run only those.
         argument: from a selector and the folder of the run, the argument that does so. With None,
             there is none, and the whole suite runs.
@@ -115,6 +121,7 @@ class Tool:
     timing: str = ""
     folds: bool = False
     tests: bool = False
+    command: str = ""
     filter: Callable[[Iterable[str]], str] = lambda selectors: any_of(selectors)
     argument: Callable[[str, Path], str | None] = lambda selector, folder: selector
 
@@ -148,6 +155,10 @@ def refusing(why: str) -> Callable[[Any, File], Iterable[Entry]]:
         raise file.refusal(why)
 
     return read
+
+
+def is_more_better(metric: str, unit: str) -> bool:
+    return unit.startswith("ops/") or bool(_MORE_IS_BETTER.search(metric.lower()))
 
 
 def escaped(text: str) -> str:

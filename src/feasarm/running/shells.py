@@ -1,4 +1,4 @@
-"""From what a user gives `compare` to the words of a command."""
+"""From a command as a user gives it to its words."""
 
 import os
 import re

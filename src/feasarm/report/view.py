@@ -1,0 +1,73 @@
+"""How findings read. Every report asks a view, so a command with a report of its own adds one."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from feasarm.messages import advice, answers, background
+from feasarm.records import Findings, Verdict
+from feasarm.report.table import Table, arms_table, measured, that_matter
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MOST_IMPLIED = 64
+
+
+class View:
+    """That of a study, a replay or a check. matplotlib is loaded only for what is drawn."""
+
+    template = "body.html"
+
+    def __init__(self, findings: Findings) -> None:
+        self.findings = findings
+
+    def title(self) -> str:
+        return answers.title(self.findings)
+
+    def sentences(self) -> list[str]:
+        """The first is the answer itself."""
+        return answers.sentences(self.findings)
+
+    def accounts(self) -> list[str]:
+        return list(background.accounts(self.findings))
+
+    def steps(self) -> list[str]:
+        return list(advice.steps(self.findings))
+
+    def required(self) -> list[str]:
+        return [f"Required: {'; '.join(self.findings.requirements) or 'nothing'}."]
+
+    def scope(self) -> list[str]:
+        return background.scope(self.findings)
+
+    def method(self) -> str:
+        return background.guarantee(self.findings)
+
+    def listed(self) -> list[Verdict]:
+        """For a page, in their order."""
+        return measured(self.findings, _MOST_IMPLIED)
+
+    def for_a_comment(self) -> list[Verdict]:
+        return measured(self.findings)
+
+    def that_matter(self, most: int | None) -> list[Verdict]:
+        """For a screen, which has room for so many."""
+        return that_matter(self.findings, most)
+
+    def table(self, arms: Sequence[Verdict], narrow: bool = False, printed: bool = False) -> Table:
+        return arms_table(self.findings, arms, narrow, printed)
+
+    def data(self) -> dict[str, Any]:
+        """The keys that it adds to the JSON."""
+        return {"timing": None, "suite": None}
+
+    def figure(self) -> "Figure":
+        from feasarm.report import plots
+
+        return plots.figure(self.findings)
+
+    def charts(self) -> dict[str, Any]:
+        """For its template."""
+        from feasarm.report import charts
+
+        return charts.of_study(self.findings)

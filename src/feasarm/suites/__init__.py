@@ -1,0 +1,1 @@
+"""Gating a whole suite, whose tests or benchmarks are the arms of one study."""
