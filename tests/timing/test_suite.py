@@ -101,10 +101,8 @@ def test_functions_get_the_open_names_and_sides_take_turns():
     def side(word):
         def run(names):
             log.append((word, names))
-            return {
-                "quiet": 1.0,
-                "noisy": 1.0 + 0.5 * (word == "new" and (len(log) - 1) // 2 in (1, 6, 12)),
-            }
+            is_slow = word == "new" and (len(log) - 1) // 2 in (1, 6, 12)
+            return {x: 1 + 0.5 * (is_slow and x == "noisy") for x in names or ["quiet", "noisy"]}
 
         return run
 

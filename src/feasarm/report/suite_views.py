@@ -32,11 +32,15 @@ class _SuiteView(View):
         """Greater is worse."""
         raise NotImplementedError
 
+    def looks_fine(self, arm: Verdict) -> bool:
+        """Whether it needs no row of its own."""
+        raise NotImplementedError
+
     def listed(self) -> list[Verdict]:
         def key(arm: Verdict) -> tuple[bool, bool, bool, float]:
             return (
                 not say.has_failed(arm),
-                say.is_fine(arm),
+                self.looks_fine(arm),
                 not say.is_missing(arm),
                 -self.excess(arm),
             )
@@ -45,7 +49,7 @@ class _SuiteView(View):
 
     def that_matter(self, most: int | None) -> list[Verdict]:
         arms = self.listed()
-        return arms if most is None else [arm for arm in arms if not say.is_fine(arm)][:most]
+        return arms if most is None else [arm for arm in arms if not self.looks_fine(arm)][:most]
 
     def for_a_comment(self) -> list[Verdict]:
         return self.listed()
@@ -66,7 +70,7 @@ class _SuiteView(View):
     def the_rest(self, shown: Sequence[Verdict], fine: str, is_printed: bool) -> list[str]:
         names = {arm.name for arm in shown}
         rest = [arm for arm in self.findings.verdicts if arm.name not in names]
-        count, more = sum(map(say.is_fine, rest)), " more" if shown else ""
+        count, more = sum(map(self.looks_fine, rest)), " more" if shown else ""
         parts = [f"{len(rest) - count:,} more are not shown."] if count < len(rest) else []
         if count:
             parts.append(f"{count:,}{more} {'looks' if count == 1 else 'look'} {fine}.")
@@ -84,6 +88,10 @@ class RepeatView(_SuiteView):
             if (value := arm.means[bound.quantity]) is not None
         )
         return max(gaps, default=math.inf)
+
+    def looks_fine(self, arm: Verdict) -> bool:
+        is_perfect = self.whole(arm) not in self._repeats.failures and bool(arm.feasible)
+        return say.is_fine(arm) or (is_perfect and not say.is_missing(arm))
 
     def for_a_comment(self) -> list[Verdict]:
         return self.that_matter(len(self.findings.verdicts))
@@ -159,6 +167,11 @@ class ChangesView(_SuiteView):
                 f"{say.change_of(self._changes.each[0], mean)}."
             )
         return said
+
+    def looks_fine(self, arm: Verdict) -> bool:
+        """Once the gate has failed, one whose range is within its limit is of no more interest."""
+        is_within = all(each.high <= each.limit for each in self.of(arm)) and bool(arm.feasible)
+        return say.is_fine(arm) or (self.findings.decided and is_within)
 
     def _on_failures(self, failed: list[Verdict]) -> str:
         worst = [self.worst(arm) for arm in failed]
@@ -242,7 +255,7 @@ class ChangesView(_SuiteView):
     def _verdict(self, arm: Verdict, change: Change) -> str:
         if say.has_failed(arm):
             return f"✗ {say.worse(change)}" if change is self.worst(arm) else "–"
-        if say.is_fine(arm):
+        if self.looks_fine(arm):
             return "✓ fine" if arm.settled else "looks fine"
         return "? results missing" if say.is_missing(arm) else "? not sure"
 

@@ -1,5 +1,6 @@
 """One run of a suite, as the values of each of its tests or benchmarks."""
 
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -132,12 +133,17 @@ def _take(run: SuiteRun, entry: Entry, file: File, timed: Sequence[str] | None) 
         given = fields[metric] if metric in fields else dig(fields, *metric.split("."))
         unit, listed = entry.metrics.get(metric, ""), given if isinstance(given, list) else [given]
         factor = seconds_in(unit) if timed is None or metric == TIME or metric in timed else 0.0
-        numbers = [x if type(x) is bool else file.number(x) * (factor or 1) for x in listed]
+        if len(listed) == 1:
+            numbers = (
+                listed if type(listed[0]) is bool else [file.number(listed[0]) * (factor or 1)]
+            )
+        else:
+            numbers = (file.numbers(listed) * (factor or 1)).tolist()
         processes = (
             entry.process if isinstance(entry.process, list) else [entry.process] * len(listed)
         )
         case.values.setdefault(metric, []).extend(numbers)
-        case.processes.setdefault(metric, []).extend((file.name, each) for each in processes)
+        case.processes.setdefault(metric, []).extend(zip(itertools.repeat(file.name), processes))
         case.units[metric] = "s" if factor else unit
     return found
 

@@ -46,6 +46,6 @@ def _lack(case: Case | None, side: str, metrics: Sequence[str]) -> str:
         return f"it failed on the {side} side: {case.message or 'failed'}"
     for metric in metrics:
         values = case.values.get(metric) or [math.nan]
-        if not all(0 <= each < math.inf for each in values):
+        if not (min(values) >= 0 and math.isfinite(sum(values))):
             return f"on the {side} side, its {metric} is blank or below 0"
     return ""

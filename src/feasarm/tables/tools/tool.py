@@ -7,6 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from feasarm.checks import Floats
 from feasarm.errors import TableError
 from feasarm.tables.numbers import read_cell
 from feasarm.text import quote
@@ -70,9 +73,16 @@ class File(NamedTuple):
 
     def number(self, cell: Any) -> float:
         """NaN if the cell holds none."""
+        if type(cell) is float:
+            return cell if math.isfinite(cell) else math.nan
         point, comma, _, _ = read_cell(cell)
         value = comma if self.decimal == "," or math.isinf(point) else point
         return value if math.isfinite(value) else math.nan
+
+    def numbers(self, cells: Sequence[Any]) -> Floats:
+        """`number` for a list, which may have a million."""
+        found = np.array(cells if {*map(type, cells)} == {float} else list(map(self.number, cells)))
+        return np.where(np.isfinite(found), found, np.nan)
 
     def refusal(self, why: str) -> TableError:
         return TableError(f"{self.name} {why}")
@@ -141,9 +151,9 @@ def counted(what: str, stated: Any, read: int) -> Iterator[str]:
 
 def averaged(what: str, stated: Any, values: Any, file: File) -> Iterator[str]:
     """A fault, if the file states another average than that of the values which were read."""
-    stated, numbers = file.number(stated), [x for x in map(file.number, values or ()) if x == x]
-    if numbers and stated == stated:
-        read = math.fsum(numbers) / len(numbers)
+    stated, numbers = file.number(stated), file.numbers(values or [])
+    if stated == stated and len(numbers := numbers[~np.isnan(numbers)]):
+        read = float(numbers.mean())
         if not math.isclose(stated, read, rel_tol=_SAME_AVERAGE, abs_tol=1e-12):
             yield f"it states an average of {stated:.4g} for {quote(what)}, and {read:.4g} was read"
 
