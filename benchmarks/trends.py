@@ -193,6 +193,26 @@ def savings():
     return table([*header, "Batches of 8, times"], rows)
 
 
+def brackets(budget, runs):
+    """For each run on `capacity`, the steps between a rate that surely holds and one that fails."""
+    case = CASES["capacity"]._replace(require=["median(ms) <= 75"])
+    widths = []
+    for seed in range(runs):
+        arms = [arm for arm in case.study(seed, budget) if arm.settled]
+        holds, fails = ([x.params["rate"] for x in arms if x.feasible == side] for side in (1, 0))
+        widths.append((min(fails, default=np.inf) - max(holds, default=-np.inf)) / 10)
+    return np.array(widths)
+
+
+def short_budgets(runs=400):
+    for budget, most in ((60, 8), (100, 6)):
+        rate = np.mean(brackets(budget, runs) <= most)
+        words = (
+            f"`capacity` by its median: a sure bracket of at most {most} steps in {budget} tests"
+        )
+        yield [words, share(rate, runs), "80%", rate >= 0.8]
+
+
 def flat(params, u):
     """A hair past the bound from the tenth arm on."""
     return np.asarray(u < (0.1 if params["k"] < 10 else 0.301))[()]
@@ -324,7 +344,7 @@ def measure(_folder=None):
             10,
             large <= 10 * small,
         ]
-        return f"{saved}\n\n{targets(*false_trends(), speed)}"
+        return f"{saved}\n\n{targets(*short_budgets(), *false_trends(), speed)}"
 
 
 def errors(_folder=None):

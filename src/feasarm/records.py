@@ -45,7 +45,10 @@ class Verdict:
         reason: why a goal left this arm out; None if it is chosen, or there is no goal.
         spent: on this arm, in the budget's unit.
         means: by metric, and by each percentile, ratio or sum that is required; None without data.
-        counts: for each quantity on a slice, the results on which its estimate rests.
+        counts: the results on which an estimate rests, for each quantity on a slice, and for any
+            other that rests on only some of them.
+        paired: for each metric that is compared, this arm's mean and the baseline's, on the
+            items that both have had.
         intervals: (low, high) for each required one. An end may be infinite.
         limiting: the requirement that the arm most clearly breaks, or least clearly meets.
         needed: for an unsettled arm, about how many more measurements would settle it if its
@@ -72,6 +75,7 @@ class Verdict:
     released: int = 0
     doubtful: bool = False
     cleared: bool = False
+    paired: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     reason: str | None = None
     block: int = 1
     implied_by: tuple[str, ...] = ()
@@ -289,6 +293,7 @@ class Findings:
     asked_gate: str | None = None
     together: bool = False
     is_held: bool = False
+    in_outage: bool = False  # A run has stopped for one, and has yet to be resumed.
     best_sure: tuple[str, ...] = ()
     obstacles: tuple[str, ...] = ()
     tolerance: float = 0.0

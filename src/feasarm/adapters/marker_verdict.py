@@ -10,7 +10,9 @@ def headline(result: Result) -> str:
     parts = []
     for bound in findings.bounds:
         ends = arm.intervals.get(bound.quantity, ())
-        mean, *span = map(figure_of(findings, bound.quantity), (arm.means[bound.quantity], *ends))
+        mean, *span = map(
+            figure_of(findings, bound.quantity, arm), (arm.means[bound.quantity], *ends)
+        )
         figure = f"{mean} ({' to '.join(span)})" if span else mean
         parts.append(f"{bound.requirement}: {figure}")
     return marked_tests.headline(findings, parts)

@@ -120,8 +120,12 @@ def report(study: Path, **shown: Any) -> None:
 
 @click.command()
 @options.study
-@click.option("--port", type=click.IntRange(0, 65535), default=0, help="0 takes a free one.")
-def watch(study: Path, port: int) -> None:
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    help="By default the same for the same study, if it is free.",
+)
+def watch(study: Path, port: int | None) -> None:
     """Follow a study on a live page, until Ctrl-C.
 
     It only reads, and listens on 127.0.0.1 alone. The first line of output is its address.

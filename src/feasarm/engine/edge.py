@@ -2,15 +2,16 @@
 
 Each arm leans one way by its own results and by those of harder and easier arms. While some lean
 neither way, the one in their middle is measured, as in a binary search. Then it is the hardest
-arms that look feasible and the easiest that look infeasible, whose verdicts imply the rest. No
-choice made here can break the guarantee.
+arms that look feasible and the easiest that look infeasible, whose verdicts imply the rest. If
+the budget would not settle those, it is the nearest ones that it would: first one arm on each side,
+cheaply, and then arms between them. No choice made here can break the guarantee.
 """
 
 import math
 
 from feasarm.compiled import compilable, inline
 from feasarm.compiled.arithmetic import sqrt, square
-from feasarm.engine import directions, spending
+from feasarm.engine import affording, directions, spending
 from feasarm.engine.state import State
 from feasarm.engine.trend_state import ASIDE, ON_EDGE, SPLITTING, easier_than
 from feasarm.evidence import leaning
@@ -20,8 +21,15 @@ _LEANS = 0.7  # A score is about a log of odds, and a smaller one leans neither 
 _LONGEST_PROBE = 16  # results, after which an arm leans by its sample mean alone
 _FEWEST_STUCK, _BACKUP = 100, 3.0  # The neighbours of a stuck arm get a third as much.
 
+# The first verdict on a side may take this share of the budget, or so many times the least
+# possible.
+_FIRST_SHARE, _FIRST_PRICE = 0.125, 1.5
+_NARROWING = 0.5  # the share of what is left that a later one may take
+# A budget under so many times the least price leaves a gap of fewer arms than this unsearched.
+_SHORT, _GAP = 12, 2
+
 # These are the columns of the scratch array, and the sides that an arm can be on.
-_SIDE, _COVER, _BELOW, _ABOVE = range(4)
+_SIDE, _COVER, _BELOW, _ABOVE, _ROOM = range(5)
 _NOT_WANTED, _UNKNOWN, _FEASIBLE = -3, -2, -1  # Otherwise the side is its first broken face.
 
 
@@ -103,11 +111,32 @@ def _find_edge(state: State) -> None:
             is_as_good = progress.tolerance > 0 and is_close
             if work[arm, _SIDE] != _FEASIBLE and (is_as_good or not progress.is_known):
                 work[arm, _SIDE] = _NOT_WANTED
+    left = spending.room(state.game[0].budget)
+    for stretch in (1.0, 2.0, 8.0, math.inf):  # If nothing is affordable, the least dear go on.
+        marked = 0
+        for face in range(len(state.trends.faces)):
+            for passes in (True, False):
+                most = stretch * _allowance(state, face, passes, max(left, 1.0))
+                marked += _mark_uncovered(state, face, _FEASIBLE if passes else face, most)
+        if marked:
+            break
     for face in range(len(state.trends.faces)):
-        _mark_uncovered(state, face, _FEASIBLE)
-        _mark_uncovered(state, face, face)
         if _is_directed(state, face):
-            _mark_middles(state, face)
+            is_short = marked and left < _SHORT * affording.least(state, face, True)
+            _mark_middles(state, face, _GAP if is_short else 1)
+
+
+@compilable
+def _allowance(state: State, face: int, passes: bool, left: float) -> float:
+    """The most results that an arm on this side may yet need."""
+    has_pass = has_failure = False
+    for claim in state.trends.claims[face]:
+        has_pass, has_failure = has_pass or claim.source > 0, has_failure or claim.source < 0
+    if has_pass and has_failure:
+        return left * _NARROWING
+    if has_pass if passes else has_failure:  # The other side comes first.
+        return left * _FIRST_SHARE
+    return max(left * _FIRST_SHARE, _FIRST_PRICE * affording.least(state, face, passes))
 
 
 @inline
@@ -153,15 +182,17 @@ def _is_stuck(state: State, arm: int) -> bool:
 
 
 @compilable
-def _mark_uncovered(state: State, face: int, side: int) -> None:
+def _mark_uncovered(state: State, face: int, side: int, allowance: float) -> int:
     """Put the arms of this side on the edge, but for those whose face another of them will imply.
 
+    One that needs more than the `allowance` is passed over. Returns how many were put there.
     An arm's cover is 0 for none, 1 if all that cover it are stuck, and otherwise 2.
     """
     trends, work, passes = state.trends, state.trends.work, side == _FEASIBLE
     order, needs_own = trends.order[trends.faces[face].kind], state.game[0].progress.chooses
+    marked = 0
     for arm in order:
-        work[arm, _COVER] = 0
+        work[arm, _COVER] = work[arm, _ROOM] = 0
     for at in range(len(order)):
         arm = order[len(order) - 1 - at if passes else at]
         view, claim = state.arms[arm], trends.claims[face, arm]
@@ -169,8 +200,15 @@ def _mark_uncovered(state: State, face: int, side: int) -> None:
             other = easier_than(trends, face, arm, axis)
             if other != NOBODY and not passes:
                 work[arm, _COVER] = max(work[arm, _COVER], work[other, _COVER])
+                work[arm, _ROOM] = max(work[arm, _ROOM], work[other, _ROOM])
+        room = affording.likely_room(state, face, arm, passes, work[arm, _ROOM])
+        work[arm, _ROOM] = (
+            room if (claim.score > _LEANS if passes else claim.score < -_LEANS) else 0.0
+        )
         is_proved = passes and claim.passed and not needs_own and claim.lead >= 0
-        if work[arm, _SIDE] == side and work[arm, _COVER] < 2 and not is_proved:
+        is_open = work[arm, _SIDE] == side and work[arm, _COVER] < 2 and not is_proved
+        if is_open and affording.price(state, face, arm, passes, room) <= allowance:
+            marked += 1
             weight = _BACKUP if work[arm, _COVER] else 1.0
             view.weight = min(weight, view.weight) if view.role == ON_EDGE else weight
             view.role = ON_EDGE
@@ -181,10 +219,12 @@ def _mark_uncovered(state: State, face: int, side: int) -> None:
             other = easier_than(trends, face, arm, axis)
             if other != NOBODY and passes:
                 work[other, _COVER] = max(work[other, _COVER], work[arm, _COVER])
+                work[other, _ROOM] = max(work[other, _ROOM], work[arm, _ROOM])
+    return marked
 
 
 @inline
-def _mark_middles(state: State, face: int) -> None:
+def _mark_middles(state: State, face: int, shortest: int) -> None:
     """Mark each arm that is in the middle of its longest chain of arms which lean neither way."""
     trends, work = state.trends, state.trends.work
     claims, order = trends.claims[face], trends.order[trends.faces[face].kind]
@@ -205,6 +245,6 @@ def _mark_middles(state: State, face: int) -> None:
                 work[other, _ABOVE] = max(work[other, _ABOVE], above + work[arm, _COVER])
         # One that is being probed keeps its place while it is anywhere near the middle.
         leeway = (below + above) / 3 if view.pulls else 0.0
-        if work[arm, _COVER] and abs(below - above) <= 1 + leeway:
+        if work[arm, _COVER] and abs(below - above) <= 1 + leeway and 1 + below + above >= shortest:
             weight = (1 + below + above) * (2 if view.pulls else 1)
             view.role, view.weight = SPLITTING, max(weight, view.weight)

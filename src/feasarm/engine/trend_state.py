@@ -56,7 +56,7 @@ class Trends(NamedTuple):
     contradictions: Integers  # (faces, axes, 2): the easier and the harder arm, or NOBODY
     checks: Records
     looked_at: Integers  # (arms,): how many results an arm had when it last made a look due
-    work: Floats  # (arms, 4): scratch
+    work: Floats  # (arms, 5): scratch
 
 
 def new_trends(design: Design, columns: Records) -> Trends:
@@ -88,7 +88,7 @@ def new_trends(design: Design, columns: Records) -> Trends:
         contradictions=np.full((faces, axes, 2), NOBODY),
         checks=records(_CHECK, _checks(design, ordering)),
         looked_at=np.zeros(arms, np.int64),
-        work=np.zeros((arms, 4)),
+        work=np.zeros((arms, 5)),
     )
 
 

@@ -12,21 +12,19 @@ from feasarm.checks import Integers
 from feasarm.engine.snapshot import Snapshot
 from feasarm.evidence.mean_test import MOST_MISSING
 from feasarm.evidence.tally import APPROXIMATE, EXACT
-from feasarm.findings import estimates, reasons, trends
+from feasarm.findings import reasons, trends
 from feasarm.findings.baselines import leads, on_baseline
 from feasarm.findings.cautions import cautions
+from feasarm.findings.figures import figures
 from feasarm.findings.forecast import Forecast
 from feasarm.findings.history import History
 from feasarm.findings.obstacles import obstacles
 from feasarm.findings.possibilities import possibilities
 from feasarm.findings.reruns import rerun_margins
 from feasarm.findings.shortlist import shortlist
-from feasarm.findings.streams import estimated_by, read_by
 from feasarm.goals.goal import Standing
 from feasarm.messages import background
 from feasarm.records import Bound, Findings, Range, Verdict
-from feasarm.requirements.conditions import Quantity
-from feasarm.requirements.criteria import Stream
 from feasarm.requirements.percents import is_in_percent
 from feasarm.strategies.lookup import label
 from feasarm.text import listing, quote
@@ -62,7 +60,7 @@ def assess(
     ]
     names = list(arms)
     why = reasons.reasons(snapshot, names, limiting)
-    means, intervals, counts = _numbers(snapshot, history)
+    means, intervals, counts, paired = figures(snapshot, history)
     blanks = {name: good.tally(np.isnan(good.columns[name])).tolist() for name in criteria.metrics}
     needed = snapshot.needed if design.confidence else np.full(len(arms), np.nan)
 
@@ -83,7 +81,8 @@ def assess(
             spent=spent.item(at),
             means={key: xs[at] if math.isfinite(xs[at]) else None for key, xs in means.items()},
             intervals={key: each[at] for key, each in intervals.items()},
-            counts={key: each[at] for key, each in counts.items()},
+            counts={key: each[at] for key, each in counts.items() if each[at] is not None},
+            paired={key: each[at] for key, each in paired.items() if math.isfinite(each[at][1])},
             limiting=limiting[at],
             needed=_round_up(size * needed[at]) if guess and not proof else None,
             settled_at=settled_at.item(at) if proof and seed is not None else None,
@@ -236,42 +235,6 @@ def _approximate_for(snapshot: Snapshot) -> tuple[str, ...]:
         del causes[background.MISSING_ARE_USUAL]
     metrics = listing(map(quote, snapshot.proofs.unbounded), 4) or "a metric"
     return tuple(cause.format(metrics=metrics) for cause, holds in causes.items() if holds)
-
-
-def _numbers(
-    snapshot: Snapshot, rows: History
-) -> tuple[dict[str, list[float]], dict[str, list[tuple[float, float]]], dict[str, list[int]]]:
-    """By label, each arm's estimate of every quantity, its interval of every required one, and
-    the number of its results on each slice.
-    """
-    criteria, boxes = snapshot.design.criteria, snapshot.proofs.boxes
-    upper = {c.quantity for c in criteria.conditions if c.upper}
-    objective, design = criteria.objective, snapshot.design
-    scored = [objective.quantity] if objective and objective.is_measured else []
-    plain = [Quantity(((name, 1.0),)) for name in criteria.metrics]
-    read = [read_by(at, snapshot, rows) for at in range(len(criteria.streams))]
-    shown = [estimated_by(at, design, rows, each) for at, each in enumerate(read)]
-    indexes = {stream: at for at, stream in enumerate(criteria.streams)}
-    means, ends, counts = {}, dict[str, Any](), {}
-    for each in dict.fromkeys([*(c.quantity for c in criteria.conditions), *scored, *plain]):
-        stream = indexes[Stream(each.where, bool(each.compared))]
-        means[each.label] = value = estimates.estimate(each, shown[stream], each in upper)
-        if each.where:
-            counts[each.label] = (
-                shown[stream].tally(~np.isnan(shown[stream].combine(each)[0])).tolist()
-            )
-        if design.confidence and (boxes is None or each not in plain):
-            ends[each.label] = estimates.interval(each, read[stream], snapshot, value, stream)
-    whole = shown[0]
-    means |= {name: whole.means(xs) for name, xs in whole.columns.items() if name not in means}
-    if objective and not objective.is_measured:
-        means[objective.quantity.label] = objective.sign * snapshot.merits + 0.0
-    if design.confidence and boxes is not None:
-        ends |= {name: boxes[:, ::-1, at].T for at, name in enumerate(criteria.metrics)}
-    intervals = {
-        key: list(zip(lo.tolist(), hi.tolist(), strict=True)) for key, (lo, hi) in ends.items()
-    }
-    return {key: value.tolist() for key, value in means.items()}, intervals, counts
 
 
 def _round_up(more: float) -> int | None:

@@ -32,4 +32,4 @@ class Gate(EveryArm):
     def must_settle(self, feasible: Flags, merits: Floats, costs: Floats) -> Floats:
         """Until the quickest failure is sure, the other arms are measured too."""
         first = np.where(feasible | (costs == 0), np.inf, costs).min(axis=1, keepdims=True)
-        return np.asarray(np.minimum(first / np.maximum(costs, 1e-300), 1.0))
+        return np.asarray(np.minimum(first, costs) / np.where(costs > 0, costs, 1.0))

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from feasarm.calling import either, has_flag, option
 from feasarm.messages.background import amount
 from feasarm.messages.statuses import is_firm
-from feasarm.records import Findings, Range, Verdict
+from feasarm.records import Bound, Findings, Range, Verdict
 from feasarm.text import listing, number, percent, plural, printable, quote, round_limits, shorten
+
+_SMALL = 0.1  # the most that an advised tolerance is, as a share of its limit
 
 
 def steps(findings: Findings) -> Iterator[str]:
@@ -19,6 +21,11 @@ def steps(findings: Findings) -> Iterator[str]:
         yield (
             f"Measure afresh, with a new file as {either('--study', 'storage=')}. If you also name "
             f"what is measured, as in {option('revision', '1.4.0')}, a later run can reuse it."
+        )
+    elif findings.in_outage and not findings.decided:
+        yield (
+            "Once the outage is over, run it again with the same study file. That keeps the "
+            "results so far, and measures the failed trials again."
         )
     elif findings.decided:
         remedy = [] if findings.goal else list(_on_missing(findings))
@@ -47,6 +54,10 @@ def _on_missing(findings: Findings) -> Iterator[str]:
     if reasons := [error for error, _ in findings.errors if error != "failed"]:  # the default
         yield f"The commonest error: {shorten(printable(reasons[0]), 150)}"
     text = "Fix the cause and measure afresh."
+    if findings.strategy and not findings.comparisons:
+        retry = either("feasarm retry STUDY --outage", "study.retry(outage=True)")
+        text = f"After an outage, use {retry} and go on. "
+        text += "If it was something else, fix the cause and measure afresh."
     if "failed" not in findings.metrics:
         text += " If some failures are acceptable, also require 'failed <= 5%' or your own limit."
     yield text
@@ -103,23 +114,48 @@ def _to_go_on(findings: Findings) -> Iterator[str]:
             f"If a difference of {size:g} in {quantity} does not matter, use {asked}, which would "
             f"take only about {amount(findings, less.typical, more=True)}."
         )
-    elif not findings.goal and (arms := [arm for arm in findings.verdicts if arm.needed]):
-        closest = max(arms, key=lambda arm: arm.needed or 0)
-        if closest.limiting and findings.bounds and need and need.typical > findings.spent:
-            yield (
-                f"The closest call is {listing([closest.name])} on {printable(closest.limiting)}. "
-                "If a near miss does not matter, write a tolerance such as "
-                f"± {_tolerance(findings, closest)} after that limit."
-            )
+    elif not findings.goal and need and need.typical > findings.spent:
+        yield from _on_tolerance(findings)
 
 
-def _tolerance(findings: Findings, arm: Verdict) -> str:
-    """About half as wide as its estimate is unsure now."""
-    bound = next(each for each in findings.bounds if each.requirement == arm.limiting)
-    low, high = arm.intervals[bound.quantity]
-    size = (high - low) / 4 if 0 < high - low < math.inf else abs(bound.value) / 20 or 0.01
-    size = float(f"{size:.1g}")
-    return percent(size) if bound.in_percent else f"{size:g}"
+def _on_tolerance(findings: Findings) -> Iterator[str]:
+    """For the candidate that the smallest one would settle, if that is small beside its limit."""
+    found = []
+    for arm in (x for x in findings.verdicts if not (x.settled or x.doubtful or x.cleared)):
+        if (gap := _gap(findings, arm)) and (size := _rounded_up(1.05 * gap[1])) > gap[0].tolerance:
+            usual = [arm.paired.get(metric, (0, 0))[1] for metric in gap[0].compared]
+            scale = abs(gap[0].value if gap[0].is_pair_ratio or not usual else usual[0])
+            if size <= _SMALL * scale:
+                found.append((size / scale, size, arm.name, gap[0]))
+    if found:
+        _, size, name, bound = min(found, key=lambda each: each[:3])
+        yield (
+            f"{listing([name])} is a close call on {printable(bound.requirement)}. If a near miss "
+            f"does not matter, write ± {percent(size) if bound.in_percent else f'{size:g}'} after "
+            "that limit, which should settle it."
+        )
+
+
+def _gap(findings: Findings, arm: Verdict) -> tuple[Bound, float] | None:
+    """The one bound that keeps it open, and how far its interval reaches across that."""
+    reaching = []
+    for bound in findings.bounds:
+        value, (low, high) = arm.means[bound.quantity], arm.intervals[bound.quantity]
+        if value is None:
+            return None
+        is_inside = (value <= bound.value) == bound.upper
+        reach = high - bound.value if value <= bound.value else bound.value - low
+        if is_inside == arm.feasible and reach > bound.tolerance:
+            reaching.append((bound, reach))
+    if not reaching or (arm.feasible and len(reaching) > 1):
+        return None
+    bound, reach = min(reaching, key=lambda each: each[1] / (abs(each[0].value) or 1))
+    return (bound, reach) if reach < math.inf else None
+
+
+def _rounded_up(size: float) -> float:
+    unit = 10.0 ** math.floor(math.log10(size))
+    return float(f"{math.ceil(size / unit) * unit:.1g}")
 
 
 def _would_take(findings: Findings, need: Range) -> str:

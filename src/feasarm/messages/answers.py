@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from feasarm.messages import edges
 from feasarm.messages.statuses import Status, in_report_order, is_firm, status
 from feasarm.records import Findings, GoalSummary, Verdict
-from feasarm.text import listing, number, percent, plural, printable
+from feasarm.text import listing, number, percent, plural, printable, quote
 
 STALE = "The answer below is old, and passes no gate: what it measured may have changed since."
 
@@ -24,9 +24,18 @@ def sentences(findings: Findings) -> list[str]:
         said = list(_gate(findings))
     if findings.baseline and findings.baseline_leads:
         said.append(f"But the baseline, {listing([findings.baseline.name])}, looks better still.")
+    said[1:1] = _on_failures(findings)
     if findings.stale:
         said.insert(0, STALE)
     return [*said, *_one_pass(findings)]
+
+
+def _on_failures(findings: Findings) -> Iterator[str]:
+    """Most trials of a candidate may have failed though it has no verdict, as in one long spell."""
+    arms = [x for x in findings.verdicts if x.failures > max(x.n, 2) and not is_firm(x)]
+    if arms and not findings.decided:
+        counts = (f"{x.failures:,} of {x.failures + x.n:,} for {listing([x.name])}" for x in arms)
+        yield f"Most trials failed: {listing(counts, 3)}."
 
 
 def title(findings: Findings) -> str:
@@ -62,13 +71,16 @@ def _choice(findings: Findings, goal: GoalSummary) -> Iterator[str]:
     meet = f"{'meets' if count == 1 else 'meet'} {rules}"
     claim = f"{names} {meet}"
     if goal.quantity:
-        best = "the highest " if goal.maximize else "the lowest "
-        best += printable(goal.quantity.removeprefix("params."))
+        quantity, near = printable(goal.quantity.removeprefix("params.")), ""
+        is_mean = not goal.quantity.startswith("params.") and goal.tolerance
+        best = f"the {'highest' if goal.maximize else 'lowest'} "
+        best += f"average of {quote(quantity)}" if is_mean else quantity
         if goal.tolerance:
-            best += f", to within {goal.tolerance:g}"
+            near = f", or {'comes' if count == 1 else 'come'} within {goal.tolerance:g} of it"
         claim = f"{names} {'has' if count == 1 else 'have'} {best}"
         if findings.requirements:
-            claim += f"{',' if goal.tolerance else ''} of the candidates that meet {rules}"
+            claim += f" of the candidates that meet {rules}"
+        claim += near
     if not findings.decided:
         if sure := findings.best_sure:
             which = "the best so far that" if goal.quantity else "already"
@@ -123,6 +135,8 @@ def _sorting(findings: Findings) -> Iterator[str]:
         yield f"None of the {len(arms):,} candidates meets {rules}."
     if fail and (meet or unsure) and not edge:
         yield f"{_who(fail)} {'fails' if len(fail) == 1 else 'fail'}. That is sure, at {level}."
+    elif edge and unsure and (meet or fail):
+        yield f"Where it holds or fails, that is sure, at {level}."
     elif meet or fail:
         yield f"That is sure, at {level}."
     if (meet or fail) and not all(arm.feasible or arm.doubtful for arm in unsure):

@@ -16,17 +16,16 @@ CLEAR_TOO_EARLY = (
 FEWER_THAN_ALL = (
     "A slice's figure uses only the results that were drawn for that slice, which keeps it fair."
 )
-SLICES = "n is the number of results on a slice. ✗ marks a figure that is past its limit."
+SLICES = (
+    "n counts a figure's results. ✗ marks one that is surely past its limit, and ? one that "
+    "looks so."
+)
 BRACKETS = "Brackets mark the requirement that a candidate fails, or comes closest to failing."
 _MOST_GROUPS = 3
 
 
 def approximate(findings: Findings) -> str:
     return f"* This verdict {assumptions(findings)}."
-
-
-def more_columns(count: int) -> str:
-    return f"The table leaves out {plural(count, 'requirement')}. JSON and CSV have them all."
 
 
 def more_warnings(count: int) -> str:
@@ -55,6 +54,8 @@ def _group(findings: Findings, arm: Verdict, with_cause: bool = True) -> tuple[s
     if findings.goal and findings.decided:
         beaten = "cannot beat the choice", "cannot beat the choice"
         return beaten if findings.goal.quantity else ("is not needed", "are not needed")
+    if findings.goal and findings.goal.quantity and status(arm) is Status.FEASIBLE:
+        return "meets, but is not the best", "meet, but are not the best"
     if findings.goal and findings.goal.quantity:
         chance = "could still win" if arm.name in findings.shortlist else ""
         return chance or "is unlikely to win", chance or "are unlikely to win"
@@ -64,12 +65,9 @@ def _group(findings: Findings, arm: Verdict, with_cause: bool = True) -> tuple[s
     return "is not sure yet", "are not sure yet"
 
 
-def past_their_limit(name: str, slices: str) -> str:
-    return f"{name} is past the limit for {slices}."
-
-
 def all_slices(count: int) -> str:
-    return f"{either('--all', 'result.to_frame()')} and the HTML report show all {count:,} slices."
+    way = either("--all", "result.to_frame()")
+    return f"{way} and the HTML report show all {count:,} slices and requirements."
 
 
 def hardest(arm: Verdict, others: int) -> str:

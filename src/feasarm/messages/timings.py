@@ -80,10 +80,10 @@ def _limit(timing: Timing) -> str:
 def _total(findings: Findings, timing: Timing, metric: str, arm: Verdict) -> float | None:
     """Its total over the baseline's in the same rounds, if that alone is past the limit."""
     usual, excess = (arm.means[label] for label in _labels(findings, metric))
-    own, factor = arm.means[metric], 1 + timing.within
-    if usual is None or own is None or excess is None or usual > factor or not own > excess > 0:
+    if usual is None or usual > 1 + timing.within or not (excess or 0) > 0:
         return None
-    return own * factor / (own - excess)
+    own, theirs = arm.paired[metric]
+    return own / theirs if theirs else None
 
 
 def outcome(arm: Verdict) -> str:
@@ -203,8 +203,8 @@ def _on_noise(findings: Findings, timing: Timing, unsure: list[Verdict]) -> str:
     text = "These runs vary too much to tell any difference."
     if spread < math.inf:
         text = (
-            f"These runs vary so much that they can only tell a difference of about "
-            f"{_percent(spread)} from the limit, and this one is closer."
+            f"The runs vary so much that the true change could be {_percent(spread)} more or less "
+            "than this, which leaves it on either side of the limit."
         )
     if any(arm.block > 1 for arm in unsure):
         text += " The difference also changes from one spell of runs to the next."
@@ -223,6 +223,21 @@ def _resolution(findings: Findings, metric: str, arm: Verdict) -> float:
     of_total = (most - least) / 2 / (findings.baseline.means[metric] or math.inf)
     # The total needs two standard errors, and its interval reaches about three to each side.
     return max((high - low) / 2, of_total * 2 / 3 if of_total < math.inf else 0.0)
+
+
+def drift(findings: Findings, timing: Timing) -> str:
+    """By the baseline's usual run in each fifth of its runs."""
+    assert findings.baseline is not None
+    times = [run.wall for run in timing.runs if run.name == findings.baseline.name]
+    if (size := len(times) // 5) < 2:
+        return "These runs are too few to say whether the machine changed its speed."
+    usual = [statistics.median(times[at * size :][:size]) for at in range(5)]
+    if (swing := max(usual) / min(usual) - 1) < 0.05:
+        return "The machine kept its speed: the baseline's usual time moved by less than 5%."
+    return (
+        f"The machine changed its speed: the baseline's usual time moved by {_percent(swing)}. "
+        "The commands took turns, so that does not affect the answer."
+    )
 
 
 def so_far(metric: str, runs: int, ratios: Mapping[str, float]) -> str:

@@ -24,15 +24,19 @@ def of_study(findings: Findings) -> dict[str, Any]:
     """What body.html draws. A chart with nothing to show is left false."""
     axes, objective = scales.plane_axes(findings), findings.goal and findings.goal.quantity
     drawn: dict[str, Any] = dict.fromkeys(
-        ["charts", "ranking", "plane", "settling", "edge_map"], ()
+        ["charts", "ranking", "plane", "settling", "edge_map", "uncharted"], ()
     )
     drawn["is_partial"] = len(findings.metrics) > 2 or len(quantities(findings)) > 2
     if any(arm.n for arm in findings.verdicts):
-        drawn["charts"] = [
-            _chart(findings, label)
-            for label in quantities(findings)[:_MOST_CHARTS]
-            if label != objective or scales.bounds_on(findings, label)
+        limits = {arm.limiting for arm in findings.verdicts}
+        hardest = {bound.quantity for bound in findings.bounds if bound.requirement in limits}
+        labels = [
+            x for x in quantities(findings) if x != objective or scales.bounds_on(findings, x)
         ]
+        if len(labels) > _MOST_CHARTS:
+            drawn["uncharted"] = len(labels) - _MOST_CHARTS
+            labels = sorted(labels, key=lambda label: label not in hardest)[:_MOST_CHARTS]
+        drawn["charts"] = [_chart(findings, label) for label in labels]
         if objective:
             drawn["ranking"] = _chart(findings, objective, with_bounds=False)
         if len(axes) == 2 and not findings.layout:
@@ -74,7 +78,7 @@ def _chart(findings: Findings, label: str, with_bounds: bool = True) -> dict[str
     return {
         "title": "; ".join(dict.fromkeys(bound.requirement for bound in bounds)) or label,
         "rows": [
-            (a, status_on(a, bounds), text(a.means[label]), *at)
+            (a, status_on(a, bounds), figure_of(findings, label, a)(a.means[label]), *at)
             for a, at in zip(arms, spans, strict=True)
         ],
         "marks": [(share(mark), text(mark)) for mark in marks],
@@ -119,11 +123,17 @@ def of_changes(rows: Sequence[tuple[Verdict, Change]]) -> dict[str, Any] | None:
 
 def _bars(findings: Findings) -> Iterator[tuple[str, str, float, str]]:
     """The dearest arms, each with its verdict, its bar's length and what it took."""
-    arms = sorted(measured(findings) or findings.verdicts, key=lambda arm: -arm.spent)
+    every = [*findings.verdicts, *filter(None, [findings.baseline])]
+    arms = sorted([arm for arm in every if arm.spent] or every, key=lambda arm: -arm.spent)
     shown = arms if len(arms) <= _MOST_BARS else arms[: _MOST_BARS - 10]
     most = arms[0].spent or 1
     for arm in shown:
-        yield arm.name, status(arm).name, 100 * arm.spent / most, number(arm.spent, 3)
+        yield (
+            arm.name,
+            "PLAIN" if arm is findings.baseline else status(arm).name,
+            100 * arm.spent / most,
+            number(arm.spent, 3),
+        )
     if rest := [arm.spent for arm in arms[len(shown) :]]:
         mean = sum(rest) / len(rest)
         yield (

@@ -20,7 +20,8 @@ _KINDS = {
     "meets, by the trend": ("o", GREEN, 0.4),
     "fails, measured": ("v", RED, 1.0),
     "fails, by the trend": ("v", RED, 0.4),
-    "not sure": ("x", "#777", 0.6),
+    "not sure, measured": ("X", "#555", 1.0),
+    "not sure, not measured": ("x", "#777", 0.4),
 }
 
 
@@ -31,7 +32,7 @@ def height(findings: Findings) -> float:
 
 def _kind(arm: Verdict) -> str:
     if not is_firm(arm):
-        return "not sure"
+        return f"not sure, {'measured' if arm.n or arm.failures else 'not measured'}"
     how = "by the trend" if arm.implied_by else "measured"
     return f"{'meets' if arm.feasible else 'fails'}, {how}"
 

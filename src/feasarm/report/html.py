@@ -8,7 +8,8 @@ from markupsafe import Markup
 from feasarm.messages import edges
 from feasarm.messages.statuses import status
 from feasarm.records import Activity, Findings
-from feasarm.report.slices import slices_table
+from feasarm.report.slices import MOST_COLUMNS
+from feasarm.report.view import View
 from feasarm.report.views import view_of
 from feasarm.text import printable
 from feasarm.version import __version__
@@ -27,7 +28,9 @@ _TEMPLATES.filters.update(printable=printable, status=status)
 
 
 def notebook_table(findings: Findings) -> str:
-    return _TEMPLATES.get_template("notebook.html").render(_shared(findings, _NOTEBOOK_ROWS))
+    return _TEMPLATES.get_template("notebook.html").render(
+        _shared(view_of(findings), _NOTEBOOK_ROWS)
+    )
 
 
 def page(findings: Findings) -> str:
@@ -46,10 +49,11 @@ def activity(seen: Activity) -> Markup:
 def body(findings: Findings, now: Markup | None = None) -> Markup:
     """`now` is the `activity` of a study that is watched."""
     view = view_of(findings)
+    view.is_live = now is not None
     text = _TEMPLATES.get_template(view.template).render(
         now=now,
         next_step=" ".join(view.steps()),
-        **_shared(findings, _MOST_ROWS),
+        **_shared(view, _MOST_ROWS),
         **view.charts(),
         errors=findings.errors[:_MOST_ERRORS],
         method=view.method(),
@@ -59,8 +63,8 @@ def body(findings: Findings, now: Markup | None = None) -> Markup:
     return Markup(text)
 
 
-def _shared(findings: Findings, most: int) -> dict[str, Any]:
-    arms = (view := view_of(findings)).listed()[:most]
+def _shared(view: View, most: int) -> dict[str, Any]:
+    findings, arms = view.findings, view.listed()[:most]
     answer, *sureness = view.sentences()
     return {
         "findings": findings,
@@ -69,5 +73,6 @@ def _shared(findings: Findings, most: int) -> dict[str, Any]:
         "accounts": " ".join(view.accounts()),
         "scope": " ".join(view.scope()),
         "table": view.table(arms),
-        "grid": slices_table(findings, arms[:_MOST_SLICED]),
+        "grid": view.slices(arms[:_MOST_SLICED]),
+        "most_columns": MOST_COLUMNS,
     }

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from feasarm.messages import edges
 from feasarm.records import Findings
-from feasarm.report.slices import slices_table
+from feasarm.report.slices import MOST_COLUMNS, as_rows
 from feasarm.report.table import Table
 from feasarm.report.terminal import cautions
 from feasarm.report.views import view_of
@@ -41,7 +41,10 @@ def _grid(table: Table) -> list[str]:
 
 def markdown(findings: Findings) -> str:
     arms = (view := view_of(findings)).for_a_comment()[:_MOST_ROWS]
-    tables = [view.table(arms), slices_table(findings, arms)]
+    if (grid := view.slices(arms)) and len(grid.header) > 1 + MOST_COLUMNS:
+        grid = as_rows(grid)
+        del grid.rows[_MOST_ROWS:]
+    tables = [view.table(arms), grid]
     blocks = [
         f"**{escape(' '.join(view.sentences()))}**",
         escape(" ".join([*view.accounts(), *view.steps()])),

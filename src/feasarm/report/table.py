@@ -1,5 +1,7 @@
 """The table of arms, as cells that the terminal, Markdown and HTML each dress."""
 
+import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,7 +12,7 @@ from feasarm.report import scales
 from feasarm.report.cells import Cell, breaks, estimates, heading
 from feasarm.text import number, printable
 
-_MOST_QUANTITIES = 12
+_MOST_QUANTITIES = 6  # columns; with more, slices.py gives the others as rows
 _FEW, _CONTEXT = (
     12,
     8,
@@ -64,16 +66,28 @@ def measured(findings: Findings, most_implied: int = _FEW) -> list[Verdict]:
     return [arm for arm in arms if (arm.n or arm.failures or arm.pending) and not arm.implied_by]
 
 
+def in_columns(findings: Findings, arms: Sequence[Verdict]) -> list[str]:
+    """The quantities of the table of arms. If they are many, those that limit these arms stay."""
+    sliced = {bound.quantity for bound in findings.bounds if bound.slice}
+    compared = [metric for bound in findings.bounds for metric in bound.compared]
+    labels = [x for x in dict.fromkeys([*compared, *quantities(findings)]) if x not in sliced]
+    if len(labels) <= _MOST_QUANTITIES or not findings.bounds:
+        return labels
+    limits = Counter(arm.limiting for arm in arms if arm.feasible is False)
+    counts = {bound.quantity: limits[bound.requirement] for bound in findings.bounds}
+    kept = sorted(labels, key=lambda x: -counts.get(x, math.inf))[: _MOST_QUANTITIES // 2]
+    return [label for label in labels if label in kept]
+
+
 def arms_table(
-    findings: Findings, shown: Sequence[Verdict], narrow: bool = False, is_printed: bool = False
+    findings: Findings, shown: Sequence[Verdict], narrow: bool, is_printed: bool, is_live: bool
 ) -> Table:
-    """A column with nothing to say is left out.
+    """A column with nothing to say is left out, unless it would come and go on a live page.
 
     If `narrow`, brackets around an estimate stand for the column of deciding requirements.
     """
     in_grid = {bound.quantity for bound in findings.bounds if bound.slice}
-    compared = [metric for bound in findings.bounds for metric in bound.compared]
-    labels = [x for x in dict.fromkeys([*compared, *quantities(findings)]) if x not in in_grid]
+    labels = in_columns(findings, shown)
     arms = [*shown, *filter(None, [findings.baseline])]
     columns = [
         ("candidate", False, [Cell(printable(arm.name)) for arm in arms]),
@@ -89,7 +103,7 @@ def arms_table(
         columns.append(("spent", True, [Cell(number(arm.spent, 3), arm.spent) for arm in arms]))
     has_limits = len(findings.bounds) > 1 and not findings.goal
     has_brackets = narrow and has_limits and not in_grid
-    for label in labels[:_MOST_QUANTITIES]:
+    for label in labels:
         cells, bounds = estimates(findings, label, arms), scales.bounds_on(findings, label)
         if has_brackets:
             texts = {bound.requirement for bound in bounds}
@@ -105,7 +119,10 @@ def arms_table(
     elif has_limits and not has_brackets:
         columns.append(("hardest requirement", False, [_hardest(findings, arm) for arm in arms]))
     columns.append(("by the trend", False, [Cell(notes.follows_from(arm)) for arm in arms]))
-    columns = [column for column in columns if any(cell.text for cell in column[2])] or columns[:2]
+    lasting = ("pending",) if is_live else ()
+    columns = [x for x in columns if x[0] in lasting or any(cell.text for cell in x[2])] or columns[
+        :2
+    ]
 
     names = {arm.name for arm in shown}
     rest = [arm for arm in findings.verdicts if arm.name not in names]
@@ -117,8 +134,6 @@ def arms_table(
     may_look_clear = findings.unbounded and not findings.decided
     if may_look_clear and any(_only_looks_clear(arm, findings.bounds) for arm in shown):
         said.append(notes.CLEAR_TOO_EARLY)
-    if len(labels) > _MOST_QUANTITIES:
-        said.append(notes.more_columns(len(labels) - _MOST_QUANTITIES))
     header, numeric, by_column = map(list, zip(*columns, strict=True))
     rows = [
         (status(arm) if findings.requirements and arm is not findings.baseline else None, row)
@@ -143,7 +158,10 @@ def timing_table(findings: Findings, timing: Timing) -> Table:
                 span = timings.interval(findings, metric, arm)
                 cells += [Cell(timings.change(metric, usual), usual), Cell(span)]
             own = [getattr(run, metric) for run in timing.runs if run.name == arm.name]
-            cells.append(Cell(timings.amount(metric, mean), mean))
+            text = timings.amount(metric, mean)
+            if arm.n != findings.baseline.n and metric in arm.paired:
+                text += f" against {timings.amount(metric, arm.paired[metric][1])}"
+            cells.append(Cell(text, mean))
             cells.append(Cell(timings.spread(metric, own)))
         rows.append((None if is_baseline else status(arm), [*cells, Cell(f"{arm.n:,}", arm.n)]))
     header, numeric = ["name", "verdict"], [False, False]

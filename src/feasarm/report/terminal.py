@@ -14,14 +14,15 @@ from rich.text import Text
 
 from feasarm.messages import edges, notes, warnings
 from feasarm.records import Findings, Verdict
-from feasarm.report.slices import slices_table
+from feasarm.report.slices import as_rows
 from feasarm.report.table import Table
 from feasarm.report.view import View
 from feasarm.report.views import view_of
-from feasarm.text import listing, printable, shorten
+from feasarm.text import printable, shorten
 
 _SCREEN, _WIDTH, _WARNINGS = 41, 100, 14  # lines, columns, and the lines that warnings may take
 _MOST_ROWS, _SHORTEST_NAME, _MOST_EDGES = 24, 16, 6
+_CONTEXT = 6  # slices that are shown, if the candidates are fewer
 _STYLES = {"✓": "bold green", "✗": "red", "?": "yellow"}
 
 
@@ -119,22 +120,26 @@ def _details(view: View, arms: list[Verdict], width: int, show_all: bool) -> lis
     if not table.rows:
         lines = []
     lines += [Text(note, "dim") for note in table.notes]
-    if grid := slices_table(findings, arms):
-        lines += [Text(), *_slices(grid, math.inf if show_all else width)]
+    if grid := view.slices(arms):
+        lines += [Text(), *_slices(grid, width, show_all)]
     lines += map(
         Text, edges.sentences(findings, len(findings.verdicts) if show_all else _MOST_EDGES)
     )
     return lines + [Text(each, "dim") for each in view.scope()]
 
 
-def _slices(grid: Table, width: float) -> list[Text]:
-    """If the grid is too wide, each candidate gets a line with the slices that stand out."""
-    marked = [[f"✗ {c.line}" if c.flaw else c.line for c in cells] for _, cells in grid.rows]
-    if len((lines := layout(grid.numeric, [grid.header, *marked]))[1]) <= width:
+def _slices(grid: Table, width: int, show_all: bool) -> list[Text]:
+    """If the grid is too wide its slices are rows, and by default only those that stand out."""
+
+    def marked(table: Table) -> list[Text]:
+        signs = {"✗": "✗ ", "l": "? ", "": ""}
+        rows = [[signs[cell.flaw[:1]] + cell.line for cell in cells] for _, cells in table.rows]
+        return layout(table.numeric, [table.header, *rows]) if rows else []
+
+    if not (lines := marked(grid)) or len(lines[1]) <= width:
         return [*lines, *(Text(note, "dim") for note in grid.notes)]
-    lines = []
-    for _, (name, *cells) in grid.rows:
-        past = [f"{x}: {c.text}" for x, c in zip(grid.header[1:], cells, strict=True) if c.flaw]
-        if past:
-            lines.append(Text(notes.past_their_limit(name.text, listing(past, 3))))
-    return [*lines, Text(notes.all_slices(len(grid.header) - 1), "dim")]
+    rows = as_rows(grid, only_past=not show_all)
+    if show_all:
+        return [*marked(rows), *(Text(note, "dim") for note in grid.notes)]
+    del rows.rows[max(len(grid.rows), _CONTEXT) :]
+    return [*marked(rows), Text(notes.all_slices(len(grid.header) - 1), "dim")]

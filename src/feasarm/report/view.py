@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from feasarm.messages import advice, answers, background
 from feasarm.records import Findings, Verdict
+from feasarm.report.slices import slices_table
 from feasarm.report.table import Table, arms_table, measured, that_matter
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ class View:
     """That of a study, a replay or a check. matplotlib is loaded only for what is drawn."""
 
     template = "body.html"
+    is_live = False
 
     def __init__(self, findings: Findings) -> None:
         self.findings = findings
@@ -55,7 +57,10 @@ class View:
         return that_matter(self.findings, most)
 
     def table(self, arms: Sequence[Verdict], narrow: bool = False, printed: bool = False) -> Table:
-        return arms_table(self.findings, arms, narrow, printed)
+        return arms_table(self.findings, arms, narrow, printed, self.is_live)
+
+    def slices(self, arms: Sequence[Verdict]) -> Table | None:
+        return slices_table(self.findings, arms) if self.template == View.template else None
 
     def data(self) -> dict[str, Any]:
         """The keys that it adds to the JSON."""

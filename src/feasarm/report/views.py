@@ -78,7 +78,8 @@ class TimingView(View):
         from feasarm.report import charts, timing_plots
 
         draw = functools.partial(timing_plots.draw_runs, self._timing)
-        return {"runs": self._timing.runs and charts.svg(self.findings, 3.4, draw, legend=False)}
+        drawn = self._timing.runs and charts.svg(self.findings, 3.4, draw, legend=False)
+        return {"runs": drawn, "drift": timings.drift(self.findings, self._timing)}
 
 
 def view_of(findings: Findings) -> View:

@@ -111,6 +111,12 @@ def _read(source: str, at: int) -> Token:
         if close < 0:
             raise error_at(source, at, at + 1, "Close this quote, or put the name in `backticks`.")
         return Token("text", source[at + 1 : close], at, close + 1)
+    if source[at] == "," and (call := re.search(r"([^\W\d]\w*)\s*\([^()]*$", source[:at])):
+        hint = (
+            f"feasarm cannot work out {call[1]}(...) from several values. Work it out in your "
+            "measurement, as for each batch, and report it as a metric of its own."
+        )
+        raise error_at(source, call.start(), at + 1, hint)
     for spelling, hint in _HINTS.items():
         if source.startswith(spelling, at):
             raise error_at(source, at, at + len(spelling), hint)

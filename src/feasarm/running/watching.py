@@ -4,6 +4,7 @@ import json
 import threading
 import time
 import uuid
+import zlib
 from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -19,6 +20,7 @@ from feasarm.report import html
 from feasarm.study.watched import Watched
 
 _HOST = "127.0.0.1"
+_FIRST_PORT, _PORTS = 20_000, 10_000  # below those that systems hand out by themselves
 _REST = 4  # after drawing, wait so many times as long, and leave the processor to the study
 _STALE = 10  # seconds after which the ages of pending trials are drawn again
 _HEADERS = {
@@ -66,14 +68,21 @@ class _View:
 
 
 class Server(ThreadingHTTPServer):
-    def __init__(self, path: Path, port: int) -> None:
+    """With no port, a study tries the same one each time, so that a page left open recovers."""
+
+    def __init__(self, path: Path, port: int | None) -> None:
         self.view = _View(path)
-        try:
-            super().__init__((_HOST, port), _Handler)
-        except OSError as error:
-            raise InputError(
-                f"Cannot listen on port {port}: {error.strerror}. Choose another, or --port 0."
-            ) from None
+        usual = _FIRST_PORT + zlib.crc32(bytes(path.expanduser().resolve())) % _PORTS
+        for each in (usual, 0) if port is None else (port,):
+            try:
+                super().__init__((_HOST, each), _Handler)
+                break
+            except OSError as error:
+                if port is not None or not each:
+                    raise InputError(
+                        f"Cannot listen on port {each}: {error.strerror}. Choose another, or "
+                        "--port 0."
+                    ) from None
         self.address = f"http://{_HOST}:{self.server_port}/"
 
 

@@ -32,4 +32,4 @@ def current_findings(store: Store) -> Findings:
             "withheld": spec.withheld,
             "asked_gate": spec.question.gate,
         }
-        return dataclasses.replace(findings, units=units, **own)
+        return dataclasses.replace(findings, units=units, in_outage=bool(ledger.in_outage), **own)

@@ -86,7 +86,7 @@ class Driver:
                 outcome = _scaled(outcome, own)
             retried, is_lost = ledger.retried.get(trial, ()), trial in ledger.lost
             row = rules.row(outcome, retried, is_lost, is_imported and are_fixed)
-            row[EARLY] = at < ledger.revised_at
+            row[EARLY] = trial < ledger.revised_at  # by when it began, as slow ones may differ
             if counts_rounds:  # A round is paid for with its first result.
                 row[COST] = self._paid.setdefault(rounds[trial], at) == at
             self.rows.extend(row)

@@ -27,7 +27,7 @@ class Ledger:
         self.replaced: dict[int, list[Outcome]] = {}  # what a correction or a retry took away
         self.order: list[int | None] = []  # an id for each first ask, and ~id for each outcome
         self.changed_at = 0  # the length of `order` when the specification last changed
-        self.revised_at = 0  # and when that was a change of the question
+        self.revised_at = 0  # the number of trials when the question itself last changed
         self.rounds: list[int] = []  # with `together`, each trial's round
         self.openers: list[int] = []  # and each round's first trial
         self.round_of_item: dict[int, int] = {}  # the first that had it

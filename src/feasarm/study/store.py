@@ -165,7 +165,7 @@ class Store:
             changed |= not spec.question.has_goal_of(self.ledger.spec.question)
             self.revised_after_results |= changed and any(self.ledger.outcomes)
             if changed or _treats_otherwise(self.ledger, spec):
-                self.ledger.revised_at = len(self.ledger.order)
+                self.ledger.revised_at = len(self.ledger.arms)
             self.ledger.spec, self.ledger.changed_at = spec, len(self.ledger.order)
         else:
             self.ledger = Ledger(spec)

@@ -1,11 +1,13 @@
 """One run of a suite's command, and what it wrote."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
 import tempfile
 import threading
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -26,6 +28,7 @@ from feasarm.text import printable, quote, suggest
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|(?<!\$)\{([a-z]+)\}")
 _KNOWN = ("out", "filter", "names", "seed")
 _LONGEST = 100_000  # characters of a filter, or of all names; past that, the whole suite runs
+_ALIKE = 5  # So many runs with the very same times are copies.
 _KEPT = 600  # bytes, from the end of what a broken run printed
 
 
@@ -41,11 +44,14 @@ class SuiteCommand:
         if not folder.is_dir():
             raise InputError(f"There is no folder {printable(str(folder))} to run the suite in.")
         self._words = ["env", *words] if re.match(r"\w+=", words[0]) else words
+        line = " ".join([*words, os.environ.get("GOFLAGS", "")])
+        if re.search(r"gotestsum|go-junit-report", line) and "-count" not in line:
+            raise InputError("Go would repeat the results from its cache. Give it -count=1.")
         self._folder, self._timeout, self._arm = folder, timeout, arm
         self._used = _placeholders(self._words)
         self.runs_parts = not self._used.isdisjoint(["filter", "names"])
         self._running, self._lock = set[subprocess.Popen[bytes]](), threading.Lock()
-        self._is_closed, self._stamps = False, set[Any]()
+        self._is_closed, self._stamps, self._times = False, set[Any](), Counter[int]()
         # After a whole run: its tool, and all that it had. Another name might make nothing run.
         self._known: tuple[Tool | None, set[str]] | None = None
 
@@ -149,7 +155,9 @@ class SuiteCommand:
         if status and not is_explained:
             how = processes.how_it_ended(status)
             raise MeasurementError(f"the suite {how}, which its results do not explain.{said}")
-        if run.stamp and run.stamp in self._stamps:
+        self._times[hash(tuple(run.exact_times))] += 1
+        is_replayed = len(self._times) == 1 and self._times.total() >= _ALIKE
+        if (run.stamp and run.stamp in self._stamps) or (run.exact_times and is_replayed):
             raise MeasurementError(
                 "the suite gave a copy of an earlier run's file, as from a cache."
             )

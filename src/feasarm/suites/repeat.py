@@ -111,6 +111,7 @@ class _Tests:
                 continue
             found.arms[name], found.units = params_of(case), found.units or case.units
             values: dict[str, Any] = {x: _result(case.values.get(x)) for x in self._metrics}
+            found.last_failed = name if case.message else ""
             if case.message:
                 values["message"] = case.message[:300]
             found.results[name] = case.message or "failed" if case.has_failed else values

@@ -39,6 +39,13 @@ class Round:
     results: dict[str, dict[str, Any] | str] = field(default_factory=dict)
     unjudged: dict[str, str] = field(default_factory=dict)
     units: dict[str, str] = field(default_factory=dict)
+    last_failed: str = ""  # the run's last arm, if it failed, as the tool may have stopped there
+
+
+class _Started(NamedTuple):
+    trials: list[Trial]
+    known: frozenset[str]  # the arms of the study when the round began
+    is_whole: bool
 
 
 class Suite(Protocol):
@@ -116,12 +123,18 @@ class Runner:
             first = self._measure(None, trial_seed(seed, 0))
         except MeasurementError as error:
             raise RunError(f"In the first round, {error}") from None
-        if not self._without_skipped(first.arms):
+        if not (judged := self._without_skipped(first.arms)):
             found = listing(first.unjudged or first.arms, 4)
             raise RunError(f"The first round found nothing to judge{found and f', only {found}'}.")
+        if first.last_failed and first.last_failed not in judged:
+            raise RunError(
+                f"The run ended with a failure of {quote(first.last_failed)}, which is skipped. A "
+                "tool that stops at a failure would hide the tests after it. Leave it out in the "
+                "tool itself, as with pytest's --deselect."
+            )
         keywords = self._suite.question(first) | {"arms": first.arms, "seed": seed}
         self._open(keywords | {"strategy": "auto" if self._suite.runs_parts else "uniform"})
-        self._tell(self._lease.ask(1), first)
+        self._tell(_Started(self._lease.ask(1), frozenset(self._arms), True), first)
 
     def _resume(self, storage: Path) -> None:
         with Study.open(storage) as stored:
@@ -161,28 +174,31 @@ class Runner:
             self._lease.end()
 
     def _go_on(self) -> Stop:
-        under_way: dict[Future[Round], list[Trial]] = {}
+        under_way: dict[Future[Round], _Started] = {}
         while True:
             while len(under_way) < self._settings.workers and self._may_start(len(under_way)):
                 if not (trials := self._lease.ask(1)):
                     break
-                under_way[self._launch(trials)] = trials
+                # While all are open the whole suite runs, so that a new arm is found.
+                is_whole = len(trials) == len(self._arms) or self._rounds < _WHOLE_AT_FIRST
+                started = _Started(trials, frozenset(self._arms), is_whole)
+                under_way[self._launch(started)] = started
             if not under_way:
                 if self.study.done or self._is_hopeless():
                     return "doubtful"  # unless it is decided
                 return "budget"
             self._update()
             for future in wait(under_way, return_when=FIRST_COMPLETED).done:
-                trials = under_way.pop(future)
+                started = under_way.pop(future)
                 try:
-                    self._tell(trials, future.result())
+                    self._tell(started, future.result())
                 except MeasurementError as error:
-                    self._tell(trials, Round(results={x.arm: str(error) for x in trials}))
+                    broken = Round(results={x.arm: str(error) for x in started.trials})
+                    self._tell(started._replace(known=frozenset()), broken)
 
-    def _launch(self, trials: list[Trial]) -> Future[Round]:
-        """While all are open the whole suite runs, so that an arm which appears later is found."""
-        is_part = len(trials) < len(self._arms) and self._rounds >= _WHOLE_AT_FIRST
-        asked = {trial.arm: trial.params for trial in trials} if is_part else None
+    def _launch(self, started: _Started) -> Future[Round]:
+        trials = started.trials
+        asked = None if started.is_whole else {trial.arm: trial.params for trial in trials}
         if self._settings.workers > 1:
             return in_thread(self._measure, asked, trials[0].seed)
         future = Future[Round]()  # A user's function runs in the caller's thread.
@@ -200,14 +216,14 @@ class Runner:
             self._latest = time.monotonic() - start
             self._longest = max(self._longest, self._latest)
 
-    def _tell(self, trials: list[Trial], found: Round) -> None:
+    def _tell(self, started: _Started, found: Round) -> None:
         """Arms that are new come first, so that no kill can leave a pass without them."""
         if new := {name: x for name, x in found.arms.items() if name not in self._arms}:
             self.study.add_arms(new)
             self._take_stock()
         reports: list[tuple[Trial, Any, dict[str, str]]] = []
-        for trial in trials:
-            result = found.results.pop(trial.arm, None) or say.absent(found.unjudged.get(trial.arm))
+        for trial in started.trials:
+            result = found.results.get(trial.arm) or say.absent(found.unjudged.get(trial.arm))
             if isinstance(result, str):
                 reports.append((trial, {}, {"error": result}))
                 self._missing[trial.arm] += 1
@@ -215,11 +231,25 @@ class Runner:
                 reports.append((trial, result, {}))
                 self._missing.pop(trial.arm, None)
         self._lease.report_round(reports)
-        for name, result in found.results.items():  # It was cleared, and ran all the same.
-            if name not in self._skipped and name not in new and not isinstance(result, str):
-                self.study.record(name, result)
+        self._record_unasked(started, found)
         self._rounds, self.unjudged = self._rounds + 1, self.unjudged | found.unjudged
         self.unjudged = {name: x for name, x in self.unjudged.items() if name not in self._arms}
+
+    def _record_unasked(self, started: _Started, found: Round) -> None:
+        """An arm that is cleared or new may have run too, and may have failed or been absent.
+
+        Rounds that overlap end in an order that can depend on their results, so they give
+        nothing to an arm that the study did not yet have when they began.
+        """
+        names = set(found.results) if self._settings.workers == 1 else set()
+        is_whole = started.is_whole or not self._suite.runs_parts
+        names |= started.known if is_whole else started.known & found.results.keys()
+        for name in sorted(names - self._skipped - {trial.arm for trial in started.trials}):
+            result = found.results.get(name) or say.absent(found.unjudged.get(name))
+            if isinstance(result, str):
+                self.study.record(name, error=result)
+            else:
+                self.study.record(name, result)
 
     def _has_room(self, under_way: int) -> bool:
         ending = time.monotonic() - self._start + self._longest

@@ -43,6 +43,7 @@ class SuiteRun:
     tool: Tool | None = None
     faults: list[str] = field(default_factory=list)
     stamp: Any = None  # the same only for a copy of this run, or None
+    exact_times: list[float] = field(default_factory=list)  # some that no clock would repeat
 
 
 def read_run(
@@ -65,6 +66,7 @@ def read_run(
             run.faults += grid.faults
             for entry in grid.entries:
                 lacking -= _take(run, entry, file, timed)
+            run.exact_times += _exact_times(grid.entries)
             if grid.tool.tests and grid.entries and grid.entries[0].case != grid.name:
                 run.stamp = (run.stamp, grid.entries[0].case)
     if lacking and any(not (x.has_failed or x.is_skipped) for x in run.cases.values()):
@@ -74,6 +76,21 @@ def read_run(
             f"{listing(map(quote, known), 12)}."
         )
     return run
+
+
+def _exact_times(entries: Sequence[Entry]) -> list[float]:
+    """A time of four digits, or several of three. A test that sleeps does repeat 0.25."""
+    given = (entry.fields.get(TIME) for entry in entries[:200])
+    firsts = (each[0] if isinstance(each, list) and each else each for each in given)
+    times = [x for x in map(_number, firsts) if x > 0 and float(f"{x:.2g}") != x]
+    return times if len({*times}) > 1 or any(float(f"{x:.3g}") != x for x in times) else []
+
+
+def _number(given: Any) -> float:
+    try:
+        return float(given)
+    except (TypeError, ValueError):
+        return math.nan
 
 
 def _files_in(folder: Path) -> list[Path]:

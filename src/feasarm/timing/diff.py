@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import statistics
 from collections import defaultdict
 from collections.abc import Sequence
@@ -24,6 +25,8 @@ from feasarm.tables.suite_runs import Case, SuiteRun, read_run
 from feasarm.tables.tools.tool import TIME, WHOLE_RUNS, is_more_better
 from feasarm.timing import sides
 from feasarm.timing.limits import Limits, ratio
+
+_COUNTED = re.compile(r"alloc|byte|^B\b", re.IGNORECASE)  # so that one value is enough
 
 
 def diff(
@@ -105,7 +108,8 @@ def _judged(
         _sample(x, metric, is_each_alone) for x in (pair.base, pair.new)
     )
     usual = ratio(statistics.fmean(now), statistics.fmean(old))
-    is_count = not is_of_time(unit or metric) and len({*old}) == len({*now}) == 1
+    is_repeated = min(len(old), len(now)) > 1 or _COUNTED.search(unit or metric) is not None
+    is_count = is_repeated and not is_of_time(unit or metric) and len({*old}) == len({*now}) == 1
 
     def ends(chance: float) -> tuple[float, float]:
         if is_count:

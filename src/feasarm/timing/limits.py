@@ -17,21 +17,22 @@ class Limits:
     """From "5%" and "Sort/*=15%", of which the last that fits a benchmark holds."""
 
     def __init__(self, given: Any) -> None:
-        self.usual, self._patterns = _USUAL, list[tuple[str, float]]()
+        self.usual, self._patterns = _USUAL, list[tuple[str, float, set[str]]]()
         if isinstance(given, Mapping):
             given = [f"{pattern}={limit}" for pattern, limit in given.items()]
         for each in given if isinstance(given, list | tuple) else [] if given is None else [given]:
             pattern, _, limit = each.rpartition("=") if isinstance(each, str) else ("", "", each)
             if pattern.strip():
-                self._patterns.append((pattern.strip(), within_of(limit)))
+                self._patterns.append((pattern.strip(), within_of(limit), set()))
             else:
                 self.usual = within_of(limit)
 
     def of(self, arms: Mapping[str, Params]) -> dict[str, float]:
         """As ratios, such as 1.05."""
         found = dict.fromkeys(arms, 1 + self.usual)
-        for pattern, limit in self._patterns:
-            if not (names := matching(pattern, arms)):
+        for pattern, limit, names in self._patterns:
+            names.update(matching(pattern, arms))  # A new arm can change the others' short names.
+            if not names:
                 raise InputError(f"In {option('within')}, {quote(pattern)} matches no benchmark.")
             found |= dict.fromkeys(names, 1 + limit)
         return found

@@ -53,31 +53,37 @@ function showTimes(root) {
   }
 }
 
+// What is being read stays in its place as the parts above it come and go. Rows change their order, so they do not count.
+function inView() {
+  const nodes = [...main.querySelectorAll("h1, h2, h3, main > p, figure, .scroll, .chart")];
+  return nodes.filter((node) => node.getBoundingClientRect().bottom > 0);
+}
+
 function show({ content, title }) {
   const fresh = document.createElement("main");
   fresh.innerHTML = content;
   sort(fresh);
   showTimes(fresh);
-  // What is above the table may grow, so a reader who is past the top is kept beside the table.
-  const place = () => main.querySelector(".scroll")?.getBoundingClientRect().top;
-  const before = place();
+  const anchors = inView().map((node) => [node, node.getBoundingClientRect().top]);
   update(main, fresh);
   document.title = title;
-  if (scrollY) scrollBy(0, place() - before || 0);
+  const [node, before] = anchors.find(([node]) => node.isConnected) ?? [];
+  if (scrollY && node) scrollBy(0, node.getBoundingClientRect().top - before);
   keepHeadings();
 }
 
 async function refresh() {
   try {
-    const news = await (await fetch(`/live?shown=${shown}`)).json();
+    const news = await (await fetch(`/live?shown=${shown}`, { signal: AbortSignal.timeout(8000) })).json();
     if (news.content) show(news);
     shown = news.version;
     trouble.textContent = news.trouble;
-  } catch {
-    trouble.textContent = "feasarm watch has gone away. This is the last that it showed.";
+  } catch (error) {
+    const what = error.name === "TimeoutError" ? "is not answering" : "has gone away";
+    trouble.textContent = `feasarm watch ${what}. This is the last that it showed.`;
   }
-  showTimes(main);
   trouble.hidden = !trouble.textContent;
   setTimeout(refresh, 1000);
 }
 refresh();
+setInterval(() => showTimes(main), 1000);

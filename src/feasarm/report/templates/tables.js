@@ -24,7 +24,18 @@ document.addEventListener("click", (event) => {
   const sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
   order = { title: heading.textContent, sign };
   sort();
-  heading.closest(".scroll").scrollTop = 0;
+  const box = heading.closest(".scroll");
+  box.scrollTop = 0;
+  scrollBy(0, Math.min(box.getBoundingClientRect().top, 0));
+  keepHeadings();
+});
+
+// The browser takes a heading behind the fixed first column to be in view.
+document.addEventListener("focusin", (event) => {
+  const heading = event.target.closest?.("th");
+  if (!heading?.cellIndex) return;
+  const edge = heading.parentNode.cells[0].getBoundingClientRect().right;
+  heading.closest(".scroll").scrollLeft += Math.min(heading.getBoundingClientRect().left - edge, 0);
 });
 
 // A heading sticks to its own box, so it has to be told when that leaves the top of the window.
