@@ -102,10 +102,11 @@ def passes(case, seed):
 
 def measure(_folder=None):
     rows = []
-    for name, case in (WRONG | {"Identical commands, which should pass": identical}).items():
+    for name, case in WRONG.items():
         runs = 10 * RUNS if case is rarely_slow else RUNS
         rows.append([name, share(sum(passes(case, seed) for seed in range(runs)) / runs, runs)])
-    return table(["The new command", "Passes"], rows)
+    honest = share(sum(passes(identical, seed) for seed in range(RUNS)) / RUNS, RUNS)
+    return f"{table(['The new command', 'Passes'], rows)}\n\nIdentical commands pass in {honest}."
 
 
 if __name__ == "__main__":

@@ -62,7 +62,7 @@ def measure(_folder=None):
         f"{', '.join(share(x, RUNS) for x in wrong)} of runs. With 20 at 80.1% it fails in "
         f"{share(failing, RUNS)}. After 3,000 labels the median `best_sure` is "
         f"{np.median(cuts):.2f}, where the lowest safe threshold is {LOWEST_SAFE}, and it is "
-        f"unsafe in {share(np.mean(cuts < LOWEST_SAFE), runs)} of runs."
+        f"unsafe in {share(np.mean(cuts < LOWEST_SAFE), runs)}."
     )
 
 

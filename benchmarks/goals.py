@@ -13,7 +13,11 @@ from feasarm.simulation.simulate import new_game
 from feasarm.strategies.lookup import resolve
 
 THREE = ["resolved >= 0.37", "cost_usd <= 0.4", "api_calls <= 30"]
-COLUMNS = {"swebench": ("model", "task"), "livecodebench": ("arm", "item")}
+COLUMNS = {
+    "swebench": ("model", "task"),
+    "livecodebench": ("arm", "item"),
+    "alpacaeval": ("model", "item"),
+}
 SEEDS, HAIR = 100, 1e-4
 NEVER = np.zeros(1, np.int64)
 

@@ -31,7 +31,8 @@ def grid(folder, name, metric):
 
 def study_of(values, bound, seed):
     items = list(next(iter(values.values())))
-    return {"require": f"x >= {bound}", "items": items, "ranges": {"x": (0, 1)}, "seed": seed}
+    fixed = {"items": items, "scope": "items"}
+    return {"require": f"x >= {bound}", "ranges": {"x": (0, 1)}, "seed": seed, **fixed}
 
 
 def drive(values, bound, seed, arrange):

@@ -28,7 +28,8 @@ def prompts():
 
 def scores_of(folder, name, metric):
     arm, item = COLUMNS[name]
-    return read(folder, name).pivot(index=arm, columns=item, values=metric).to_numpy(float)
+    scores = read(folder, name).pivot(index=arm, columns=item, values=metric)
+    return scores.dropna().to_numpy(float)
 
 
 def frame(**metrics):
@@ -92,6 +93,7 @@ def on_real_tables(folder):
         ("200 prompts", prompts(), {2000: 2.1, 5000: 1.1}),
         ("`swebench`", scores_of(folder, "swebench", "resolved"), {300: 1.3, 800: 0.4}),
         ("`livecodebench`", scores_of(folder, "livecodebench", "pass1"), {200: 2.2, 600: 0.9}),
+        ("`alpacaeval`", scores_of(folder, "alpacaeval", "win"), {1600: 0.1}),
     ]:
         gaps = 100 * (scores.mean(axis=1).max() - scores.mean(axis=1))
         for budget, most in cases.items():
@@ -141,6 +143,7 @@ def forecast(rows, budget, seed, **question):
         budget=budget,
         items=rows["item"].unique().tolist(),
         seed=seed,
+        scope="items",
         **question,
     )
     results, arms = [], {str(arm): arm for arm in rows["arm"].unique()}

@@ -11,7 +11,9 @@ import os
 import re
 from pathlib import Path
 
+import commands
 import comparisons
+import flaky
 import gates
 import goals
 import growth
@@ -23,6 +25,7 @@ import savings
 import settling
 import simulator
 import studies
+import suites
 import timings
 import traps
 import trends
@@ -50,6 +53,9 @@ BENCHMARKS = {
     "trends": trends.measure,
     "trend-errors": trends.errors,
     "timings": timings.measure,
+    "commands": commands.measure,
+    "suites": suites.measure,
+    "flaky": flaky.measure,
     "planning": planning.measure,
     "simulator": simulator.measure,
     "studies": studies.measure,
@@ -58,10 +64,20 @@ BENCHMARKS = {
     "ablation": tuning.ablate,
 }
 # Each of these is a long list of ways to be wrong, of which the docs give the worst.
-SUMMED_UP = ("validity", "choices", "comparison-errors", "traps", "trend-errors", "gates")
+SUMMED_UP = (
+    "validity",
+    "choices",
+    "comparison-errors",
+    "traps",
+    "trend-errors",
+    "gates",
+    "commands",
+)  # Of each of these, the docs give one table.
+ONE_PART = {"timings": 0, "tight-budgets": -1, "honest-gates": 0}
 
 
 def write(name, text):
+    text = text.split("\n\n")[ONE_PART[name]] if name in ONE_PART else text
     text = worst_case(without_targets(text)) if name in SUMMED_UP else without_targets(text)
     place = re.compile(rf"(?<=<!-- measured: {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
     for path in PAGES:

@@ -91,7 +91,7 @@ def measure(_folder=None, runs=RUNS):
     alarms = [bool(failed(play(seed, 0.05, machine=x))) for x in MACHINES for seed in range(count)]
     return (
         f"{table(header, rows)}\n\nOn the drifting machines above, an unchanged suite fails in "
-        f"{share(np.mean(alarms), len(alarms))} runs."
+        f"{share(np.mean(alarms), len(alarms))}."
     )
 
 

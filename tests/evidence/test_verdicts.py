@@ -24,9 +24,10 @@ def test_the_shares_of_the_error_never_add_up_to_more_than_it(reserve):
 
 
 @pytest.mark.parametrize(("low", "high"), [(-0.5, 0.5), (-0.02, 0.98), (-math.inf, 3.0)])
-def test_the_bets_share_a_wealth_of_one_and_none_can_lose_it_all(low, high):
+@pytest.mark.parametrize("for_a_gate", [False, True])
+def test_the_bets_share_a_wealth_of_one_and_none_can_lose_it_all(low, high, for_a_gate):
     fractions, shares = plan = np.zeros((2, betting.BETS))
-    betting.plan_bets(low, high, plan)
+    betting.plan_bets(low, high, plan, for_a_gate)
     assert shares.sum() == pytest.approx(1)
     assert 0 < fractions.min() <= fractions.max() < 1
 

@@ -210,9 +210,10 @@ def test_the_command_line_gives_the_answer_and_gates_on_it(cli, tmp_path):
     answer = json.loads(
         cli("check", *flags, "--find", 3, "--json", "--gate", "all", status=3).stdout
     )
-    assert list(answer.items())[:5] == [
+    assert list(answer.items())[:6] == [
         ("chosen", ["good", "dear"]),
         ("decided", True),
+        ("best_sure", ["good", "dear"]),
         ("shortlist", ["good", "dear"]),
         ("needed", None),
         ("guarantee", "exact"),

@@ -125,3 +125,14 @@ def test_a_stored_study_keeps_its_question(cli):
         cli("init", "s.toml", "--study", name, *first)
         cli("init", "s.toml", "--study", name, *second)
         assert fa.Study.open(name).settings["gate"] == ("all" if first else None)
+
+
+def test_trials_that_were_under_way_at_a_change_clear_no_arm():
+    """Otherwise the quick failures would be dropped, and the slow successes kept."""
+    study = fa.Study(["a", "b"], REQUIRE, 1000, gate="all")
+    study.tell(study.ask(1, arm="b")[0], True)
+    trials = study.ask(25, arm="a")
+    study.skip(["b"])
+    for trial in trials:
+        study.tell(trial, True)
+    assert not study.result()["a"].cleared

@@ -50,3 +50,38 @@ def test_many_slices_fit_and_have_counts_and_no_figure_without_data(page, tmp_pa
     assert "0% (n=40)" in part.filter(has_text="name 7'").inner_text()
     for name in ("full", "part"):
         assert "name 7'" in page.locator(f"tr[data-name={name}] td").last.inner_text()
+
+
+def many(arms=60, metrics=14):
+    rows = [
+        {"arm": f"arm {arm}"} | {f"metric_{k}": arm + k + n / 50 for k in range(metrics)}
+        for arm in range(arms)
+        for n in range(3)
+    ]
+    return fa.check(rows, arm="arm", require=[f"metric_{k} <= 40" for k in range(metrics)])
+
+
+def test_sorting_shows_the_first_row_and_the_focus_is_never_hidden(page, tmp_path):
+    show(page, many(metrics=5), tmp_path)
+    table = page.locator("table").first
+    table.locator("tbody tr").last.scroll_into_view_if_needed()
+    (buttons := table.get_by_role("button")).last.evaluate("x => x.click()")
+    first = table.locator("tbody tr").first.bounding_box()
+    assert 0 <= first["y"] < page.viewport_size["height"]
+    buttons.last.focus()
+    edge = table.locator("th").first.bounding_box()
+    for _ in range(buttons.count() - 2):
+        page.keyboard.press("Shift+Tab")
+        assert page.locator(":focus").bounding_box()["x"] >= edge["x"] + edge["width"] - 1
+
+
+def test_it_says_when_requirements_have_no_chart(page, tmp_path):
+    show(page, many(arms=3), tmp_path)
+    assert "The other 2 have no chart" in page.locator("main").inner_text()
+
+
+def test_the_bars_of_the_budget_have_the_baseline(page, tmp_path):
+    require = "ok >= baseline(ok) - 10%"
+    result = fa.identify(lambda _: True, ["new", "old"], require, 40, baseline="old")
+    show(page, result, tmp_path)
+    assert "old" in page.locator("main").inner_text().partition("Where the budget went")[2]

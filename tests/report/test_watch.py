@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import signal
 import subprocess
 import sys
 import threading
@@ -11,7 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 import feasarm as fa
-from feasarm.running.watching import _View
+from feasarm.running.watching import Server, _View
 from feasarm.study.watched import Watched
 
 ARMS = ["<img src=x onerror=alert(1)>", *(f"arm {n}" for n in range(40))]
@@ -126,3 +127,29 @@ def test_it_says_when_measuring_has_stopped(tmp_path, monkeypatch):
     dying = f"import feasarm, os; feasarm.{call}"
     subprocess.run([sys.executable, "-c", dying], check=True)
     assert "is no longer running" in view.current()["content"]
+
+
+def test_it_takes_the_same_port_again_for_one_study(tmp_path):
+    fa.Study(["a"], "ok >= 50%", 10, storage=(path := tmp_path / "study.db")).close()
+    with Server(path, None) as first, Server(path, None) as beside:
+        ports = first.server_port, beside.server_port
+    with Server(path, None) as again:
+        assert again.server_port == ports[0] != ports[1]
+
+
+def test_what_is_being_read_stays_in_place_and_a_silent_server_is_noticed(watched, page):
+    path, address, server = watched
+    expect.set_options(timeout=60_000)
+    with fa.Study.open(path) as study:
+        for trial in study.ask(82):
+            study.tell(trial, {"ok": True})
+        page.goto(address)
+        heading = page.get_by_role("heading", name="Where the budget went")
+        heading.evaluate("x => x.scrollIntoView()")
+        before = heading.bounding_box()["y"]
+        for trial in study.ask(41)[:30]:
+            study.fail(trial, f"error {trial.id}")
+        expect(page.locator("main")).to_contain_text("Under way")
+    assert abs(heading.bounding_box()["y"] - before) <= 2
+    server.send_signal(signal.SIGSTOP)
+    expect(page.locator("body")).to_contain_text("is not answering")

@@ -60,7 +60,7 @@ def test_noise_that_hides_the_answer_is_put_in_figures():
     times = np.random.default_rng(0).lognormal(0, 1, 10_000)
     text = repr(timings.race(times, [1.01], 0.01, seed=0))
     assert "It is not sure yet" in text
-    assert 10 < float(re.search(r"can only tell a difference of about (.*?)%", text)[1]) < 30
+    assert 10 < float(re.search(r"the true change could be (.*?)%", text)[1]) < 30
     assert "metric='cpu'" in text
 
 

@@ -49,8 +49,9 @@ class ListOfTrials(OneTrial):
         is_list = isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping)
         results = list(given) if is_list and not hasattr(given, "columns") else None
         if results is None or len(results) != len(trials):
+            whose = "" if self.is_round else f" of {quote(trials[0].arm)}"
             raise RunError(
-                f"measure was given {plural(len(trials), 'trial')}, and returned "
+                f"measure was given {plural(len(trials), 'trial')}{whose}, and returned "
                 f"{quote(given) if results is None else plural(len(results), 'result')}. With "
                 f"{'together' if self.is_round else 'per_call'}, return a list with one result for "
                 "each trial, in their order."

@@ -8,11 +8,12 @@ import numpy as np
 
 from feasarm.checks import Floats
 from feasarm.compiled import Record, Records
-from feasarm.compiled.arithmetic import log, sqrt
+from feasarm.compiled.arithmetic import log, sqrt, square
 from feasarm.strategies.auto import Auto, Constants, distance, review_pools, share_unseen
 from feasarm.strategies.strategy import Setting
 
 _PATIENCE = Constants().patience
+_CROWDING = 64.0  # the penalty of an arm that has had the whole budget
 _FIRST_GREED, _LAST_GREED, _LIMIT, _GREED = range(-4, 0)  # These are the last places in memory.
 
 
@@ -23,7 +24,8 @@ class AutoMeasured(Auto):
     A leader's z is its distance from infeasible. A rival's is the larger of its distances from
     feasible and from better than a leader; if that is the latter, its trial serves the duel, and
     goes to the leader whenever the leader lacks the next item. The distance from a leader counts
-    for more as the budget runs out, since a long shot could then no longer catch up.
+    for more as the budget runs out, since a long shot could then no longer catch up. An arm's share
+    of the budget counts against it, so that a near tie cannot starve one that began unluckily.
     """
 
     uses_budget = serves_duels = True
@@ -45,6 +47,7 @@ class AutoMeasured(Auto):
             z = max(memory[_GREED] * behind, z if violated else 0.0)
         elif arm.settled:  # It waits to be made a leader.
             z = 0.0
+        z += _CROWDING * square(arm.pulls * arm.cost / memory[_LIMIT])
         return z + _PATIENCE * log(max(arm.pulls - 1, 1) * unseen * arm.cost)
 
     @staticmethod

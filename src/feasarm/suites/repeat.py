@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from feasarm import checks
+from feasarm.calling import option
 from feasarm.errors import FeasarmWarning, InputError
 from feasarm.findings.result import Result
 from feasarm.goals.question import Question
@@ -128,6 +129,10 @@ class _Tests:
 
     def bring_up_to_date(self, study: Study) -> None:
         stored, ranges = study.settings, self._question.criteria().ranges
+        if stored["independent"] != self._question.independent:
+            raise InputError(
+                f"The stored study has another {option('independent')}. Name a new file."
+            )
         if (
             stored["require"] != self._question.require
             or not ranges.items() <= stored["ranges"].items()
