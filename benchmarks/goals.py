@@ -63,6 +63,7 @@ def costs(folder):
         ],
         row("Three, find 1", spent(THREE, SEEDS, find=1), 330),
         row("Three, find 3", spent(THREE, find=3), 740),
+        row('… with `scope="population"`', spent(THREE, find=3, scope="population"), 1500),
         row("Three, least `cost_usd`", cheapest, 1750, 1300),
         row("… more in batches of 16, in %", 100 * (batched - cheapest) / cheapest.mean(), 25),
         row("`resolved >= 0.58`, least known price, in dollars", priced, 20),

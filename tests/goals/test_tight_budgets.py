@@ -87,3 +87,16 @@ def test_the_report_leads_with_the_shortlist_and_suggests_a_tolerance_that_saves
     size = float(re.search(r"use maximize='ok ± ([\d.]+)', which would take only", text)[1])
     assert size < np.ptp(means) / 2
     assert replay(table, maximize=f"ok ± {size}").spent < replay(table).spent
+
+
+def test_a_near_tie_does_not_starve_a_leader_that_began_unluckily():
+    def measure(trial):
+        counts[trial.arm] += 1
+        is_unlucky = trial.arm == "best" and counts["best"] <= 6
+        rate = 0 if is_unlucky else {"best": 0.8, "a": 0.6, "b": 0.6}.get(trial.arm, 0.1)
+        return {"x": np.random.default_rng(trial.seed).random() < rate}
+
+    for seed in range(5):
+        counts = dict.fromkeys(["best", "a", "b", *"cdefgh"], 0)
+        result = fa.identify(measure, list(counts), [], 900, maximize="x", seed=seed)
+        assert result.chosen == ["best"]

@@ -67,3 +67,11 @@ def test_a_cancelled_trial_is_released_and_not_blamed_on_its_arm(client):
     threading.Timer(0.7, cancel).start()
     arm = fa.identify(measure, ["a"], "x <= 0", 3, executor=client, workers=1)["a"]
     assert (arm.n, arm.failures, arm.released) == (3, 0, 1)
+
+
+def test_a_round_of_all_arms_is_one_call(client):
+    def measure(trials):
+        return [{"ok": len({trial.seed for trial in trials}) == 1} for _ in trials]
+
+    result = fa.identify(measure, ["a", "b"], "ok >= 50%", 40, together=True, executor=client)
+    assert result.passes("all")

@@ -156,6 +156,7 @@ def test_an_outage_stops_the_run_before_it_uses_up_the_items(tmp_path, by_hand):
     result = fa.identify(lambda trial: measure(trial) if trial.id < 20 else 1 / 0, **settings)
     assert (result.spent, result.unsettled) == (70, list(MEANS))
     assert "looks like an outage" in result.warnings[0]
+    assert ("same study file" in str(result), "afresh" in str(result)) == (True, False)
     assert not by_hand or len(fa.Study.open(settings["storage"]).retry()) == 50
     result = fa.identify(measure, **settings, keep_results=True)
     assert (result.decided, result.spent < 400) == (True, True)

@@ -166,3 +166,9 @@ def test_budgets_are_runs_or_time_and_by_default_the_larger():
     assert settings.budget_of("500", 2) == settings.Budget(500)
     usual = settings.budget_of(None, 3)
     assert [usual.allows(*each) for each in [(120, 999), (121, 119), (121, 120)]] == [1, 1, 0]
+
+
+@pytest.mark.parametrize(("growth", "said"), [(1, "kept its speed"), (1.004, "changed its speed")])
+def test_the_page_says_whether_the_machine_drifted(growth, said, tmp_path):
+    timings.race(growth ** np.arange(10_000), [1.0], 0.05, seed=0).save(path := tmp_path / "r.html")
+    assert said in path.read_text(encoding="utf-8")

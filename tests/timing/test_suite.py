@@ -1,6 +1,7 @@
 """`compare --suite` and `diff`."""
 
 import json
+import re
 import sys
 from pathlib import Path
 from xml.etree import ElementTree
@@ -8,6 +9,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 import suites
+from helpers import ROOT
 
 import feasarm as fa
 from feasarm.tables.tools import TOOLS
@@ -200,3 +202,22 @@ def test_plain_compare_has_folders_input_setup_and_cleanup(cli):
     )
     assert [Path(x, "log").read_text().split() for x in "ab"] == [["first", *"xxx", "last"]] * 2
     assert "least to most" in done.stdout
+
+
+def test_the_manuals_recipe_for_pytest_benchmark_catches_a_planted_regression(cli, monkeypatch):
+    """The base's code is also on the path, as an installed copy would be."""
+    for folder, seconds in (("base", 0.001), ("new", 0.02)):
+        Path(folder, "src").mkdir(parents=True)
+        Path(folder, "src", "shop.py").write_text(
+            f"import time\ndef work(): time.sleep({seconds})\n"
+        )
+        Path(folder, "test_a.py").write_text(
+            "import shop\ndef test_work(benchmark): benchmark.pedantic(shop.work, rounds=3)\n"
+        )
+    monkeypatch.setenv("PYTHONPATH", str(Path("base", "src").resolve()))
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    monkeypatch.setenv("PYTEST_PLUGINS", "pytest_benchmark.plugin")
+    recipe = re.search("'(PYTHONPATH=.*)'", (ROOT / "docs" / "timing.md").read_text("utf-8"))[1]
+    command = recipe.replace("pytest", f"{sys.executable} -m pytest")
+    done = cli("compare", "--suite", command, "--cwd", "base", "--cwd", "new", status=3)
+    assert "test_work is more than 10% slower" in done.stdout

@@ -6,6 +6,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 import pytest
+import trends
 from helpers import at_most, drive
 
 import feasarm as fa
@@ -178,3 +179,13 @@ def test_tables_and_their_reports(cli, tmp_path):
 def test_a_mistake_is_pointed_at(assume, said):
     with pytest.raises(fa.InputError, match=said):
         run(assume=assume)
+
+
+def test_a_short_budget_first_secures_a_bracket():
+    widths = trends.brackets(100, 12)
+    assert (widths.max() < np.inf, np.median(widths) <= 6) == (True, True)
+
+
+def test_the_headline_calls_only_the_settled_part_sure():
+    text = str(run(budget=60))
+    assert ("ot sure" in text, "\nThat is sure" in text) == (True, False)
