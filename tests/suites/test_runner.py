@@ -98,3 +98,22 @@ def test_one_value_a_side_is_exact_only_for_a_known_count(metric, passes, tmp_pa
         (tmp_path / name).write_text(f"name,{metric}\na,{value}\n")
     result = fa.diff(tmp_path / "old.csv", tmp_path / "new.csv", arm="name", metric=metric)
     assert result.passes("all") == passes
+
+
+def test_a_test_that_the_tool_skipped_at_first_is_missing_in_those_rounds():
+    class SkipsAtFirst(Scripted):
+        def measure(self, asked, seed):
+            found = super().measure(asked, seed)
+            found.unjudged = {} if "late" in found.arms else {"late": "it was skipped"}
+            return found
+
+    settings = Settings(Budget(5), [], 0.95, 0, None, None, False)
+    result = Runner(SkipsAtFirst(late), settings, None).run()
+    assert (result["late"].failures, result.spent) == (1, 5)
+
+
+def test_a_second_format_in_the_folder_may_not_hide_other_results(tmp_path):
+    (tmp_path / "a.txt").write_text("pkg: p\nBenchmarkA-2 100 1234 ns/op\nPASS\n")
+    (tmp_path / "b.xml").write_text('<testsuite><testcase name="b" time="1"/></testsuite>')
+    with pytest.raises(fa.TableError, match=r"b\.xml has other results"):
+        fa.diff(tmp_path, tmp_path)

@@ -85,6 +85,7 @@ class Runner:
     def __init__(self, suite: Suite, settings: Settings, show: Update | None) -> None:
         self._suite, self._settings, self._show = suite, settings, show
         self.unjudged: dict[str, str] = {}
+        self._passed_over = Counter[str]()  # the rounds in which the tool skipped an unknown arm
         self.seconds = self._longest = self._latest = self._forecast_due = 0.0
         self._arms, self._skipped, self._missing = dict[str, Params](), set[str](), Counter[str]()
         self._rounds, self._forecast, self._start = 0, "", time.monotonic()
@@ -221,6 +222,10 @@ class Runner:
         if new := {name: x for name, x in found.arms.items() if name not in self._arms}:
             self.study.add_arms(new)
             self._take_stock()
+            for name in new.keys() - self._skipped:
+                for _ in range(self._passed_over[name]):
+                    self.study.record(name, error=say.absent(self.unjudged[name]))
+        self._passed_over.update(found.unjudged.keys())
         reports: list[tuple[Trial, Any, dict[str, str]]] = []
         for trial in started.trials:
             result = found.results.get(trial.arm) or say.absent(found.unjudged.get(trial.arm))

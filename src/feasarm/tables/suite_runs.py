@@ -59,9 +59,11 @@ def read_run(
     wanted = Wanted(
         [CANDIDATE], metrics, (), ReadOptions(), folders=folder_names(paths), entries=True
     )
-    run, lacking = SuiteRun({}), set(metrics)
+    run, lacking, others = SuiteRun({}), set(metrics), list[Grid]()
     for grid in _of_tools(paths, wanted):
-        if (run.tool or grid.tool) is grid.tool:  # A tool may write the same in two formats.
+        if (run.tool or grid.tool) is not grid.tool:  # A tool may write the same in two formats.
+            others.append(grid)
+        else:
             run.tool, file = grid.tool, File(grid.name, grid.path, metrics, (), None)
             run.faults += grid.faults
             for entry in grid.entries:
@@ -69,6 +71,13 @@ def read_run(
             run.exact_times += _exact_times(grid.entries)
             if grid.tool.tests and grid.entries and grid.entries[0].case != grid.name:
                 run.stamp = (run.stamp, grid.entries[0].case)
+    heads = {case.name.head for case in run.cases.values()}
+    for other in others:
+        if any(str(entry.name[1]).strip() not in heads for entry in other.entries):
+            raise TableError(
+                f"{other.name} has other results than the files beside it, in another format. "
+                "Write them all in one."
+            )
     if lacking and any(not (x.has_failed or x.is_skipped) for x in run.cases.values()):
         known = dict.fromkeys(name for entry in grid.entries[:100] for name in entry.metrics)
         raise TableError(
