@@ -57,10 +57,8 @@ def draw_contest(seed):
     """Arms on shared items whose difficulty varies, with 0/1 or graded scores."""
     rng = np.random.default_rng([2026, seed])
     arms, items = rng.integers(3, 40), round(np.exp(rng.uniform(np.log(200), np.log(2000))))
-    shared, skills = (
-        rng.uniform(0.2, 0.9),
-        ndtri(rng.uniform(0.2, 0.8)) + rng.normal(0, 0.4, (arms, 1)),
-    )
+    shared = rng.uniform(0.2, 0.9)
+    skills = ndtri(rng.uniform(0.2, 0.8)) + rng.normal(0, 0.4, (arms, 1))
     noise = shared**0.5 * rng.normal(size=items) + (1 - shared) ** 0.5 * rng.normal(
         size=(arms, items)
     )

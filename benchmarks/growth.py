@@ -9,10 +9,8 @@ import feasarm as fa
 
 def retrying(trials):
     """An eighth of the first tries fail, and each is retried at once."""
-    study, tried = (
-        fa.Study(["a", "b"], "x <= 0.5", trials, strategy="uniform", confidence=None),
-        set(),
-    )
+    study = fa.Study(["a", "b"], "x <= 0.5", trials, strategy="uniform", confidence=None)
+    tried = set()
     while asked := study.ask(4):
         for trial in asked:
             if trial.seed % 8 == 0 and trial.id not in tried:

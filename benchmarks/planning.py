@@ -24,10 +24,8 @@ def unseen(gap):
         if (arms := full["arm"].nunique()) > MOST_ARMS:
             continue
         pilot = full.groupby("arm").sample(ROWS, replace=True, random_state=seed)
-        made, problem = (
-            fa.plan(pilot, seed=seed, **question),
-            fa.Problem.from_table(full, **question),
-        )
+        made = fa.plan(pilot, seed=seed, **question)
+        problem = fa.Problem.from_table(full, **question)
         budgets, lows, highs = np.array([(r.budget, r.low, r.high) for r in made.outlook]).T
         game = new_game(world_of(problem), Auto(), int(budgets[-1]), 0.95, checkpoints=budgets)
         counts = np.array([game.play((seed, run), 1, NEVER).settled[:-1] for run in range(RUNS)])

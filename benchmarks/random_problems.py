@@ -19,10 +19,8 @@ def draw_table(seed, gap=True):
     rng = np.random.default_rng([2018, seed])
     most = 1000 if rng.random() < 0.1 else 80
     arms = round(np.exp(rng.uniform(np.log(2 if rng.random() < 0.4 else 8), np.log(most))))
-    metrics, tolerance = (
-        rng.choice([1, 2, 2, 3, 3, 4, 5, 7]),
-        rng.choice([0, 0, 1]) * rng.uniform(0.03, 0.2),
-    )
+    metrics = rng.choice([1, 2, 2, 3, 3, 4, 5, 7])
+    tolerance = rng.choice([0, 0, 1]) * rng.uniform(0.03, 0.2)
     effects = _effects(rng, arms, metrics, gap)
     correlation = rng.choice([0, 0, 0.3, 0.7]) * rng.choice([1, 1, -1 / metrics])
     covariance = correlation + (1 - correlation) * np.eye(metrics)

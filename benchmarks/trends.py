@@ -116,11 +116,9 @@ def random_case(seed):
     sizes = rng.integers(
         *[(8, 120), (4, 16), (3, 7)][(axes := rng.choice(3, p=[0.6, 0.3, 0.1]))], axes + 1
     )
-    weights, power, steps = (
-        rng.uniform(0.3, 1, len(sizes)),
-        np.exp(rng.normal(0, 0.5)),
-        rng.choice([3, 1000]),
-    )
+    weights = rng.uniform(0.3, 1, len(sizes))
+    power = np.exp(rng.normal(0, 0.5))
+    steps = rng.choice([3, 1000])
     arms = fa.grid(**{f"p{at}": range(size) for at, size in enumerate(sizes)})
 
     def height(params):
@@ -129,25 +127,19 @@ def random_case(seed):
         )
         return np.floor(steps * smooth**power) / steps
 
-    edge, arms = (
-        np.quantile(list(map(height, arms.values())), rng.uniform(0.15, 0.85)),
-        priced(arms, lambda p: -np.dot(weights[::-1], list(p.values()))),
-    )
+    edge = np.quantile(list(map(height, arms.values())), rng.uniform(0.15, 0.85))
+    arms = priced(arms, lambda p: -np.dot(weights[::-1], list(p.values())))
     edge += 0.5 / steps
     if rng.random() < 0.5:
         slope, middle = rng.uniform(2, 10), rng.normal(-0.5, 1)
-        metric, bound, band = (
-            chance(lambda p: expit(middle + slope * (height(p) - edge))),
-            expit(middle),
-            0.05,
-        )
+        metric = chance(lambda p: expit(middle + slope * (height(p) - edge)))
+        bound = expit(middle)
+        band = 0.05
     else:
         slope, sigma = rng.uniform(0.7, 3), rng.uniform(0.1, 0.5)
-        metric, bound, band = (
-            noisy(lambda p: np.exp(slope * (height(p) - edge)), sigma),
-            1,
-            sigma / 4,
-        )
+        metric = noisy(lambda p: np.exp(slope * (height(p) - edge)), sigma)
+        bound = 1
+        band = sigma / 4
     trends = [f"x rises with p{at}" for at in range(len(sizes))]
     return Case(
         arms,

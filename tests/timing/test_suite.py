@@ -217,6 +217,7 @@ def test_the_manuals_recipe_for_pytest_benchmark_catches_a_planted_regression(cl
     monkeypatch.setenv("PYTHONPATH", str(Path("base", "src").resolve()))
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     monkeypatch.setenv("PYTEST_PLUGINS", "pytest_benchmark.plugin")
+    monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)  # It turns pytest-benchmark off.
     recipe = re.search("'(PYTHONPATH=.*)'", (ROOT / "docs" / "timing.md").read_text("utf-8"))[1]
     command = recipe.replace("pytest", f"{sys.executable} -m pytest")
     done = cli("compare", "--suite", command, "--cwd", "base", "--cwd", "new", status=3)

@@ -79,11 +79,9 @@ def _values(forms: Forms, index: int, rows: Floats, sums: Records, counts: Integ
 def _estimate(state: State, index: int, rows: Floats, counts: Integers) -> None:
     faces, count = state.faces[:, index], state.faces.shape[1]
     sums = np.zeros(len(faces), tally.TALLY)
-    sums["count"], sums["origin"], sums["squares"] = (
-        faces["count"],
-        faces["excess"],
-        faces["squares"],
-    )
+    sums["count"] = faces["count"]
+    sums["origin"] = faces["excess"]
+    sums["squares"] = faces["squares"]
     tally.add_all(sums, _values(state.forms, index, rows, faces, counts), counts)
     if state.game[0].estimates.banded:
         lenient, strict = (

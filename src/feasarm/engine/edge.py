@@ -18,7 +18,9 @@ from feasarm.evidence import leaning
 from feasarm.requirements.ordering import NOBODY
 
 _LEANS = 0.7  # A score is about a log of odds, and a smaller one leans neither way.
-_LONGEST_PROBE = 16  # results, after which an arm leans by its sample mean alone
+# After so many results an arm leans by its sample mean alone: a share of those that the budget has
+# left, between two limits.
+_PROBING_SHARE, _SHORTEST_PROBE, _LONGEST_PROBE = 0.1, 4.0, 16.0
 _FEWEST_STUCK, _BACKUP = 100, 3.0  # The neighbours of a stuck arm get a third as much.
 
 # The first verdict on a side may take this share of the budget, or so many times the least
@@ -68,13 +70,19 @@ def _score(state: State, face: int) -> None:
 
 
 @inline
+def _probe(state: State) -> float:
+    left = spending.room(state.game[0].budget)
+    return min(max(_PROBING_SHARE * left, _SHORTEST_PROBE), _LONGEST_PROBE)
+
+
+@inline
 def _own_score(state: State, face: int, arm: int) -> float:
     view, lead = state.arms[arm], state.trends.claims[face, arm].lead
     if not view.pulls:
         return 0.0
     if spending.is_failing(state, arm):  # It may be overloaded, and would pass nothing on.
         return -_LEANS
-    least = _LEANS if state.faces[arm, face].count >= _LONGEST_PROBE else 0.0
+    least = _LEANS if state.faces[arm, face].count >= _probe(state) else 0.0
     return math.copysign(max(square(lead) / 2, 1.01 * least), lead) if lead else 0.0
 
 
@@ -143,7 +151,7 @@ def _allowance(state: State, face: int, passes: bool, left: float) -> float:
 def _side(state: State, arm: int) -> int:
     """One that has had its turn, or can have none, is not left unknown."""
     view, side = state.arms[arm], _FEASIBLE
-    had_turn = view.pulls - view.pending >= _LONGEST_PROBE or not spending.has_room(state, arm)
+    had_turn = view.pulls - view.pending >= _probe(state) or not spending.has_room(state, arm)
     leans = 0.0 if had_turn else _LEANS
     for face in range(len(state.trends.faces)):
         score = state.trends.claims[face, arm].score

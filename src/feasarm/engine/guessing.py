@@ -182,8 +182,6 @@ def _faces_from_means(state: State, arm: int) -> None:
         return
     for index in range(state.faces.shape[1]):
         face, mean = state.faces[arm, index], state.work[0]
-        face.excess, face.size = (
-            evaluate(state.forms, index, mean),
-            magnitude(state.forms, index, mean),
-        )
+        face.excess = evaluate(state.forms, index, mean)
+        face.size = magnitude(state.forms, index, mean)
         face.violated = is_violated(state.forms.heads[index], face)

@@ -95,10 +95,8 @@ def _update(state: State, rival: int) -> None:
         if not grade:
             if duels.is_hopeless(state.evidence, leaders.duels, duel, leader, rival):
                 state.candidates[rival].cannot_lose = True
-            ahead, error = (
-                state.arms[leader],
-                sqrt(square(state.arms[leader].error) + square(view.error)),
-            )
+            ahead = state.arms[leader]
+            error = sqrt(square(state.arms[leader].error) + square(view.error))
             gap = max(view.estimate - ahead.estimate + leaders.duels.test[0].offset, 0.0)
             view.behind = min(view.behind, min(gap / error, 1e3) if error > 0 else 0.0)
             worse = min(worse, max(duels.lead(state.evidence, duel, leader, rival), -0.5))

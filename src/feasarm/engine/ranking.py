@@ -113,10 +113,8 @@ def _fit_items(state: State, pooled: float, noise: float, effects: float) -> tup
         own = state.candidates[arm]
         if own.scores:
             usual = work[arm, _ADJUSTED] / own.scores
-            squares, freedom = (
-                squares + work[arm, _SQUARES] - own.scores * square(usual),
-                freedom + own.scores - 1,
-            )
+            squares = squares + work[arm, _SQUARES] - own.scores * square(usual)
+            freedom = freedom + own.scores - 1
             work[arm, _ADJUSTED] = own.score_total / own.scores - work[arm, _SCALE] * usual
     return squares / freedom, effect_squares / seen
 

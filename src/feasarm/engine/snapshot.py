@@ -62,11 +62,9 @@ class Snapshot:
 def take_snapshot(design: Design, state: State, chosen: Integers, done: bool) -> Snapshot:
     """The engine must just have worked out its answer, which is `chosen`."""
     arms, candidates, evidence = state.arms.copy(), state.candidates.copy(), state.evidence
-    finished, statuses, needed = (
-        arms["pulls"] - arms["pending"],
-        candidates["status"],
-        np.empty(len(arms)),
-    )
+    finished = arms["pulls"] - arms["pending"]
+    statuses = candidates["status"]
+    needed = np.empty(len(arms))
     proofs = read_proofs(evidence, design.criteria, arms["settled"] != 0)
     _forecast(evidence, state.faces, needed, effort=2e-5 * state.faces.size)
     if design.withheld is not None:

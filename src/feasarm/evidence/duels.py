@@ -63,10 +63,8 @@ def play(
     failing. An exact win also takes the rival's at its best, and a rough pair wholly at its worst.
     """
     test, scores = _test(evidence, duels), evidence.rules[0].scores
-    score, rivals = (
-        evaluate(evidence.forms, scores, own),
-        evaluate(evidence.forms, scores + 1, other),
-    )
+    score = evaluate(evidence.forms, scores, own)
+    rivals = evaluate(evidence.forms, scores + 1, other)
     share, at_limits, at_extremes = unknown_part(evidence, scores, own, score)
     rivals_share, rivals_at_limits, _ = unknown_part(evidence, scores + 1, other, rivals)
     worst = (at_limits if share else score) + (rivals_at_limits if rivals_share else rivals)

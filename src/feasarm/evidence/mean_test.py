@@ -215,10 +215,8 @@ def reach_of_blocks(test: Record, tally: Record, level: float) -> float:
     if test.high < math.inf:
         # A kind of block that has not come up may be at the limit. Beside that floor, half of the
         # usual allowance for skew is enough.
-        reach, cubes = (
-            (test.high - mean(blocks)) * student.unseen_share(blocks.count, level),
-            cubes / 2,
-        )
+        reach = (test.high - mean(blocks)) * student.unseen_share(blocks.count, level)
+        cubes = cubes / 2
     if blocks.squares > blocks.count * square(1e-12 * (abs(mean(blocks)) + abs(test.offset))):
         reach = max(
             reach, student.reach(blocks.count, blocks.squares, cubes, 1.0, level, EFFECT_VARIANCE)

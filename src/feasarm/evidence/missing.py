@@ -36,11 +36,9 @@ def _unknown_part(evidence: Evidence, index: int, row: Floats, value: float) -> 
         is_excused &= not (timed_out or column.marks_failures)
         share = 1.0 if is_blank else share
         kept = 0.0 if is_blank else (1 - share) * term.weight * row[term.column]
-        greatest, at_limits, at_extremes = (
-            max(greatest, share),
-            at_limits + kept,
-            at_extremes + kept,
-        )
+        greatest = max(greatest, share)
+        at_limits = at_limits + kept
+        at_extremes = at_extremes + kept
         if share:
             limit = _limit(column, term.weight)
             at_limits += share * (limit if column.kind == DECLARED else max(term.weight, 0.0))

@@ -11,9 +11,7 @@ from feasarm.compiled import Record, Records, inline, struct
 
 # An arm's status is what the evidence has made of it so far.
 OPEN = 0
-ACCEPTED = (
-    1  # It is cleared for a gate, or settled feasible and, under a measured objective, also leads.
-)
+ACCEPTED = 1  # It is cleared, or settled feasible and, under a measured objective, also leads.
 REJECTED = 2  # It is settled infeasible.
 DOUBTFUL = 3  # Its missing results could overturn its verdict, and more results would not help.
 BEATEN = 4  # It has lost its duel with every leader.

@@ -118,10 +118,8 @@ def _complete_columns(read: Measurements, criteria: Criteria) -> set[str]:
 
 def _short_tailed(read: Measurements, metrics: Collection[str]) -> Ranges:
     """The limits of those columns on which a bet, which is exact, costs no more than a t-test."""
-    rows, ranges = (
-        History(count=len(read.arms), arms=read.arm_index, items=read.arm_index, columns={}),
-        {},
-    )
+    rows = History(count=len(read.arms), arms=read.arm_index, items=read.arm_index, columns={})
+    ranges = {}
     for name, values in zip(read.columns, read.values.T, strict=True):
         if name not in metrics or np.isnan(values).all():
             continue

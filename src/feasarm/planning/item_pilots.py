@@ -38,10 +38,8 @@ class ItemPilot:
         rows: History,
         cost: str | None,
     ) -> "ItemPilot":
-        columns, rows = (
-            tuple(dict.fromkeys([*criteria.metrics, *filter(None, [cost])])),
-            rows.results(),
-        )
+        columns = tuple(dict.fromkeys([*criteria.metrics, *filter(None, [cost])]))
+        rows = rows.results()
         values = np.full(
             (rows.count, criteria.items or rows.items.max(initial=0) + 1, len(columns)), np.nan
         )

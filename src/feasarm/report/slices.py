@@ -25,7 +25,9 @@ def slices_table(findings: Findings, arms: Sequence[Verdict]) -> Table | None:
         for label in bounds
     ]
     corner = "candidate" if is_mixed else heading(findings, next(iter(bounds.values())))
-    has_slices = any(bound.slice for bound in bounds.values())
+    said = []
+    if any(bound.slice for bound in bounds.values()):
+        said = [notes.SLICES, notes.FEWER_THAN_ALL] if findings.strategy else [notes.SLICES]
     return Table(
         [corner, *titles],
         [False, *[True] * len(titles)],
@@ -33,7 +35,7 @@ def slices_table(findings: Findings, arms: Sequence[Verdict]) -> Table | None:
             (status(arm), [Cell(printable(arm.name)), *cells])
             for arm, *cells in zip(arms, *columns, strict=True)
         ],
-        [notes.SLICES, notes.FEWER_THAN_ALL][: 1 + bool(findings.strategy)] if has_slices else [],
+        said,
     )
 
 

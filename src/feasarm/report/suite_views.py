@@ -18,6 +18,7 @@ from feasarm.text import listing, percent, printable, shorten
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_SHORTEST_MESSAGE = 24  # characters
 _MOST_CHARTS = 6  # of runs over time
 
 
@@ -112,7 +113,7 @@ class RepeatView(_SuiteView):
     def accounts(self) -> list[str]:
         return [say.accounts(self.findings, self._repeats.seconds)]
 
-    def table(self, arms: Sequence[Verdict], narrow: bool = False, printed: bool = False) -> Table:
+    def table(self, arms: Sequence[Verdict], fit: int = 0, printed: bool = False) -> Table:
         findings, labels = self.findings, quantities(self.findings)
         columns = [estimates(findings, label, arms) for label in labels]
         rows: list[tuple[Status | None, list[Cell]]] = []
@@ -122,10 +123,15 @@ class RepeatView(_SuiteView):
             cells = [Cell(printable(arm.name)), Cell(verdict.replace("not sure, ", ""))]
             cells += [each._replace(needs_detail=True, flaw="") for each in figures]
             cells.append(Cell(f"{arm.n + arm.failures:,}", arm.n + arm.failures))
-            rows.append((status(arm), [*cells, Cell(shorten(message, 24 if narrow else 80))]))
+            rows.append((status(arm), [*cells, Cell(shorten(message, 80))]))
         titles = [heading(findings, scales.bounds_on(findings, label)[0]) for label in labels]
         header = ["test", "verdict", *titles, "runs", "commonest failure"]
         numeric = [False, False, *[True] * len(labels), True, False]
+        if fit:
+            texts = [header[:-1], *([cell.line for cell in cells[:-1]] for _, cells in rows)]
+            room = fit - sum(1 + max(map(len, column)) for column in zip(*texts, strict=True))
+            for _, cells in rows:
+                cells[-1] = Cell(shorten(cells[-1].text, max(room, _SHORTEST_MESSAGE)))
         return Table(header, numeric, rows, self.the_rest(arms, "steady", printed))
 
     def data(self) -> dict[str, Any]:
@@ -214,7 +220,7 @@ class ChangesView(_SuiteView):
             "a benchmark's total must be within its limit too, which is checked approximately."
         )
 
-    def table(self, arms: Sequence[Verdict], narrow: bool = False, printed: bool = False) -> Table:
+    def table(self, arms: Sequence[Verdict], fit: int = 0, printed: bool = False) -> Table:
         has_metrics = len(self._changes.each) > len(self._by_name)
         has_limits = len({each.limit for each in self._changes.each}) > 1
         has_ended = not self.findings.decided and not self._changes.command

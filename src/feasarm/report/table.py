@@ -13,10 +13,8 @@ from feasarm.report.cells import Cell, breaks, estimates, heading
 from feasarm.text import number, printable
 
 _MOST_QUANTITIES = 6  # columns; with more, slices.py gives the others as rows
-_FEW, _CONTEXT = (
-    12,
-    8,
-)  # candidates that are all shown, and the rows that those which matter fill up to
+_FEW = 12  # So many candidates are all shown.
+_CONTEXT = 8  # If fewer rows than this matter, others are added.
 
 
 @dataclass(frozen=True)
@@ -120,9 +118,8 @@ def arms_table(
         columns.append(("hardest requirement", False, [_hardest(findings, arm) for arm in arms]))
     columns.append(("by the trend", False, [Cell(notes.follows_from(arm)) for arm in arms]))
     lasting = ("pending",) if is_live else ()
-    columns = [x for x in columns if x[0] in lasting or any(cell.text for cell in x[2])] or columns[
-        :2
-    ]
+    used = [x for x in columns if x[0] in lasting or any(cell.text for cell in x[2])]
+    columns = used or columns[:2]
 
     names = {arm.name for arm in shown}
     rest = [arm for arm in findings.verdicts if arm.name not in names]

@@ -75,10 +75,8 @@ def screen(findings: Findings, show_all: bool = False) -> Screen:
     first, *others = (view := view_of(findings)).sentences()
     answer = [Text(first, "bold"), *map(Text, [*others, *view.accounts(), *view.steps()])]
     if show_all:
-        warned, details = (
-            cautions(findings),
-            _details(view, view.that_matter(None), width, True),
-        )
+        warned = cautions(findings)
+        details = _details(view, view.that_matter(None), width, True)
     else:
         warned = list(_first_of(cautions(findings), width))
         room = _SCREEN - _height([*answer, *map(Text, warned)], width)
@@ -108,9 +106,10 @@ def _rows(table: Table) -> list[list[str]]:
 
 def _details(view: View, arms: list[Verdict], width: int, show_all: bool) -> list[Text]:
     findings = view.findings
-    for narrow in (False, True):
-        rows = _rows(table := view.table(arms, narrow, printed=True))
-        if (excess := len((lines := layout(table.numeric, rows, 2 - narrow))[1]) - width) <= 0:
+    for fit, gap in ((0, 2), (width, 1)):
+        rows = _rows(table := view.table(arms, fit, printed=True))
+        lines = layout(table.numeric, rows, gap)
+        if (excess := len(lines[1]) - width) <= 0:
             break
     else:
         room = max(max(len(row[0]) for row in rows) - excess, _SHORTEST_NAME)

@@ -20,10 +20,8 @@ def draw_runs(timing: Timing, axes: Axes, findings: Findings) -> None:
     assert findings.baseline is not None
     metric, runs = timing.metrics[0], timing.runs
     values = np.array([getattr(run, metric) for run in runs], float)
-    moments, owners = (
-        np.array([run.at for run in runs]),
-        np.array([run.name for run in runs], object),
-    )
+    moments = np.array([run.at for run in runs])
+    owners = np.array([run.name for run in runs], object)
     size, unit = timings.unit_for(metric, float(np.median(values)) if runs else 1.0)
     names, handles = [arm.name for arm in (findings.baseline, *findings.verdicts)], []
     for name, colour, marker in zip(names, itertools.cycle(_COLOURS), itertools.cycle("os^Dv<>P")):
@@ -65,9 +63,7 @@ def draw_pairs(change: Change, axes: Axes, _findings: Findings) -> None:
 
 def draw_changes(changes: Sequence[tuple[str, Change]], axes: Axes) -> None:
     known = [(at, x) for at, (_, x) in enumerate(changes) if x.ratio]
-    points = [100 * (min(end or 1, 20) - 1) for _, x in known for end in (x.ratio, x.limit, 1)] or [
-        0
-    ]
+    points = [0, *(100 * (min(end or 1, 20) - 1) for _, x in known for end in (x.ratio, x.limit))]
     for at, x in known:
         ends = [100 * (min(end, 100) - 1) for end in (x.low, x.high, x.ratio or 1, x.limit)]
         axes.plot(ends[:2], [at, at], color=_COLOURS[0])

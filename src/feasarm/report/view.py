@@ -56,8 +56,9 @@ class View:
         """For a screen, which has room for so many."""
         return that_matter(self.findings, most)
 
-    def table(self, arms: Sequence[Verdict], narrow: bool = False, printed: bool = False) -> Table:
-        return arms_table(self.findings, arms, narrow, printed, self.is_live)
+    def table(self, arms: Sequence[Verdict], fit: int = 0, printed: bool = False) -> Table:
+        """`fit` is a screen's width, if the usual table is too wide for it."""
+        return arms_table(self.findings, arms, fit > 0, printed, self.is_live)
 
     def slices(self, arms: Sequence[Verdict]) -> Table | None:
         return slices_table(self.findings, arms) if self.template == View.template else None

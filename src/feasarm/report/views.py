@@ -44,7 +44,7 @@ class TimingView(View):
     def method(self) -> str:
         return timings.method(self.findings, self._timing)
 
-    def table(self, arms: Sequence[Verdict], narrow: bool = False, printed: bool = False) -> Table:
+    def table(self, arms: Sequence[Verdict], fit: int = 0, printed: bool = False) -> Table:
         return timing_table(self.findings, self._timing)
 
     def data(self) -> dict[str, Any]:

@@ -83,10 +83,8 @@ class Run:
 
     def _step(self) -> bool:
         if time.monotonic() > self._counted + _RECOUNT:
-            self._workers, self._counted = (
-                min(self._capacity(), LIMITS["workers"]),
-                time.monotonic(),
-            )
+            self._workers = min(self._capacity(), LIMITS["workers"])
+            self._counted = time.monotonic()
         if (free := self._workers - len(self._under_way)) > 0 and not self.in_outage:
             for trials in self._calls.ask(self._lease, free):
                 if len(self._first) < self._patience and self._should_work(trials[0]):

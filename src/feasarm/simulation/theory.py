@@ -47,11 +47,9 @@ def log_bound(problem: Problem, bound: str, budget: float, *, scale: float | Non
     """
     if bound not in BOUNDS:
         raise InputError(f"There is no bound {quote(bound)}. {suggest(str(bound), BOUNDS)}")
-    T, (K, D), H = (
-        checks.real("budget", budget, 1),
-        world_of(problem).points.shape,
-        hardness(problem),
-    )
+    T = checks.real("budget", budget, 1)
+    (K, D) = world_of(problem).points.shape
+    H = hardness(problem)
     if bound == "lower":
         return -13 * T / H - 25 * D * math.log(48 * (math.log(T) + 1) * K * D)
     if T < 2 * K:

@@ -18,9 +18,7 @@ class Optimism(NamedTuple):
     optimism: float  # standard errors that are added to an effect
     shrinking: float  # results at the bound that each arm is taken to start with
     exploration: float  # results that each arm tried so far adds to the price of trying another
-    least_z: float = (
-        0.8  # below this, optimism fades gradually, so that no arm is given up for good
-    )
+    least_z: float = 0.8  # Below this, optimism fades slowly, so no arm is given up for good.
 
 
 _OPTIMISM, _SHRINKING, _EXPLORATION, _LEAST_Z, _THRESHOLD = range(5)

@@ -40,8 +40,6 @@ class Settle(Strategy):
     def priority(arm: Record, faces: Records, memory: Floats) -> float:
         if arm.settled or not arm.open:
             return when_settled(arm)
-        passing, failing = (
-            worst_effect(arm, faces, memory, -1.0),
-            worst_effect(arm, faces, memory, 1.0),
-        )
+        passing = worst_effect(arm, faces, memory, -1.0)
+        failing = worst_effect(arm, faces, memory, 1.0)
         return log_price(arm, max(passing, failing), arm.fewest, memory)

@@ -67,11 +67,9 @@ class Driver:
         # An import may be the easy start of a list. So among items that stand for a population
         # it waits for its turn in the random order, and among fixed ones it is a known part.
         rules, are_fixed = ledger.spec.rules, ledger.spec.question.scope == "items"
-        rounds, counts_rounds, scales = (
-            ledger.rounds,
-            engine.design.counts_rounds,
-            ledger.spec.scales,
-        )
+        rounds = ledger.rounds
+        counts_rounds = engine.design.counts_rounds
+        scales = ledger.spec.scales
         for at, entry in enumerate(ledger.order[self._read : stop], self._read):
             if entry is None:
                 continue

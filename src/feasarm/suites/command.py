@@ -29,6 +29,7 @@ _PLACEHOLDER = re.compile(r"\{\{|\}\}|(?<!\$)\{([a-z]+)\}")
 _KNOWN = ("out", "filter", "names", "seed")
 _LONGEST = 100_000  # characters of a filter, or of all names; past that, the whole suite runs
 _ALIKE = 5  # So many runs with the very same times are copies.
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _KEPT = 600  # bytes, from the end of what a broken run printed
 
 
@@ -131,8 +132,11 @@ class SuiteCommand:
                 copying.result(processes.GRACE)
                 process.stdout.close()  # type: ignore[union-attr]
         self._running.discard(process)
-        ending = errors.text().strip() or printed.read_bytes()[-_KEPT:].decode(errors="replace")
-        said = f" Its output ended: {' '.join(ending.split())}" if ending.strip() else ""
+        ending = errors.text()
+        if "out" in self._used or not ending.strip():
+            ending = f"{printed.read_bytes()[-_KEPT:].decode(errors='replace')} {ending}"
+        words = _COLOUR.sub("", ending).split()
+        said = f" Its output ended: {' '.join(words)[-_KEPT:]}" if words else ""
         if status is None:
             raise MeasurementError(f"the suite timed out after {self._timeout:g} s.{said}")
         return status, said

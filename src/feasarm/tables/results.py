@@ -143,10 +143,8 @@ def read_results(
     cells = {
         key: [columns[key].values[at] for at in columns[key].codes[firsts].tolist()] for key in keys
     }
-    known, pool = (
-        set(arms.values),
-        [options.pool] if isinstance(options.pool, str) else options.pool or [],
-    )
+    known = set(arms.values)
+    pool = [options.pool] if isinstance(options.pool, str) else options.pool or []
     whole = list(arms.values)
     if SETTINGS in columns:
         is_by_file = keys == [CANDIDATE] and CASE not in columns

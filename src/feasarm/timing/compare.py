@@ -4,7 +4,6 @@ import os
 import secrets
 import warnings
 from collections.abc import Sequence
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +17,11 @@ from feasarm.running.shells import shell_for, work_of
 from feasarm.suites.command import SuiteCommand
 from feasarm.suites.runner import Settings, paths_of, texts_of
 from feasarm.tables.tools.tool import TIME
-from feasarm.text import printable, quote
+from feasarm.text import printable
 from feasarm.timing import settings
 from feasarm.timing.limits import Limits
 from feasarm.timing.race import Race
+from feasarm.timing.steps import Steps
 from feasarm.timing.suite import Side, SuiteFunction, compare_suites
 from feasarm.timing.timers import Job, Timer
 from feasarm.timing.whole_runs import time_whole_runs
@@ -104,72 +104,45 @@ def compare(
     names, metrics = settings.names_of(given, name), list(dict.fromkeys(texts_of(metric)))
     places = dict(zip(names, settings.one_each("cwd", folders, len(names)), strict=True))
     timeout = None if timeout is None else checks.positive("timeout", timeout)
-    steps = {
+    untimed = {
         kind: dict(zip(names, settings.one_each(kind, each, len(names)), strict=True))
         for kind, each in {"prepare": prepare, "setup": setup, "cleanup": cleanup}.items()
     }
-    every = [*given, *(each for own in steps.values() for each in own.values())]
+    every = [*given, *(each for own in untimed.values() for each in own.values())]
     runner = shell_for(every) if checks.flag("shell", shell) else None
-    jobs = {
-        (kind, x): Job(work_of(step, runner), places[x], None)
-        for kind, own in steps.items()
-        for x, step in own.items()
-        if step is not None
-    }
     timer = Timer([] if suite else metrics or ["wall"], timeout)
-
-    def step(kind: str, name: str) -> None:
-        if job := jobs.get((kind, name)):
-            words = f"The {either(f'--{kind}', kind)} step of {quote(name)}"
-            timer.run(job, words, may_linger=True)
-
-    def set_up(stack: ExitStack) -> None:
-        """A step that is the same for several, and in one folder, runs once."""
-        stack.enter_context(timer)
-        for kind in ("cleanup", "setup"):
-            for x in {repr(jobs.get((kind, x))): x for x in names[::-1]}.values():
-                stack.callback(step, kind, x) if kind == "cleanup" else step(kind, x)
-
-    with ExitStack() as stack:
-        if suite:
-            both: list[Side] = [
-                SuiteFunction(each) if callable(each)
-                else SuiteCommand(each, places[x] or Path(), timeout, shell, texts_of(arm))
-                for x, each in zip(names, given, strict=True)
-            ]  # fmt: skip
-            own = Settings(
-                _FOR_A_SUITE if budget is None else budget_in(budget, "rounds"), texts_of(skip),
-                checks.probability("confidence", confidence), seed,
-                Path(storage) if storage else None, revision, keep_results,
-            )  # fmt: skip
-            limits = Limits(within)
-            set_up(stack)
-            result = compare_suites(
-                both,
-                metrics or [TIME],
-                limits,
-                own,
-                lambda at: step("prepare", names[at]),
-                progress,
-            )
-        else:
-            checks.keywords(metrics := metrics or ["wall"], settings.METRICS, "There is no metric")
-            within_limit("runs", 1 if warmup is None else checks.whole("warmup", warmup))
-            works = {
-                x: Job(work_of(each, runner), places[x], Path(input).absolute() if input else None)
-                for x, each in zip(names, given, strict=True)
-            }
-            seed = secrets.randbits(31) if seed is None else seed
-            race = Race(names, metrics, _one_limit(within), confidence, seed)
-            limit, is_prepared = (
-                settings.budget_of(budget, len(names)),
-                "prepare" in dict(jobs.keys()),
-            )
-            set_up(stack)
-            result = time_whole_runs(
-                race, works, timer, metrics, limit, warmup, progress,
-                (lambda x: step("prepare", x)) if is_prepared else None,
-            )  # fmt: skip
+    jobs = {
+        kind: {x: Job(work_of(y, runner), places[x]) for x, y in own.items() if y is not None}
+        for kind, own in untimed.items()
+    }
+    steps = Steps(jobs, timer)
+    if suite:
+        both: dict[str, Side] = {
+            x: SuiteFunction(each) if callable(each)
+            else SuiteCommand(each, places[x] or Path(), timeout, shell, texts_of(arm))
+            for x, each in zip(names, given, strict=True)
+        }  # fmt: skip
+        own = Settings(
+            _FOR_A_SUITE if budget is None else budget_in(budget, "rounds"), texts_of(skip),
+            checks.probability("confidence", confidence), seed,
+            Path(storage) if storage else None, revision, keep_results,
+        )  # fmt: skip
+        limits = Limits(within)
+        with steps.set_up():
+            result = compare_suites(both, metrics or [TIME], limits, own, steps, progress)
+    else:
+        checks.keywords(metrics := metrics or ["wall"], settings.METRICS, "There is no metric")
+        within_limit("runs", 1 if warmup is None else checks.whole("warmup", warmup))
+        fed = Path(input).absolute() if input else None
+        works = {
+            x: Job(work_of(each, runner), places[x], fed)
+            for x, each in zip(names, given, strict=True)
+        }
+        seed = secrets.randbits(31) if seed is None else seed
+        race = Race(names, metrics, _one_limit(within), confidence, seed)
+        limit = settings.budget_of(budget, len(names))
+        with steps.set_up():
+            result = time_whole_runs(race, works, timer, metrics, limit, warmup, progress, steps)
     for note in result.warnings:
         warnings.warn(note, FeasarmWarning, stacklevel=2)
     return result

@@ -149,10 +149,8 @@ def _verdict(
     require: Sequence[str],
 ) -> Verdict:
     clears, passes, fails = standing
-    is_settled, excesses = (
-        passes or fails or passes_gate,
-        [(x.ratio or 0) / x.limit for x in changes],
-    )
+    is_settled = passes or fails or passes_gate
+    excesses = [(x.ratio or 0) / x.limit for x in changes]
     return Verdict(
         name=pair.name, params=params_of(pair.base), settled=is_settled, cleared=clears,
         feasible=None if pair.why_not else max(excesses) <= 1,

@@ -27,10 +27,10 @@ from feasarm.tables.tools.tool import TIME, is_more_better
 from feasarm.text import quote
 from feasarm.timing import sides
 from feasarm.timing.limits import Limits, ratio
+from feasarm.timing.steps import Steps
 
-_FEWEST_PAIRS = (
-    15  # With the check of the total, these catch most changes that ruin one run in five.
-)
+# With the check of the total, so many pairs catch most changes that ruin one run in five.
+_FEWEST_PAIRS = 15
 
 
 class SuiteFunction:
@@ -74,14 +74,11 @@ class _Benchmarks:
     """The study has one limit. A benchmark with another has its results scaled to that."""
 
     def __init__(
-        self,
-        both: Sequence[Side],
-        metrics: Sequence[str],
-        limits: Limits,
-        prepare: Callable[[int], None],
+        self, both: Mapping[str, Side], metrics: Sequence[str], limits: Limits, steps: Steps
     ) -> None:
-        self._both, self._metrics, self._limits, self._prepare = both, metrics, limits, prepare
-        self.runs_parts = all(each.runs_parts for each in both)
+        self._names, self._both = list(both), list(both.values())
+        self._metrics, self._limits, self._steps = metrics, limits, steps
+        self.runs_parts = all(each.runs_parts for each in self._both)
 
     def seen(self, storage: Path | None) -> Mapping[str, str | None]:
         named = zip(("base", "new"), self._both, strict=True)
@@ -99,7 +96,7 @@ class _Benchmarks:
     def measure(self, asked: Mapping[str, Params] | None, seed: int) -> Round:
         runs = {}
         for at in random.Random(seed).sample(range(2), 2):
-            self._prepare(at)
+            self._steps.prepare(self._names[at])
             try:
                 runs[at] = self._both[at].run(
                     asked if self.runs_parts else None, seed, self._metrics
@@ -199,15 +196,15 @@ def _required(metrics: Sequence[str], limit: float) -> list[str]:
 
 
 def compare_suites(
-    both: Sequence[Side],
+    both: Mapping[str, Side],
     metrics: Sequence[str],
     limits: Limits,
     settings: Settings,
-    prepare: Callable[[int], None],
+    steps: Steps,
     progress: bool | None,
 ) -> Result:
-    """`prepare` is called before each run, with its side's place. No compiler disturbs the runs."""
-    suite = _Benchmarks(both, metrics, limits, prepare)
+    """`both` has the base and then the new side, by name. No compiler disturbs the runs."""
+    suite = _Benchmarks(both, metrics, limits, steps)
     with quietly(), progress_bar(progress, None, ticks=False) as show:
         runner = Runner(suite, settings, show if shows_progress(progress) else None)
         result = runner.run()

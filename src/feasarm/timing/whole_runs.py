@@ -1,7 +1,7 @@
 """Timing whole runs: the warm-up, and the signs that the runs do not measure the work."""
 
 import statistics
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from feasarm.compiled import quietly
 from feasarm.findings.result import Result
@@ -11,6 +11,7 @@ from feasarm.report.progress import progress_bar
 from feasarm.running.budgets import Budget
 from feasarm.text import quote
 from feasarm.timing.race import Race
+from feasarm.timing.steps import Steps
 from feasarm.timing.timers import Job, Timer, Usage
 
 _MUCH_SLOWER, _MUCH_LONGER = 10, 1e-3  # a warm-up over the runs: as a factor, and in seconds
@@ -24,21 +25,20 @@ def time_whole_runs(
     budget: Budget,
     warmup: int | None,
     progress: bool | None,
-    prepare: Callable[[str], None] | None,
+    steps: Steps,
 ) -> Result:
     """The first job is the baseline's."""
     names = list(jobs)
 
     def measure(name: str) -> Usage:
-        if prepare:
-            prepare(name)
+        steps.prepare(name)
         return timer.run(jobs[name], quote(name))
 
     def doubt_about(name: str, runs: Sequence[TimedRun]) -> str | None:
         if not (own := [run for run in runs if run.name == name]):
             return None
         usual = statistics.median(run.wall for run in own)
-        is_checked = warmup is None and not prepare
+        is_checked = warmup is None and not steps.prepares
         if is_checked and firsts[name] > max(_MUCH_SLOWER * usual, usual + _MUCH_LONGER):
             return timings.warmed_up(name, firsts[name], usual)
         for each in metrics:
