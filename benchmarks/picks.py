@@ -210,7 +210,7 @@ def measure(folder):
         "`find=3`": {"require": THREE, "find": 3},
         "a baseline": {"require": "resolved >= baseline(resolved) - 0.055", "baseline": "gpt-5"},
     }
-    holding, needing = [], []
+    holding, needing, held_shares, needed_shares = [], [], [], []
     with warnings.catch_warnings(action="ignore", category=fa.FeasarmWarning):
         scores = scores_of(folder, "swebench", "resolved")
         for words, tables, runs in [
@@ -221,6 +221,7 @@ def measure(folder):
         ]:
             held, lengths = shortlists(tables, runs)
             figure = f"{mean(held)}; {np.mean(lengths):.1f} long"
+            held_shares.append(held.mean())
             holding.append([words, figure, 95, held.mean() >= 95])
         cases = {
             f"`swebench`, {words}": [
@@ -236,13 +237,18 @@ def measure(folder):
         for words, each in cases.items():
             within, near, _ = forecasts(each)
             is_met = within.mean() >= 80 and near.mean() >= 60
+            needed_shares.append(within.mean())
             needing.append([words, f"{mean(within)} and {mean(near)}", "80 and 60", is_met])
     rows = [
         *under("Loss beside equal shares on random tables,", on_random_tables()),
         *under("The best is on the shortlist, in %:", holding),
         *under("`needed` holds, and is within a factor of 2, in %:", needing),
     ]
-    return f"{on_real_tables(folder)}\n\n{targets(*rows)}"
+    summary = (
+        f"The shortlist holds the best in at least {min(held_shares):.0f}% of runs, and the range "
+        f"of `needed` holds in at least {min(needed_shares):.0f}%."
+    )
+    return f"{on_real_tables(folder)}\n\n{summary}\n\n{targets(*rows)}"
 
 
 if __name__ == "__main__":

@@ -72,12 +72,18 @@ SUMMED_UP = (
     "trend-errors",
     "gates",
     "commands",
-)  # Of each of these, the docs give one table.
-ONE_PART = {"timings": 0, "tight-budgets": -1, "honest-gates": 0}
+)
+# Of each of these, the docs give some paragraphs.
+PARTS = {
+    "picks": slice(2),
+    "timings": slice(1),
+    "tight-budgets": slice(-1, None),
+    "honest-gates": slice(1),
+}
 
 
 def write(name, text):
-    text = text.split("\n\n")[ONE_PART[name]] if name in ONE_PART else text
+    text = "\n\n".join(text.split("\n\n")[PARTS.get(name, slice(None))])
     text = worst_case(without_targets(text)) if name in SUMMED_UP else without_targets(text)
     place = re.compile(rf"(?<=<!-- measured: {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
     for path in PAGES:

@@ -16,6 +16,7 @@ from feasarm.report import html
 from feasarm.study.sheets import tell_sheet
 from feasarm.study.watched import Watched
 from feasarm.tables.source import ReadOptions
+from feasarm.tables.suite_runs import read_run
 
 ARMS, REQUIRE = [f"arm {at}" for at in range(20)], ["a <= 0", "b <= 0", "c <= 0"]
 FEASARM = ("-m", "feasarm")
@@ -137,6 +138,20 @@ def check(folder):
     yield ["… its memory", f"{memory:.0f} MB", "500 MB", memory < 500]
 
 
+def large_suite(folder):
+    """Copying a file stands for a suite that takes no time. Steady tests take 18 rounds."""
+    cases = (
+        f'<testcase classname="test_m{at // 50}" name="test_{at}" time="0.001"/>'
+        for at in range(5000)
+    )
+    (path := folder / "junit.xml").write_text(f"<testsuite>{''.join(cases)}</testsuite>")
+    job = ("repeat", f"cp {path} {{out}}", "--require", "passed >= 80%")
+    whole = process(*FEASARM, *job, repeats=3)[0] / 18
+    (read,) = fastest(lambda: read_run(path, ["passed"], []))
+    figure = f"{whole / read:.1f} ({whole:.2f} s)"
+    yield ["A round of 5,000 tests, times reading its file", figure, 5, whole <= 5 * read]
+
+
 def report(folder):
     path = folder / "report.html"
     seconds = process(*FEASARM, "report", stored(folder, 1000, 100_000), "-o", path, repeats=3)[0]
@@ -230,6 +245,7 @@ def measure(_folder):
             recording,
             status,
             check,
+            large_suite,
             report,
             watching,
             hold_up,

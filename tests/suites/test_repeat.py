@@ -146,3 +146,18 @@ def test_pytest_is_given_the_ids_of_its_open_tests(tmp_path):
     assert result.passes("all")
     steady, once = result["in.test_a.test_steady"], result["in.test_a.TestOdd.test_once[a b.[1]]"]
     assert (len(result), steady.n < once.n, once.failures) == (2, True, 0)
+
+
+def test_a_long_message_takes_the_room_that_the_screen_has(cli):
+    message = "expected the cart to hold three items " * 4
+    Path("r.xml").write_text(
+        f'<testsuite><testcase name="a"><failure message="{message}"/></testcase></testsuite>'
+    )
+    row = cli("repeat", "cat r.xml", "--require", REQUIRE, status=3).stdout.splitlines()[2]
+    assert (len(row), "expected the cart to hold" in row) == (100, True)
+
+
+def test_a_broken_run_shows_the_end_of_both_streams_without_colour_codes():
+    script = r"import sys; print('\x1b[31mno compiler\x1b[0m'); sys.exit('no reports')"
+    with pytest.raises(fa.RunError, match=r"ended: no compiler no reports$"):
+        fa.repeat([sys.executable, "-c", script, "{out}"], REQUIRE)

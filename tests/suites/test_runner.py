@@ -1,10 +1,12 @@
 """What a round gives to arms that were not asked for, and runs that only look new."""
 
 import itertools
+import shutil
 import sys
 from pathlib import Path
 
 import pytest
+from helpers import ROOT
 
 import feasarm as fa
 from feasarm.running.budgets import Budget
@@ -117,3 +119,11 @@ def test_a_second_format_in_the_folder_may_not_hide_other_results(tmp_path):
     (tmp_path / "b.xml").write_text('<testsuite><testcase name="b" time="1"/></testsuite>')
     with pytest.raises(fa.TableError, match=r"b\.xml has other results"):
         fa.diff(tmp_path, tmp_path)
+
+
+def test_a_tool_may_write_the_same_results_in_two_formats(tmp_path):
+    samples = ROOT / "tests" / "inputs" / "tools" / "awkward"
+    shutil.copy(samples / "dotnet_params.json", tmp_path)
+    alone = fa.diff(tmp_path, tmp_path).to_dict()
+    shutil.copy(samples / "dotnet_measurements.csv", tmp_path)
+    assert fa.diff(tmp_path, tmp_path).to_dict() == alone

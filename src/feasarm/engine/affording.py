@@ -1,7 +1,8 @@
 """Under trends, about how many more results an arm's verdict would take.
 
 With a short budget that decides how near to the edge the measured arms can be. An arm with few
-results is taken to be clearer than its neighbour on the side of the edge.
+results is taken to be clearer than its neighbour on the side of the edge, and by less on a finer
+grid.
 """
 
 import math
@@ -12,8 +13,8 @@ from feasarm.engine.state import State
 from feasarm.evidence.forecast import by_bets, by_t_test
 from feasarm.evidence.student import MINIMUM
 
-_CLEARER = 0.45  # the share of the way from its neighbour's mean to the best possible one
-_PRIOR = 8.0  # results that this guess counts for
+_COARSE = 24  # With so many steps in the grid, each goes half way to the best possible mean.
+_PRIOR = 5.0  # results that this guess counts for
 _TELLING = 4  # Fewer unbounded values say too little of their spread.
 
 
@@ -40,7 +41,8 @@ def likely_room(state: State, face: int, arm: int, passes: bool, inner: float) -
     seen = -own.excess if passes else own.excess
     if not _is_bounded(state, face):
         return seen
-    guess = max(inner, 0.0) + _CLEARER * (_limits(state, face, passes)[0] - max(inner, 0.0))
+    share = _COARSE / (_COARSE + state.trends.upkeep[0].steps)
+    guess = max(inner, 0.0) + share * (_limits(state, face, passes)[0] - max(inner, 0.0))
     return (_PRIOR * guess + own.count * seen) / (_PRIOR + own.count)
 
 

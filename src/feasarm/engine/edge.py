@@ -20,15 +20,14 @@ from feasarm.requirements.ordering import NOBODY
 _LEANS = 0.7  # A score is about a log of odds, and a smaller one leans neither way.
 # After so many results an arm leans by its sample mean alone: a share of those that the budget has
 # left, between two limits.
-_PROBING_SHARE, _SHORTEST_PROBE, _LONGEST_PROBE = 0.1, 4.0, 16.0
+_PROBING_SHARE, _SHORTEST_PROBE, _LONGEST_PROBE = 0.02, 3.0, 16.0
 _FEWEST_STUCK, _BACKUP = 100, 3.0  # The neighbours of a stuck arm get a third as much.
 
 # The first verdict on a side may take this share of the budget, or so many times the least
 # possible.
-_FIRST_SHARE, _FIRST_PRICE = 0.125, 1.5
-_NARROWING = 0.5  # the share of what is left that a later one may take
-# A budget under so many times the least price leaves a gap of fewer arms than this unsearched.
-_SHORT, _GAP = 12, 2
+_FIRST_SHARE, _FIRST_PRICE = 0.4, 1.5
+# A budget under so many times the least price leaves this share of the grid's steps unsearched.
+_SHORT, _GAP = 40, 0.06
 
 # These are the columns of the scratch array, and the sides that an arm can be on.
 _SIDE, _COVER, _BELOW, _ABOVE, _ROOM = range(5)
@@ -131,7 +130,8 @@ def _find_edge(state: State) -> None:
     for face in range(len(state.trends.faces)):
         if _is_directed(state, face):
             is_short = marked and left < _SHORT * affording.least(state, face, True)
-            _mark_middles(state, face, _GAP if is_short else 1)
+            gap = max(int(_GAP * state.trends.upkeep[0].steps), 2)
+            _mark_middles(state, face, gap if is_short else 1)
 
 
 @compilable
@@ -141,7 +141,7 @@ def _allowance(state: State, face: int, passes: bool, left: float) -> float:
     for claim in state.trends.claims[face]:
         has_pass, has_failure = has_pass or claim.source > 0, has_failure or claim.source < 0
     if has_pass and has_failure:
-        return left * _NARROWING
+        return left
     if has_pass if passes else has_failure:  # The other side comes first.
         return left * _FIRST_SHARE
     return max(left * _FIRST_SHARE, _FIRST_PRICE * affording.least(state, face, passes))

@@ -41,6 +41,7 @@ _UPKEEP = struct(
     is_due="?",  # That should be done soon.
     clock="i8",  # the time at which it last was
     sets_aside="?",  # The strategy lets arms be left out.
+    steps="i8",  # from the easiest arm to the hardest
 )
 
 
@@ -76,8 +77,9 @@ def new_trends(design: Design, columns: Records) -> Trends:
     metrics = np.array(uses, np.float32).reshape(faces, len(criteria.metrics))
     claims = np.zeros((faces, arms), _CLAIM)
     claims["least"], claims["most"] = -np.inf, np.inf
+    steps = ordering.ranks.max(axis=0, initial=0).sum()
     return Trends(
-        upkeep=records(_UPKEEP, [{"sets_aside": design.rule.skips_settled}]),
+        upkeep=records(_UPKEEP, [{"sets_aside": design.rule.skips_settled, "steps": steps}]),
         faces=limits,
         claims=claims,
         order=ordering.order,

@@ -71,9 +71,9 @@ def read_run(
             run.exact_times += _exact_times(grid.entries)
             if grid.tool.tests and grid.entries and grid.entries[0].case != grid.name:
                 run.stamp = (run.stamp, grid.entries[0].case)
-    heads = {case.name.head for case in run.cases.values()}
+    heads = {_type_and_method(case.name.head) for case in run.cases.values()}
     for other in others:
-        if any(str(entry.name[1]).strip() not in heads for entry in other.entries):
+        if any(_type_and_method(str(entry.name[1])) not in heads for entry in other.entries):
             raise TableError(
                 f"{other.name} has other results than the files beside it, in another format. "
                 "Write them all in one."
@@ -85,6 +85,11 @@ def read_run(
             f"{listing(map(quote, known), 12)}."
         )
     return run
+
+
+def _type_and_method(name: str) -> tuple[str, ...]:
+    """BenchmarkDotNet's JSON has Shop.Codec::Encode where its CSV has Codec.Encode."""
+    return tuple(name.strip().replace("::", ".").split(".")[-2:])
 
 
 def _exact_times(entries: Sequence[Entry]) -> list[float]:
