@@ -24,6 +24,7 @@ _MOST_CHARTS = 6  # of runs over time
 
 class _SuiteView(View):
     template = "suite.html"
+    has_slices = False
     runs_parts = False
 
     def whole(self, arm: Verdict) -> str:

@@ -19,6 +19,7 @@ class View:
 
     template = "body.html"
     is_live = False
+    has_slices = True  # whether slices, and requirements without a column, get a second table
 
     def __init__(self, findings: Findings) -> None:
         self.findings = findings
@@ -61,7 +62,7 @@ class View:
         return arms_table(self.findings, arms, fit > 0, printed, self.is_live)
 
     def slices(self, arms: Sequence[Verdict]) -> Table | None:
-        return slices_table(self.findings, arms) if self.template == View.template else None
+        return slices_table(self.findings, arms) if self.has_slices else None
 
     def data(self) -> dict[str, Any]:
         """The keys that it adds to the JSON."""

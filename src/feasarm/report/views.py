@@ -19,6 +19,7 @@ class TimingView(View):
     """That of `compare`, which speaks of runs and of percentages of the baseline."""
 
     template = "timing.html"
+    has_slices = False
 
     def __init__(self, findings: Findings, timing: Timing) -> None:
         self.findings, self._timing = findings, timing

@@ -92,9 +92,7 @@ def _read_file(path: Path, wanted: Wanted) -> Grid:
         raise TableError(f"{name} is a folder. Name its files, as in {name}/*.json.") from None
     except (OSError, ValueError) as error:
         raise TableError(f"Cannot read {name}: {getattr(error, 'strerror', error)}.") from None
-    if (
-        path.suffix.lower() == ".eval"
-    ):  # This is an archive of a header, and a file for each sample.
+    if path.suffix.lower() == ".eval":  # an archive of a header, and a file for each sample
         parts = packed.members(name, data, ("header.json", "samples/"))
         if "header.json" not in parts:
             raise TableError(f"{name} is the log of an eval that has not ended, or no Inspect log.")

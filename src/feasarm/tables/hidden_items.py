@@ -18,23 +18,13 @@ from feasarm.trial_keys import trial_key
 _NOUNS = ["item", "task", "question", "sample", "example", "doc", "problem", "case", "prompt"]
 _NOUNS += ["instance", "run", "episode", "subject", "patient", "test"]
 LIKELY_ITEMS = ("id", "qid", "run number", *(noun + end for noun in _NOUNS for end in ("", "_id")))
-TASK_COLUMNS = (
-    "doc_hash",
-    "eval.task",
-)  # Where tasks each number their items from 0, these differ.
+# Where tasks each number their items from 0, these differ.
+TASK_COLUMNS = ("doc_hash", "eval.task")
 _FEWEST_ITEMS = 5  # a column with fewer values is more likely a group
 
 
-FOLD_COLUMNS = (
-    "fold",
-    "fold_id",
-    "fold_idx",
-    "fold_index",
-    "cv_fold",
-    "kfold",
-    "split",
-    "split_id",
-)
+FOLD_COLUMNS: tuple[str, ...] = ("fold", "fold_id", "fold_idx", "fold_index", "cv_fold", "kfold")
+FOLD_COLUMNS += ("split", "split_id")
 _USUAL_FOLDS, _MOST_FOLDS = 5, 10
 
 

@@ -21,13 +21,7 @@ from feasarm.tables.source import Grid
 from feasarm.text import quote
 
 _BLANKS = ["na", "n/a", "n.a.", "#n/a", "#nv", "<na>", "nan", "null", "none", "nil", "missing"]
-_BLANKS += [
-    "nat",
-    "*",
-    ".",
-    "._",
-    *(f".{letter}" for letter in string.ascii_lowercase),
-]  # SAS, Minitab
+_BLANKS += ["nat", "*", ".", "._", *(f".{x}" for x in string.ascii_lowercase)]  # SAS, Minitab
 GRADES = {"C": "true", "I": "false", "N": "false", "P": "0.5"}  # Inspect's; P is partly correct
 _TIME = "seconds"
 _TRUE = ["true", "yes", "y", "pass", "wahr", "vrai", "verdadero"]
