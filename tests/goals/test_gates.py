@@ -22,7 +22,8 @@ def test_a_gate_is_sure_only_if_no_open_arm_could_change_it(cli, tmp_path, arms,
     rows = (f"{arm},{x}\n" for arm in arms for x in SIDES[arm])
     (tmp_path / "t.csv").write_text("arm,x\n" + "".join(rows))
     asked = ["check", "t.csv", "--arm", "arm", "--require", "x >= 50%"]
-    cli(*asked, "--gate", "all", status=every)
-    cli(*asked, "--gate", "any", status=some)
+    for goal in ([], ["--find", "all"]):
+        cli(*asked, *goal, "--gate", "all", status=every)
+        cli(*asked, *goal, "--gate", "any", status=some)
     result = check("x >= 50%", **{arm: SIDES[arm] for arm in arms})
     assert (result.passes("all"), result.passes("any")) == (every == 0, some == 0)

@@ -186,6 +186,15 @@ def test_a_short_budget_first_secures_a_bracket():
     assert (widths.max() < np.inf, np.median(widths) <= 6) == (True, True)
 
 
+def test_a_fine_grid_gets_a_bracket_too():
+    """With five times as many rates, the next one is hardly clearer than its neighbour."""
+    case = trends.CASES["capacity"]._replace(
+        arms=fa.grid(rate=range(2, 402, 2)), require=["median(ms) <= 75"]
+    )
+    sides = [{arm.feasible for arm in case.study(seed, 70) if arm.settled} for seed in range(20)]
+    assert sides.count({True, False}) >= 14
+
+
 def test_the_headline_calls_only_the_settled_part_sure():
     text = str(run(budget=60))
     assert ("ot sure" in text, "\nThat is sure" in text) == (True, False)
