@@ -136,3 +136,8 @@ def test_trials_that_were_under_way_at_a_change_clear_no_arm():
     for trial in trials:
         study.tell(trial, True)
     assert not study.result()["a"].cleared
+
+
+def test_the_gate_any_does_not_pass_the_gate_all():
+    result = fa.identify(lambda x: x.arm == "good", ["bad", "good"], REQUIRE, 500, gate="any")
+    assert (result.passes("any"), result.passes("all")) == (True, False)

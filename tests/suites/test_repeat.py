@@ -161,3 +161,41 @@ def test_a_broken_run_shows_the_end_of_both_streams_without_colour_codes():
     script = r"import sys; print('\x1b[31mno compiler\x1b[0m'); sys.exit('no reports')"
     with pytest.raises(fa.RunError, match=r"ended: no compiler no reports$"):
         fa.repeat([sys.executable, "-c", script, "{out}"], REQUIRE)
+
+
+def test_a_study_does_not_resume_on_edited_code(suite):
+    Path("shop").mkdir()
+    Path("shop", "cart.py").write_text("size = 1")
+    suite("--study", "s.db", "--budget", 5, status=4)
+    Path("shop", "run.log").write_text("This is no source code.")
+    suite("--study", "s.db", "--budget", 6, status=4)
+    Path("shop", "cart.py").write_text("size = 2")
+    assert "the source code has changed" in suite("--study", "s.db", status=2).stderr
+    suite("--study", "s.db", "--keep-results")
+    assert len(runs()) == 18
+
+
+def test_a_skipped_failure_may_come_last_unless_the_suite_stops_at_failures(suite):
+    rates = {"good": 1, "bad": 0}
+    printed = suite("--skip", "bad", "-o", "r.xml", rates=rates).stdout
+    assert "no verdict on bad, as you asked to skip it" in printed
+    assert ElementTree.parse("r.xml").find("*/testcase[@name='bad']/skipped") is not None
+    refusal = suite("--skip", "bad", rates=rates, names=" good bad --bail", status=1).stderr
+    assert "would hide the tests after it" in refusal
+
+
+@pytest.mark.parametrize("require", ["passed >= 100%", "passed >= 80"])
+def test_a_pass_rate_that_nothing_could_show_is_refused(require):
+    with pytest.raises(fa.InputError, match="a share below 100%"):
+        fa.repeat("true", require)
+
+
+def test_jest_is_asked_to_report_the_files_that_do_not_load():
+    script = "import os, sys; sys.exit(os.environ['JEST_JUNIT_REPORT_TEST_SUITE_ERRORS'])"
+    with pytest.raises(fa.RunError, match=r"ended: true$"):
+        fa.repeat([sys.executable, "-c", script], REQUIRE)
+
+
+def test_a_script_that_ends_at_a_failure_is_told_so():
+    with pytest.raises(fa.RunError, match="ends at its first command that fails"):
+        fa.repeat("false; cp r.xml {out}", REQUIRE, shell=True)

@@ -222,3 +222,49 @@ def test_the_manuals_recipe_for_pytest_benchmark_catches_a_planted_regression(cl
     command = recipe.replace("pytest", f"{sys.executable} -m pytest")
     done = cli("compare", "--suite", command, "--cwd", "base", "--cwd", "new", status=3)
     assert "test_work is more than 10% slower" in done.stdout
+
+
+def constant(**seconds):
+    return lambda names: seconds
+
+
+def test_a_new_benchmark_that_fails_holds_the_gate_until_it_is_skipped(tmp_path):
+    lines = "pkg: p\n" + "BenchmarkA-2 100 1234 ns/op\n" * 5
+    (old := tmp_path / "old.txt").write_text(lines + "PASS\n")
+    (new := tmp_path / "new.txt").write_text(
+        lines + "--- FAIL: BenchmarkNew-2\n  a.go:3: no\nFAIL\n"
+    )
+    held = fa.diff(old, new, within="50%")
+    assert (held.passes("all"), "it failed on the new side" in str(held)) == (False, True)
+    assert fa.diff(old, new, within="50%", skip="New*").passes("all")
+
+
+def test_times_that_print_alike_can_still_fail(tmp_path):
+    for name, ns in (("old.txt", 1000), ("new.txt", 3000)):
+        (tmp_path / name).write_text(f"BenchmarkA-2 100 {ns} ns/op\n" * 5)
+    assert "A-2 is more than 10% slower" in str(fa.diff(tmp_path / "old.txt", tmp_path / "new.txt"))
+
+
+def test_a_time_of_0_is_no_result():
+    result = fa.compare(constant(a=1.0), constant(a=0), suite=True)
+    assert (result.passes("all"), "measured nothing" in str(result)) == (False, True)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_most_specific_limit_holds_in_any_order(order):
+    within = ["ab=5%", "a*=50%", "ab*=40%"][::order]
+    result = fa.compare(constant(ab=1.0), constant(ab=1.3), suite=True, within=within)
+    assert "ab is more than 5% slower" in str(result)
+
+
+def test_a_required_gain_is_said_as_one():
+    def said(new):
+        return str(fa.compare(constant(a=1.0), constant(a=new), suite=True, within="-10%"))
+
+    assert "a is not 10% faster." in said(0.99)
+    assert "is at least 10% faster than the base." in said(0.5)
+
+
+def test_too_few_rounds_are_named_as_the_cause():
+    result = fa.compare(constant(a=1.0), constant(a=1.0), suite=True, budget=14)
+    assert "A pass takes at least 15 rounds" in str(result)

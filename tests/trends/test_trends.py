@@ -195,6 +195,14 @@ def test_a_fine_grid_gets_a_bracket_too():
     assert sides.count({True, False}) >= 14
 
 
+def test_no_arm_is_passed_over_once_the_trend_is_dropped():
+    """Then no other arm's verdict says anything of it, and the guess needs its own results."""
+    case = trends.CASES["commits"]
+    for seed in range(3):
+        result = case.study(seed, 4000, assume="fails falls with commit", **case.best)
+        assert result.chosen == ["commit=40"]
+
+
 def test_the_headline_calls_only_the_settled_part_sure():
     text = str(run(budget=60))
     assert ("ot sure" in text, "\nThat is sure" in text) == (True, False)

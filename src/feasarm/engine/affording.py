@@ -34,6 +34,17 @@ def _is_bounded(state: State, face: int) -> bool:
     )
 
 
+@inline
+def _clearest(state: State, face: int, passes: bool) -> float:
+    """How far from the bound the grid's end is on this side. No arm is clearer than that."""
+    room = _limits(state, face, passes)[0]
+    for line in state.trends.checks:
+        end = state.faces[line.easy if passes else line.hard, face]
+        if line.face == face and end.count and end.violated != passes:
+            room = min(room, abs(end.excess))
+    return room
+
+
 @compilable
 def likely_room(state: State, face: int, arm: int, passes: bool, inner: float) -> float:
     """How far its mean is from the bound, on the verdict's side. `inner` is its neighbour's."""
@@ -42,7 +53,7 @@ def likely_room(state: State, face: int, arm: int, passes: bool, inner: float) -
     if not _is_bounded(state, face):
         return seen
     share = _COARSE / (_COARSE + state.trends.upkeep[0].steps)
-    guess = max(inner, 0.0) + share * (_limits(state, face, passes)[0] - max(inner, 0.0))
+    guess = max(inner, 0.0) + share * (_clearest(state, face, passes) - max(inner, 0.0))
     return (_PRIOR * guess + own.count * seen) / (_PRIOR + own.count)
 
 
@@ -66,5 +77,6 @@ def least(state: State, face: int, passes: bool) -> float:
     """What the clearest arm would take."""
     if not _is_bounded(state, face):
         return float(MINIMUM)
-    best, worst = _limits(state, face, passes)
-    return by_bets(best, 0.0, worst, -log(state.evidence.tallies[0, 2 * face].level))
+    (best, worst), room = _limits(state, face, passes), _clearest(state, face, passes)
+    nats = -log(state.evidence.tallies[0, 2 * face].level)
+    return by_bets(max(room, 1e-9 * best), (best - room) * (room + worst), worst, nats)

@@ -18,16 +18,15 @@ from feasarm.evidence import leaning
 from feasarm.requirements.ordering import NOBODY
 
 _LEANS = 0.7  # A score is about a log of odds, and a smaller one leans neither way.
-# After so many results an arm leans by its sample mean alone: a share of those that the budget has
-# left, between two limits.
-_PROBING_SHARE, _SHORTEST_PROBE, _LONGEST_PROBE = 0.02, 3.0, 16.0
+# A probe of an arm takes a share of what the budget has left or, if that is more, of the least that
+# a verdict takes. A short one also leaves a share of the grid's steps unsearched.
+_PROBING_SHARE, _PROBING_PRICE, _GAP = 0.02, 0.15, 0.06
+_SHORTEST_PROBE, _LONGEST_PROBE = 3.0, 16.0
 _FEWEST_STUCK, _BACKUP = 100, 3.0  # The neighbours of a stuck arm get a third as much.
 
 # The first verdict on a side may take this share of the budget, or so many times the least
 # possible.
 _FIRST_SHARE, _FIRST_PRICE = 0.4, 1.5
-# A budget under so many times the least price leaves this share of the grid's steps unsearched.
-_SHORT, _GAP = 40, 0.06
 
 # These are the columns of the scratch array, and the sides that an arm can be on.
 _SIDE, _COVER, _BELOW, _ABOVE, _ROOM = range(5)
@@ -36,6 +35,7 @@ _NOT_WANTED, _UNKNOWN, _FEASIBLE = -3, -2, -1  # Otherwise the side is its first
 
 def survey(state: State, sets_roles: int) -> float:
     """Work out every arm's scores and, if asked to, its role."""
+    state.trends.upkeep[0].probe = _probe(state)
     for face in range(len(state.trends.faces)):
         _score(state, face)
     if sets_roles:
@@ -70,8 +70,11 @@ def _score(state: State, face: int) -> None:
 
 @inline
 def _probe(state: State) -> float:
-    left = spending.room(state.game[0].budget)
-    return min(max(_PROBING_SHARE * left, _SHORTEST_PROBE), _LONGEST_PROBE)
+    length = max(_PROBING_SHARE * spending.room(state.game[0].budget), _SHORTEST_PROBE)
+    for face in range(len(state.trends.faces)):
+        for passes in (True, False):
+            length = max(length, _PROBING_PRICE * affording.least(state, face, passes))
+    return min(length, _LONGEST_PROBE)
 
 
 @inline
@@ -81,7 +84,7 @@ def _own_score(state: State, face: int, arm: int) -> float:
         return 0.0
     if spending.is_failing(state, arm):  # It may be overloaded, and would pass nothing on.
         return -_LEANS
-    least = _LEANS if state.faces[arm, face].count >= _probe(state) else 0.0
+    least = _LEANS if state.faces[arm, face].count >= state.trends.upkeep[0].probe else 0.0
     return math.copysign(max(square(lead) / 2, 1.01 * least), lead) if lead else 0.0
 
 
@@ -129,14 +132,16 @@ def _find_edge(state: State) -> None:
             break
     for face in range(len(state.trends.faces)):
         if _is_directed(state, face):
-            is_short = marked and left < _SHORT * affording.least(state, face, True)
-            gap = max(int(_GAP * state.trends.upkeep[0].steps), 2)
-            _mark_middles(state, face, gap if is_short else 1)
+            upkeep = state.trends.upkeep[0]
+            is_short = marked and upkeep.probe < _LONGEST_PROBE
+            _mark_middles(state, face, max(int(_GAP * upkeep.steps), 2) if is_short else 1)
 
 
 @compilable
 def _allowance(state: State, face: int, passes: bool, left: float) -> float:
     """The most results that an arm on this side may yet need."""
+    if not _is_directed(state, face):  # No other arm's verdict could stand in for its own.
+        return math.inf
     has_pass = has_failure = False
     for claim in state.trends.claims[face]:
         has_pass, has_failure = has_pass or claim.source > 0, has_failure or claim.source < 0
@@ -151,7 +156,8 @@ def _allowance(state: State, face: int, passes: bool, left: float) -> float:
 def _side(state: State, arm: int) -> int:
     """One that has had its turn, or can have none, is not left unknown."""
     view, side = state.arms[arm], _FEASIBLE
-    had_turn = view.pulls - view.pending >= _probe(state) or not spending.has_room(state, arm)
+    is_probed = view.pulls - view.pending >= state.trends.upkeep[0].probe
+    had_turn = is_probed or not spending.has_room(state, arm)
     leans = 0.0 if had_turn else _LEANS
     for face in range(len(state.trends.faces)):
         score = state.trends.claims[face, arm].score

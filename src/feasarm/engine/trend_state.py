@@ -41,6 +41,7 @@ _UPKEEP = struct(
     is_due="?",  # That should be done soon.
     clock="i8",  # the time at which it last was
     sets_aside="?",  # The strategy lets arms be left out.
+    probe="f8",  # results after which an arm leans by its sample mean alone
     steps="i8",  # from the easiest arm to the hardest
 )
 

@@ -23,12 +23,14 @@ from feasarm.findings.possibilities import possibilities
 from feasarm.findings.reruns import rerun_margins
 from feasarm.findings.shortlist import shortlist
 from feasarm.goals.goal import Standing
+from feasarm.limits import LIMITS
 from feasarm.messages import background
 from feasarm.records import Bound, Findings, Range, Verdict
 from feasarm.requirements.percents import is_in_percent
 from feasarm.strategies.lookup import label
 from feasarm.text import listing, quote
 
+_NO_BUDGET = (math.inf, LIMITS["measurements in a budget"])  # A suite keeps its own count.
 _GUARANTEES: dict[int, Any] = {EXACT: "exact", APPROXIMATE: "approximate"}
 
 
@@ -140,7 +142,7 @@ def assess(
         bounds=bounds,
         metrics=criteria.metrics,
         spent=snapshot.total_spent if design.priced else size * int(snapshot.total_spent),
-        budget=design.budget if design.budget < math.inf else None,
+        budget=design.budget if design.budget not in _NO_BUDGET else None,
         unit=unit,
         confidence=design.confidence,
         strategy=None if seed is None else label(design.strategy),

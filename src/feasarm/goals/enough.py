@@ -6,7 +6,8 @@ import numpy as np
 
 from feasarm.checks import Flags, Floats, Integers
 from feasarm.compiled import Record, Records
-from feasarm.goals.goal import Goal, all_settled
+from feasarm.goals.every_arm import EveryArm
+from feasarm.goals.goal import Goal, Standing, all_settled
 
 _SEARCH = 1.8  # times what the easiest arms take, since the search for them costs too
 
@@ -35,3 +36,13 @@ class Enough(Goal):
     def must_settle(self, feasible: Flags, merits: Floats, costs: Floats) -> Floats:
         last = self._last_place(ranked := np.where(feasible, costs, np.inf))
         return np.where(last < np.inf, np.where(ranked <= last, _SEARCH, 0.0), 1.0)
+
+
+@dataclass(frozen=True)
+class AnyArm(Enough):
+    """The gate "any". One arm that will do says nothing of the gate "all"."""
+
+    def passes(self, gate: str, standing: Standing) -> bool | None:
+        if gate == "all":
+            return EveryArm().passes(gate, standing)
+        return super().passes(gate, standing)

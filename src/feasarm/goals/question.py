@@ -9,6 +9,7 @@ from typing import Any, Self, TypedDict, TypeVar
 
 from feasarm import checks
 from feasarm.errors import InputError
+from feasarm.goals.enough import AnyArm
 from feasarm.goals.gate import Gate
 from feasarm.goals.goal import Goal
 from feasarm.goals.lookup import checked_baseline, checked_find, goal_for
@@ -142,6 +143,8 @@ class Question:
         baseline = checked_baseline(self.baseline, arms)
         if self.gate == "all":
             return Gate()
+        if self.gate == "any":
+            return AnyArm(1)
         return goal_for(self.find, self.objective, arms, baseline, self.axes)
 
     def is_sample(self, has_items: bool) -> bool:

@@ -12,6 +12,9 @@ from feasarm.records import Change, Findings, Verdict
 from feasarm.text import listing, number, percent, plural, printable, shorten
 
 SKIPPED, ONLY_NEW = "the tool skips it", "only the new side has it"
+LEFT_OUT = "you asked to skip it"
+# With the check of the total, so many pairs catch most changes that ruin one run in five.
+FEWEST_PAIRS = 15
 IN_SPELLS = (
     "The results of {names} come in spells, so neighbouring rounds count as one, and being sure "
     "takes more of them."
@@ -24,6 +27,10 @@ IN_PARTS = (
 
 def lacks(side: str) -> str:
     return f"the {side} side did not run it"
+
+
+def failed(message: str, where: str = "") -> str:
+    return f"it failed{where}" if message in ("", "failed") else f"it failed{where}: {message}"
 
 
 def absent(why: str | None) -> str:
@@ -98,7 +105,8 @@ def accounts(findings: Findings, seconds: float) -> str:
     return f"{rounds} in {duration(seconds)}, at {level} confidence."
 
 
-def steps(findings: Findings) -> Iterator[str]:
+def steps(findings: Findings, fewest: int) -> Iterator[str]:
+    """A pass takes at least `fewest` rounds."""
     if findings.stale:
         yield f"Measure afresh, with a new file as {either('--study', 'storage=')}."
     if findings.decided or findings.stopped == "interrupted":
@@ -108,6 +116,8 @@ def steps(findings: Findings) -> Iterator[str]:
         yield f"Mend what is missing or, if it is gone on purpose, name it in {option('skip')}."
     elif findings.obstacles:
         yield from findings.obstacles
+    elif findings.spent < fewest:
+        yield f"A pass takes at least {fewest} rounds. Raise {option('budget')}."
     elif findings.needed and findings.needed.typical < math.inf:
         more = plural(findings.needed.typical, "more round")
         yield f"Deciding may take about {more}. Raise {option('budget')}."
@@ -140,7 +150,22 @@ def value_of(change: Change, cost: float | None) -> str:
 
 
 def worse(change: Change) -> str:
+    if change.limit < 1:
+        return "too slow" if change.unit == "s" else "not good enough"
     return "slower" if change.unit == "s" else "worse"
+
+
+def past(change: Change) -> str:
+    """As in "more than 5% slower"."""
+    if change.limit < 1:
+        return f"not {limit_of(change)[1:]} {'faster' if change.unit == 's' else 'better'}"
+    return f"more than {limit_of(change)} {worse(change)}"
+
+
+def within(change: Change) -> str:
+    if change.limit < 1:
+        return f"at least {past(change).removeprefix('not ')} than the base"
+    return f"within {limit_of(change)} of the base"
 
 
 def limit_of(change: Change) -> str:

@@ -17,8 +17,9 @@ from feasarm.text import number, printable
 def junit(findings: Findings, gate: str | None = None) -> bytes:
     arms, labels = findings.for_programs().verdicts, quantities(findings)
     outcome = findings.gate(gate) if gate else False
-    answer = " ".join(view_of(findings).sentences())
+    answer = " ".join((view := view_of(findings)).sentences())
     tags = [_tag(arm, may_fail=not outcome) for arm in arms]
+    tags += ["skipped"] * len(view.unjudged)
     if gate:
         tags.append(None if outcome else "failure")
     counts = {
@@ -39,6 +40,9 @@ def junit(findings: Findings, gate: str | None = None) -> bytes:
             ElementTree.SubElement(case, tag, message=message)
         means = (f"{printable(label)} = {number(arm.means[label], 6)}" for label in labels)
         ElementTree.SubElement(case, "system-out").text = ", ".join([f"n = {arm.n}", *means])
+    for name, why in view.unjudged.items():
+        case = ElementTree.SubElement(suite, "testcase", classname="feasarm", name=printable(name))
+        ElementTree.SubElement(case, "skipped", message=why)
     if gate:
         case = ElementTree.SubElement(suite, "testcase", classname="feasarm.gate", name=gate)
         if not outcome:

@@ -6,6 +6,7 @@ import statistics
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from feasarm.calling import either
 from feasarm.messages import suites as say
 from feasarm.messages.statuses import Status, status, words
 from feasarm.records import Change, Changes, Findings, Repeats, Verdict
@@ -26,6 +27,7 @@ class _SuiteView(View):
     template = "suite.html"
     has_slices = False
     runs_parts = False
+    fewest = 0  # rounds for a pass
 
     def whole(self, arm: Verdict) -> str:
         return self.findings.whole_names.get(arm.name, arm.name)
@@ -60,7 +62,7 @@ class _SuiteView(View):
         return self.sentences()[0]
 
     def steps(self) -> list[str]:
-        return list(say.steps(self.findings))
+        return list(say.steps(self.findings, self.fewest))
 
     def required(self) -> list[str]:
         return []
@@ -76,12 +78,15 @@ class _SuiteView(View):
         parts = [f"{len(rest) - count:,} more are not shown."] if count < len(rest) else []
         if count:
             parts.append(f"{count:,}{more} {'looks' if count == 1 else 'look'} {fine}.")
-        return [" ".join([*parts, "--all shows them."] if is_printed else parts)] if rest else []
+        if is_printed:
+            parts.append(either("--all shows them.", "result.to_frame() has them."))
+        return [" ".join(parts)] if rest else []
 
 
 class RepeatView(_SuiteView):
     def __init__(self, findings: Findings, repeats: Repeats) -> None:
         self.findings, self._repeats, self.runs_parts = findings, repeats, repeats.runs_parts
+        self.unjudged = repeats.unjudged
 
     def excess(self, arm: Verdict) -> float:
         gaps = (
@@ -109,7 +114,7 @@ class RepeatView(_SuiteView):
         else:
             said = list(say.open_answer(findings, "test", f"meets {rules}"))
         troubles = {arm.name: self._repeats.failures.get(self.whole(arm), "") for arm in arms}
-        return [*said, *say.on_the_rest(findings, self._repeats.unjudged, troubles)]
+        return [*said, *say.on_the_rest(findings, self.unjudged, troubles)]
 
     def accounts(self) -> list[str]:
         return [say.accounts(self.findings, self._repeats.seconds)]
@@ -143,8 +148,11 @@ class RepeatView(_SuiteView):
 
 
 class ChangesView(_SuiteView):
+    fewest = say.FEWEST_PAIRS
+
     def __init__(self, findings: Findings, changes: Changes) -> None:
         self.findings, self._changes, self.runs_parts = findings, changes, changes.runs_parts
+        self.unjudged = changes.unjudged
         self._by_name: dict[str, list[Change]] = {}
         for each in changes.each:
             self._by_name.setdefault(each.name, []).append(each)
@@ -163,11 +171,11 @@ class ChangesView(_SuiteView):
         if failed := list(filter(say.has_failed, arms)):
             said = [self._on_failures(failed)]
         else:
-            limits = {say.limit_of(each) for each in self._changes.each}
-            claim = f"is within {min(limits) if len(limits) == 1 else 'its limit'} of the base"
+            claims = set(map(say.within, self._changes.each))
+            claim = f"is {min(claims) if len(claims) == 1 else 'within its limit'}"
             said = list(say.open_answer(findings, "benchmark", claim))
         troubles = {arm.name: self.of(arm)[0].trouble for arm in arms}
-        said += say.on_the_rest(findings, self._changes.unjudged, troubles)
+        said += say.on_the_rest(findings, self.unjudged, troubles)
         if self._changes.command and (mean := self._geometric_mean()):
             said.append(
                 "The geometric mean of the changes is "
@@ -182,8 +190,8 @@ class ChangesView(_SuiteView):
 
     def _on_failures(self, failed: list[Verdict]) -> str:
         worst = [self.worst(arm) for arm in failed]
-        claims = {f"{say.limit_of(each)} {say.worse(each)}" for each in worst}
-        claim = f"more than {min(claims)}" if len(claims) == 1 else "past their limits"
+        claims = set(map(say.past, worst))
+        claim = min(claims) if len(claims) == 1 else "past their limits"
         if len(self.of(failed[0])) > 1 or worst[0].unit != "s":
             claim += f" in {listing(dict.fromkeys(each.metric for each in worst))}"
         is_total = all((each.ratio or 0) <= each.limit for each in worst)
@@ -192,8 +200,9 @@ class ChangesView(_SuiteView):
 
     def _geometric_mean(self) -> float | None:
         ratios = [each[0].ratio for each in self._by_name.values()]
-        known = [each for each in ratios if each and each < 1e8]
-        return statistics.geometric_mean(known) if known else None
+        known = [each for each in ratios if each is not None]
+        is_finite = known and all(0 < each < 1e8 for each in known)
+        return statistics.geometric_mean(known) if is_finite else None
 
     def accounts(self) -> list[str]:
         return [] if self._changes.command else [say.accounts(self.findings, self._changes.seconds)]

@@ -1,6 +1,7 @@
 """How findings read. Every report asks a view, so a command with a report of its own adds one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from feasarm.messages import advice, answers, background
@@ -19,6 +20,7 @@ class View:
 
     template = "body.html"
     is_live = False
+    unjudged: Mapping[str, str] = MappingProxyType({})  # what has no verdict, and why
     has_slices = True  # whether slices, and requirements without a column, get a second table
 
     def __init__(self, findings: Findings) -> None:

@@ -1,9 +1,10 @@
-"""What can be seen of a measurement: a function's source, or the files that a command names."""
+"""What can be seen of a measurement: a function's source, a command's files, or a checkout."""
 
 import ast
 import functools
 import hashlib
 import inspect
+import os
 import re
 import textwrap
 import threading
@@ -19,6 +20,13 @@ from feasarm.text import quote
 
 _PARTS = re.compile(r"""[^\s=;|&<>()'"]+""")  # of a word such as --config=a.toml, or of a script
 _MORE_THAN_EDITS = 3  # changes to a file
+_SOURCE = re.compile(
+    r"\.(pyx?|go|[cm]?[jt]sx?|vue|java|kt|scala|rs|[ch](pp|xx)?|cc|cu|[cf]s|rb|php|swift|jl|sh|sql"
+    r"|ya?ml|toml)$"
+)
+_NOT_SOURCES = re.compile(
+    r"\..*|node_modules|site-packages|target|(cmake-)?build([-_].*)?|dist|obj|coverage|.*-report"
+)
 
 
 def of_function(function: Any, name: str = "measure") -> Seen:
@@ -34,6 +42,17 @@ def of_function(function: Any, name: str = "measure") -> Seen:
             tree.decorator_list = []
             text = ast.unparse(tree)
     return {f"the source of {name}": digest(text)}
+
+
+def of_checkout(folder: Path) -> Seen:
+    """Source code alone, since a run may write logs, caches and builds beside it."""
+    found = hashlib.sha256()
+    for place, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not _NOT_SOURCES.fullmatch(name))
+        for path in (Path(place, name) for name in sorted(names) if _SOURCE.search(name)):
+            with suppress(OSError):
+                found.update(bytes(path.relative_to(folder)) + b"\0" + path.read_bytes())
+    return {"the source code": found.hexdigest()}
 
 
 def digest(text: str) -> str:

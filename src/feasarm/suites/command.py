@@ -16,12 +16,13 @@ from typing import Any
 from feasarm.errors import InputError, TableError
 from feasarm.running import processes
 from feasarm.running.attempts import MeasurementError, in_thread
-from feasarm.running.fingerprints import NamedFiles
+from feasarm.running.fingerprints import NamedFiles, of_checkout
 from feasarm.running.printed import Tail
 from feasarm.running.shells import shell_for, work_of
 from feasarm.running.templates import script_places
 from feasarm.suites.patterns import Params
 from feasarm.tables.suite_runs import SuiteRun, read_run
+from feasarm.tables.tools.junit import FULL_REPORTS
 from feasarm.tables.tools.tool import Tool, any_of
 from feasarm.text import printable, quote, suggest
 
@@ -29,6 +30,10 @@ _PLACEHOLDER = re.compile(r"\{\{|\}\}|(?<!\$)\{([a-z]+)\}")
 _KNOWN = ("out", "filter", "names", "seed")
 _LONGEST = 100_000  # characters of a filter, or of all names; past that, the whole suite runs
 _ALIKE = 5  # So many runs with the very same times are copies.
+_FAILS_FAST = re.compile(  # in a command, or in what it prints
+    r"\s-[a-z]?x[a-z]?\b|-(bail|exitfirst|max-?fail|fail-?fast|stop-on)|skipAfterFailure"
+    r"|stopping after|stopped early"
+)
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _KEPT = 600  # bytes, from the end of what a broken run printed
 
@@ -49,6 +54,7 @@ class SuiteCommand:
         if re.search(r"gotestsum|go-junit-report", line) and "-count" not in line:
             raise InputError("Go would repeat the results from its cache. Give it -count=1.")
         self._folder, self._timeout, self._arm = folder, timeout, arm
+        self._line, self._in_a_shell = line, shell
         self._used = _placeholders(self._words)
         self.runs_parts = not self._used.isdisjoint(["filter", "names"])
         self._running, self._lock = set[subprocess.Popen[bytes]](), threading.Lock()
@@ -58,7 +64,12 @@ class SuiteCommand:
 
     def seen(self, storage: Path | None) -> dict[str, str | None]:
         """What a stored study can tell of whether the suite has changed."""
-        files = NamedFiles(self._folder, self._words, storage).seen()
+        if storage is None:
+            return {}
+        files = {
+            **NamedFiles(self._folder, self._words, storage).seen(),
+            **of_checkout(self._folder),
+        }
         return {"the command": json.dumps([str(self._folder), *self._words]), **files}
 
     def run(
@@ -80,8 +91,13 @@ class SuiteCommand:
             except TableError as error:
                 why = str(error).replace(f"{written}/", "").replace(f"{scratch}/", "the ")
                 ending = f"{processes.how_it_ended(status)}, and it " if status else ""
-                raise MeasurementError(f"the suite {ending}left no results. {why}{said}") from None
+                if status and self._in_a_shell:
+                    why += " A script ends at its first command that fails."
+                raise MeasurementError(
+                    f"the suite {ending}left no usable results. {why}{said}"
+                ) from None
         self._refuse_broken(run, status, said)
+        run.stops_early = bool(_FAILS_FAST.search(self._line + said))
         if not part[2]:
             self._known = run.tool, set(run.cases)
         elif known and known[1].intersection(asked or ()) <= run.cases.keys():
@@ -114,8 +130,9 @@ class SuiteCommand:
                 raise MeasurementError("the run has ended")
             try:
                 process = processes.start(
-                    words, cwd=self._folder, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE
-                )
+                    words, cwd=self._folder, env={**FULL_REPORTS, **os.environ},
+                    stdin=subprocess.DEVNULL, stderr=subprocess.PIPE,
+                )  # fmt: skip
             except (OSError, ValueError) as error:
                 why = getattr(error, "strerror", error)
                 raise InputError(

@@ -38,6 +38,7 @@ def matching(pattern: str, arms: Mapping[str, Params]) -> list[str]:
 
     def spellings(name: str) -> tuple[str, ...]:
         own = arms[name]["selector"].rpartition("\n")[2]
-        return name, labels[name], arms[name]["head"], own, own.removeprefix("Benchmark")
+        head, bare = arms[name]["head"], own.removeprefix("Benchmark")
+        return name, labels[name], head, head.rpartition(" › ")[2], own, bare
 
     return [name for name in arms if any(map(fits, spellings(name)))]

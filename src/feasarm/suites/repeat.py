@@ -24,6 +24,8 @@ from feasarm.study.study import Study
 from feasarm.suites.command import SuiteCommand
 from feasarm.suites.patterns import Params, params_of, with_labels
 from feasarm.suites.runner import Round, Runner, Settings, texts_of
+from feasarm.tables.tools.tool import PASSED
+from feasarm.text import quote
 
 _USUAL_ROUNDS, _ROOM = 300, 3  # The default budget, or so many times what a perfect test needs.
 
@@ -101,21 +103,29 @@ class _Tests:
             raise InputError(
                 "Require a metric of the suite, such as passed, with no slice or baseline."
             )
+        for each in criteria.conditions:
+            is_rate = each.quantity.label == PASSED and not each.upper
+            if is_rate and each.bound - each.tolerance >= 1:
+                raise InputError(
+                    f"No number of runs can show {quote(each.text)}. Ask for a share below 100%, "
+                    "with its sign, as in 'passed >= 95%'."
+                )
         self._timed = list(criteria.with_timed_limits)
         self.runs_parts, self.seen, self.close = command.runs_parts, command.seen, command.close
 
     def measure(self, asked: Mapping[str, Params] | None, seed: int) -> Round:
-        found = Round()
-        for name, case in self._command.run(asked, seed, self._metrics, self._timed).cases.items():
+        found, run = Round(), self._command.run(asked, seed, self._metrics, self._timed)
+        for name, case in run.cases.items():
             if case.is_skipped:
                 found.unjudged[name] = say.SKIPPED
                 continue
             found.arms[name], found.units = params_of(case), found.units or case.units
             values: dict[str, Any] = {x: _result(case.values.get(x)) for x in self._metrics}
-            found.last_failed = name if case.message else ""
             if case.message:
                 values["message"] = case.message[:300]
-            found.results[name] = case.message or "failed" if case.has_failed else values
+                if run.stops_early:
+                    found.stopped_by.append(name)
+            found.results[name] = say.failed(case.message) if case.has_failed else values
         return found
 
     def question(self, first: Round) -> dict[str, Any]:

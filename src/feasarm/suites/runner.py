@@ -39,7 +39,7 @@ class Round:
     results: dict[str, dict[str, Any] | str] = field(default_factory=dict)
     unjudged: dict[str, str] = field(default_factory=dict)
     units: dict[str, str] = field(default_factory=dict)
-    last_failed: str = ""  # the run's last arm, if it failed, as the tool may have stopped there
+    stopped_by: list[str] = field(default_factory=list)  # failures, if the tool stops at one
 
 
 class _Started(NamedTuple):
@@ -108,6 +108,7 @@ class Runner:
         is_stale = lease.is_unvouched and not lease.measured and result.decided
         if unmatched := [x for x in self._settings.skip if not matching(x, self._arms)]:
             notes.append(f"{option('skip')} matches nothing: {listing(map(quote, unmatched))}.")
+        self.unjudged |= dict.fromkeys(sorted(self._skipped), say.LEFT_OUT)
         if is_stale:
             notes.append(NOTHING_MEASURED)
         if spells := [arm.name for arm in result if arm.block > 1]:
@@ -127,11 +128,11 @@ class Runner:
         if not (judged := self._without_skipped(first.arms)):
             found = listing(first.unjudged or first.arms, 4)
             raise RunError(f"The first round found nothing to judge{found and f', only {found}'}.")
-        if first.last_failed and first.last_failed not in judged:
+        if hiding := [name for name in first.stopped_by if name not in judged]:
             raise RunError(
-                f"The run ended with a failure of {quote(first.last_failed)}, which is skipped. A "
-                "tool that stops at a failure would hide the tests after it. Leave it out in the "
-                "tool itself, as with pytest's --deselect."
+                f"The suite stops at a failure, so the skipped {quote(hiding[0])} would hide the "
+                "tests after it. Let it run on, or leave that test out in the tool itself, as "
+                "with pytest's --deselect."
             )
         keywords = self._suite.question(first) | {"arms": first.arms, "seed": seed}
         self._open(keywords | {"strategy": "auto" if self._suite.runs_parts else "uniform"})

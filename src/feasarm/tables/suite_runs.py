@@ -42,6 +42,7 @@ class SuiteRun:
     cases: dict[str, Case]
     tool: Tool | None = None
     faults: list[str] = field(default_factory=list)
+    stops_early: bool = False  # whether the tool was told to stop at a failure
     stamp: Any = None  # the same only for a copy of this run, or None
     exact_times: list[float] = field(default_factory=list)  # some that no clock would repeat
 

@@ -17,6 +17,7 @@ from feasarm.evidence import student, tally
 from feasarm.evidence.error_budget import levels
 from feasarm.findings.result import Result
 from feasarm.goals.question import Question
+from feasarm.messages.suites import LEFT_OUT
 from feasarm.records import Change, Changes, Findings, Verdict
 from feasarm.suites.patterns import matching, params_of, with_labels
 from feasarm.suites.runner import texts_of
@@ -50,7 +51,8 @@ def diff(
     found = {each.name: each for each in sides.pairs(runs[0], runs[1], metrics)}
     arms = {name: params_of(each.base) for name, each in found.items()}
     own_limits = limits.of(arms)
-    for name in {name for pattern in texts_of(skip) for name in matching(pattern, arms)}:
+    skipped = {name: LEFT_OUT for pattern in texts_of(skip) for name in matching(pattern, arms)}
+    for name in skipped:
         del found[name]
     if not found:
         raise TableError(f"{old} has no benchmark to compare.")
@@ -89,7 +91,7 @@ def diff(
     )  # fmt: skip
     own = Changes(
         tuple(changes),
-        sides.unjudged(*runs),
+        sides.unjudged(*runs) | skipped,
         command=(runs[0].tool and runs[0].tool.command) or "SUITE",
     )
     return with_labels(Result(findings), arms, changes=own)
@@ -136,6 +138,8 @@ def _sample(case: Case, metric: str, is_each_alone: bool) -> tuple[list[float], 
 
 def _reach(values: list[float], level: float) -> float:
     """How far the true mean may be from theirs, as a share of it."""
+    if len(values) >= student.FEWEST_AVERAGES and len(set(values)) == 1:
+        return 0.0  # They differ by less than their last digit, and the allowance is far more.
     sums: Any = np.zeros(1, tally.TALLY).view(np.recarray)
     tally.add_all(sums, np.array(values), np.array([len(values)]))
     return float(student.reach_of_averages(sums[0], 0.0, level)) / (statistics.fmean(values) or 1.0)

@@ -14,7 +14,7 @@ _ENDLESS = 1e9  # the ratio of something to nothing
 
 
 class Limits:
-    """From "5%" and "Sort/*=15%", of which the last that fits a benchmark holds."""
+    """From "5%" and "Sort/*=15%", of which the one that spells out most of a name holds."""
 
     def __init__(self, given: Any) -> None:
         self.usual, self._patterns = _USUAL, list[tuple[str, float, set[str]]]()
@@ -26,6 +26,7 @@ class Limits:
                 self._patterns.append((pattern.strip(), within_of(limit), set()))
             else:
                 self.usual = within_of(limit)
+        self._patterns.sort(key=lambda each: (len(each[0].replace("*", "")), "*" not in each[0]))
 
     def of(self, arms: Mapping[str, Params]) -> dict[str, float]:
         """As ratios, such as 1.05."""

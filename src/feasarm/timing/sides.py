@@ -17,7 +17,10 @@ class Pair(NamedTuple):
 
 
 def pairs(base: SuiteRun, new: SuiteRun, metrics: Sequence[str]) -> Iterator[Pair]:
-    """One for each benchmark that the base has run."""
+    """One for each benchmark that the base has run, and for any new one that has failed."""
+    for name, case in new.cases.items():
+        if case.has_failed and (name not in base.cases or base.cases[name].is_skipped):
+            yield Pair(name, case, case, _lack(case, "new", metrics))
     for name, case in base.cases.items():
         if not case.is_skipped:
             other = new.cases.get(name)
@@ -29,7 +32,8 @@ def pairs(base: SuiteRun, new: SuiteRun, metrics: Sequence[str]) -> Iterator[Pai
 def unjudged(base: SuiteRun, new: SuiteRun) -> dict[str, str]:
     """Those that the base has not run, and why."""
     found = {name: say.SKIPPED for name, case in base.cases.items() if case.is_skipped}
-    return found | {name: say.ONLY_NEW for name in new.cases if name not in base.cases}
+    found |= {name: say.ONLY_NEW for name in new.cases if name not in base.cases}
+    return {x: why for x, why in found.items() if not (x in new.cases and new.cases[x].has_failed)}
 
 
 def costs(case: Case, metric: str) -> list[float]:
@@ -43,9 +47,11 @@ def _lack(case: Case | None, side: str, metrics: Sequence[str]) -> str:
     if case is None or case.is_skipped:
         return say.lacks(side)
     if case.has_failed:
-        return f"it failed on the {side} side: {case.message or 'failed'}"
+        return say.failed(case.message, f" on the {side} side")
     for metric in metrics:
         values = case.values.get(metric) or [math.nan]
         if not (min(values) >= 0 and math.isfinite(sum(values))):
             return f"on the {side} side, its {metric} is blank or below 0"
+        if case.units.get(metric) == "s" and not max(values):
+            return f"on the {side} side, its {metric} is 0, so it measured nothing"
     return ""

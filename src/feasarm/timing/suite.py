@@ -12,6 +12,7 @@ from typing import Any
 from feasarm.compiled import quietly
 from feasarm.errors import InputError
 from feasarm.findings.result import Result, findings_of
+from feasarm.messages.suites import FEWEST_PAIRS
 from feasarm.records import Change, Changes, Reported, Verdict
 from feasarm.report.progress import progress_bar, shows_progress
 from feasarm.requirements.parser import parse
@@ -28,9 +29,6 @@ from feasarm.text import quote
 from feasarm.timing import sides
 from feasarm.timing.limits import Limits, ratio
 from feasarm.timing.steps import Steps
-
-# With the check of the total, so many pairs catch most changes that ruin one run in five.
-_FEWEST_PAIRS = 15
 
 
 class SuiteFunction:
@@ -123,7 +121,7 @@ class _Benchmarks:
     def question(self, first: Round) -> dict[str, Any]:
         self._limits.of(first.arms)  # It refuses a pattern that matches nothing.
         require = _required(self._metrics, 1 + self._limits.usual)
-        return {"require": require, "cross_check": require[1::2], "fewest_to_pass": _FEWEST_PAIRS}
+        return {"require": require, "cross_check": require[1::2], "fewest_to_pass": FEWEST_PAIRS}
 
     def bring_up_to_date(self, study: Study) -> None:
         factors = self._factors(study)

@@ -19,6 +19,11 @@ _FAILURES = ("failure", "error", "flakyFailure", "flakyError", "rerunFailure", "
 _SCRIPT = re.compile(r"\.[cm]?[jt]sx?$")
 _PYTHON_TESTS = re.compile(r"(^|\.)(test_\w*|\w*_test)(\.Test\w*)*$")
 _METRICS = {PASSED: "", TIME: "s"}
+# Without these, jest leaves out a file that does not load, and Playwright a first try that failed.
+FULL_REPORTS = {
+    "JEST_JUNIT_REPORT_TEST_SUITE_ERRORS": "true",
+    "PLAYWRIGHT_JUNIT_INCLUDE_RETRIES": "1",
+}
 
 
 class _Case(NamedTuple):
