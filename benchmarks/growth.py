@@ -56,7 +56,7 @@ CASES = [
 ]
 
 
-def measure(_folder):
+def measure():
     rows = []
     for words, case, size in CASES:
         small, large = fastest(
@@ -65,3 +65,7 @@ def measure(_folder):
         figure = f"{large / small:.1f} ({large:.2f} s)"
         rows.append([f"{words}, over a tenth of that", figure, 15, large <= 15 * small])
     return targets(*rows)
+
+
+if __name__ == "__main__":
+    print(measure())

@@ -16,7 +16,6 @@ import comparisons
 import flaky
 import gates
 import goals
-import growth
 import loops
 import paper
 import picks
@@ -48,7 +47,6 @@ BENCHMARKS = {
     "traps": traps.measure,
     "gates": gates.measure,
     "honest-gates": gates.honest_use,
-    "growth": growth.measure,
     "picks": picks.measure,
     "trends": trends.measure,
     "trend-errors": trends.errors,

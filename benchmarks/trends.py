@@ -269,7 +269,7 @@ def is_noticed(result):
 
 def false_trends(runs=100):
     """Half of the runs with a backwards trend sort the arms, and half look for the best."""
-    rows, wrong = [], []
+    rows, wrong, noticing = [], [], []
     for name, case in CASES.items():
         first, count = case.assume[0], runs // 10 if name == "sizing" else runs
         turned = (
@@ -286,10 +286,10 @@ def false_trends(runs=100):
             ]
             for goal in ({}, case.best)
         )
-        noticed = sum(map(is_noticed, sorts + bests))
-        figure, is_met = share(noticed / (2 * count), 2 * count), noticed >= 0.9 * 2 * count
-        rows.append([f"`{name}` declared backwards is noticed", figure, "90%", is_met])
+        noticing.append((np.mean(list(map(is_noticed, sorts + bests))), 2 * count))
         wrong += [bool(infeasible & {*each.chosen}) for each in bests]
+    words = "A backwards trend is noticed, on the worst of the four"
+    rows.append([words, share(*min(noticing)), "90%", min(noticing)[0] >= 0.9])
     rate = np.mean(wrong)
     rows.append(["… and the choice is infeasible", share(rate, len(wrong)), "5%", rate <= 0.05])
     bowl = CASES["capacity"]._replace(

@@ -61,7 +61,7 @@ def test_the_references_are_complete():
 
 
 def test_the_headline_figures_are_the_measured_ones():
-    figures = re.findall(r"\*\*([0-9.,]+)", read("README.md"))
+    figures = re.findall(r"\*\*([0-9.,]+)\*\*", read("README.md"))
     assert len(figures) >= 3
     for figure in figures:
         assert f"| {figure} ±" in read("docs/benchmarks.md")

@@ -215,12 +215,13 @@ def _mark_uncovered(state: State, face: int, side: int, allowance: float) -> int
             if other != NOBODY and not passes:
                 work[arm, _COVER] = max(work[arm, _COVER], work[other, _COVER])
                 work[arm, _ROOM] = max(work[arm, _ROOM], work[other, _ROOM])
-        room = affording.likely_room(state, face, arm, passes, work[arm, _ROOM])
-        work[arm, _ROOM] = (
-            room if (claim.score > _LEANS if passes else claim.score < -_LEANS) else 0.0
-        )
+        leans = claim.score > _LEANS if passes else claim.score < -_LEANS
         is_proved = passes and claim.passed and not needs_own and claim.lead >= 0
         is_open = work[arm, _SIDE] == side and work[arm, _COVER] < 2 and not is_proved
+        room = 0.0
+        if is_open or (leans and work[arm, _COVER] < 2):  # On a large grid, few are.
+            room = affording.likely_room(state, face, arm, passes, work[arm, _ROOM])
+        work[arm, _ROOM] = room if leans else 0.0
         if is_open and affording.price(state, face, arm, passes, room) <= allowance:
             marked += 1
             weight = _BACKUP if work[arm, _COVER] else 1.0
