@@ -15,7 +15,7 @@ Chunk = tuple[Sequence[int], Sequence[Sequence[Any]]]  # rows, after their line 
 FROM_PATH = ("file", "folder")  # columns that any file has
 # A tool's reader adds these columns, which say what its rows mean: see `Entry` in tools/tool.py.
 CANDIDATE, SETTINGS, CASE, PROCESS = MEANINGS = ("(candidate)", "(settings)", "(case)", "(process)")
-CHUNK_ROWS = 2_000  # small enough to stay in the processor's cache
+CHUNK_ROWS = 500  # With 700 lists or more alive at once, the garbage collector would run each time.
 
 
 class Texts(NamedTuple):
