@@ -6,6 +6,7 @@ It needs hyperfine and gzip, and an idle machine while it records.
 """
 
 import functools
+import itertools
 import json
 import os
 import subprocess
@@ -55,7 +56,7 @@ def race(times, factors, within, seed, spoilt=0.0, warm=1.0, by=1.5, most=MOST):
     long if the one before it was of the same command.
     """
     names, rng, before = list(map(str, range(1 + len(factors)))), np.random.default_rng(seed), [""]
-    following = iter(times)
+    following = itertools.cycle(times)  # Untimed runs take some too.
 
     def measure(name):
         seconds = next(following) * (warm if name == before[0] else 1)
