@@ -41,7 +41,10 @@ async def measure(trial):
 
 
 require = ["correct >= 90%", "p90(seconds) <= 0.02"]
-result = fa.identify(measure, list(models), require, items=range(len(test)), workers=2, timeout=10)
+# The question is about this one pass over these images, so every model ends with a verdict.
+result = fa.identify(
+    measure, list(models), require, items=range(len(test)), scope="items", workers=2, timeout=10
+)
 print(result)
 print(f"Every model on every image would have taken {len(models) * len(test):,}.")
 for path in sys.argv[1:]:
