@@ -67,8 +67,8 @@ class Design:
             "goal": goal,
             "baseline": baseline,
             "confidence": question.confidence,
+            "together": question.together,
         }
-        asked["together"] = question.together
         rules |= {"ordering": ordering_of(criteria, arms), "per_result": question.per_result}
         return cls(criteria=criteria, **{"cohorts": (len(arms),), **asked, **rules})
 

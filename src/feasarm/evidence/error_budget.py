@@ -17,7 +17,7 @@ from feasarm.compiled import inline
 from feasarm.requirements.criteria import Criteria
 
 RESERVE = 0.05  # kept for arms added later; it costs the first arms under 1% in measurements
-_CLEARING = 0.8  # of a gate's whole chance of error; the arms' own verdicts share the rest
+CLEARING = 0.8  # of a gate's whole chance of error; the arms' own verdicts share the rest
 # These are parts of an arm's share for failing, where an ordinary face has 1.
 _SUM, _CROSS_CHECK = 0.5, 0.1
 
@@ -52,9 +52,9 @@ def levels(
     arm to be cleared. For an arm that `is_alone` for good, clearing and passing are the same test.
     """
     whole = shares(confidence, cohorts, reserve)
-    clearing = np.full(len(whole), (1 - confidence) * (1 if is_alone else _CLEARING))
+    clearing = np.full(len(whole), (1 - confidence) * (1 if is_alone else CLEARING))
     if clears:
-        whole = clearing if is_alone else whole * (1 - _CLEARING)
+        whole = clearing if is_alone else whole * (1 - CLEARING)
     if criteria.score is None:
         own, duelling = whole, 0 * whole
     elif criteria.faces or criteria.curved:

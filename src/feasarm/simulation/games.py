@@ -125,8 +125,8 @@ def _play(
     aids: tuple[Floats, Integers, Floats],
 ) -> bool:
     """Returns False if the row table was too small."""
-    (sampler, truth, checkpoints, cost_column, most_wrong) = game
-    (row, stop, trace) = aids
+    sampler, truth, checkpoints, cost_column, most_wrong = game
+    row, stop, trace = aids
     budget, progress = state.game[0].budget, state.game[0].progress
     for _ in range(runs):
         restart(state, start)

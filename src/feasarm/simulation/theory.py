@@ -48,7 +48,7 @@ def log_bound(problem: Problem, bound: str, budget: float, *, scale: float | Non
     if bound not in BOUNDS:
         raise InputError(f"There is no bound {quote(bound)}. {suggest(str(bound), BOUNDS)}")
     T = checks.real("budget", budget, 1)
-    (K, D) = world_of(problem).points.shape
+    K, D = world_of(problem).points.shape
     H = hardness(problem)
     if bound == "lower":
         return -13 * T / H - 25 * D * math.log(48 * (math.log(T) + 1) * K * D)

@@ -1,7 +1,6 @@
 """A study's findings, as its store stands now."""
 
 import dataclasses
-from typing import Any
 
 from feasarm.findings.assessment import assess
 from feasarm.messages import warnings as say
@@ -26,10 +25,11 @@ def current_findings(store: Store) -> Findings:
         findings = assess(snapshot, spec.arms, history, spec.cost, spec.seed, notes)
         revision, kept = store.measured.get("revision"), tuple(store.kept)
         declared = Declarations(revision, kept, len(ledger.outages), spec.question.independent)
-        units = spec.question.units or {}
-        own: dict[str, Any] = {
-            "declared": declared,
-            "withheld": spec.withheld,
-            "asked_gate": spec.question.gate,
-        }
-        return dataclasses.replace(findings, units=units, in_outage=bool(ledger.in_outage), **own)
+        return dataclasses.replace(
+            findings,
+            declared=declared,
+            withheld=spec.withheld,
+            asked_gate=spec.question.gate,
+            units=spec.question.units or {},
+            in_outage=bool(ledger.in_outage),
+        )

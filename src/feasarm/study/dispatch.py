@@ -29,8 +29,7 @@ class Dispatch:
         self.neighbours.look_if_due()
         if (chosen := self.driver.choose(count)) or not count:
             return chosen
-        is_ending = not self._ledger.pending or self.driver.follow().decided
-        return self.driver.choose(count) if is_ending and self.neighbours.look() else []
+        return self.driver.choose(count) if self._goes_on_after_all() else []
 
     def whole_round(self) -> tuple[list[int], list[tuple[int, int]]]:
         """The released trials of one round or, if none is wanted, the trials of a new one."""
@@ -41,8 +40,12 @@ class Dispatch:
         self.neighbours.look_if_due()
         if new := self.driver.follow().next_round():
             return [], new
-        is_ending = not ledger.pending or self.driver.follow().decided
-        return [], self.driver.follow().next_round() if is_ending and self.neighbours.look() else []
+        return [], self.driver.follow().next_round() if self._goes_on_after_all() else []
+
+    def _goes_on_after_all(self) -> bool:
+        """Before the study ends, whether a last look finds that its results follow each other."""
+        is_ending = not self._ledger.pending or self.driver.follow().decided
+        return is_ending and self.neighbours.look()
 
     def of_arm(self, arm: int, count: int) -> tuple[list[int], list[tuple[int, int]]]:
         """What `again` and `choose` give, but of this arm alone."""

@@ -13,6 +13,7 @@ import numpy as np
 from feasarm import checks
 from feasarm.calling import option
 from feasarm.errors import FeasarmWarning, InputError
+from feasarm.evidence.error_budget import CLEARING
 from feasarm.findings.result import Result
 from feasarm.goals.question import Question
 from feasarm.limits import within_limit
@@ -156,7 +157,7 @@ def _result(values: list[float] | None) -> Any:
 
 def _usual_budget(question: Question) -> Budget:
     """A perfect test is at the best end of every share and every percentile."""
-    criteria, nats = question.criteria(), 1 - math.log(0.8 * (1 - (question.confidence or 0)))
+    criteria, nats = question.criteria(), 1 - math.log(CLEARING * (1 - (question.confidence or 0)))
     spans = [face.nominal.span(np.tile([0.0, 1.0], (criteria.width, 1))) for face in criteria.faces]
     needs = [nats / math.log1p(-0.96 * low / high) for low, high in spans if low < 0 < high]
     return Budget(max(_USUAL_ROUNDS, _ROOM * math.ceil(max(needs, default=0))))

@@ -41,6 +41,9 @@ class Round:
     units: dict[str, str] = field(default_factory=dict)
     stopped_by: list[str] = field(default_factory=list)  # failures, if the tool stops at one
 
+    def result_of(self, name: str) -> dict[str, Any] | str:
+        return self.results.get(name) or say.absent(self.unjudged.get(name))
+
 
 class _Started(NamedTuple):
     trials: list[Trial]
@@ -229,7 +232,7 @@ class Runner:
         self._passed_over.update(found.unjudged.keys())
         reports: list[tuple[Trial, Any, dict[str, str]]] = []
         for trial in started.trials:
-            result = found.results.get(trial.arm) or say.absent(found.unjudged.get(trial.arm))
+            result = found.result_of(trial.arm)
             if isinstance(result, str):
                 reports.append((trial, {}, {"error": result}))
                 self._missing[trial.arm] += 1
@@ -251,7 +254,7 @@ class Runner:
         is_whole = started.is_whole or not self._suite.runs_parts
         names |= started.known if is_whole else started.known & found.results.keys()
         for name in sorted(names - self._skipped - {trial.arm for trial in started.trials}):
-            result = found.results.get(name) or say.absent(found.unjudged.get(name))
+            result = found.result_of(name)
             if isinstance(result, str):
                 self.study.record(name, error=result)
             else:

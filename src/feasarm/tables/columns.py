@@ -13,7 +13,7 @@ import numpy as np
 from feasarm.checks import Floats, Integers
 from feasarm.errors import TableError
 from feasarm.tables import copies, header
-from feasarm.tables.durations import SECONDS
+from feasarm.tables.durations import seconds_in
 from feasarm.tables.formats import folder_names, grids, tables_of
 from feasarm.tables.names import as_name
 from feasarm.tables.numbers import NumberColumn, is_number
@@ -189,14 +189,14 @@ def _one_unit(name: str, units: list[dict[str, str]], found: list[dict[str, Floa
     distinct = {own[name] for own in units if own.get(name)}
     if len(distinct) < 2:
         return "".join(distinct)
-    if not all(unit.removesuffix("/op") in SECONDS for unit in distinct):
+    if not all(map(seconds_in, distinct)):
         raise TableError(
             f"The files have {quote(name)} in {listing(sorted(distinct))}, which cannot be "
             "compared. Check them apart."
         )
     for own, values in zip(units, found, strict=True):
         if own.get(name):
-            values[name] = values[name] * float(SECONDS[own[name].removesuffix("/op")])
+            values[name] = values[name] * seconds_in(own[name])
     return "s"
 
 

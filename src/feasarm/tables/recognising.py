@@ -15,7 +15,16 @@ from feasarm.tables.names import as_name
 from feasarm.tables.shapes.rows import rebuilt, rows_of
 from feasarm.tables.source import CANDIDATE, CASE, PROCESS, SETTINGS, Grid, Wanted
 from feasarm.tables.tools import TOOLS
-from feasarm.tables.tools.tool import IN_A_PROCESS, LINE, TIME, Entry, File, Record, Tool, dig
+from feasarm.tables.tools.tool import (
+    IN_A_PROCESS,
+    LINE,
+    TIME,
+    Entry,
+    File,
+    Record,
+    Tool,
+    value_of,
+)
 from feasarm.text import listing, plural
 
 _OPENING = 100_000  # characters of a text by which it is recognised
@@ -126,7 +135,7 @@ def _with_time(entry: Entry, file: File) -> Entry:
     name, unit = next(iter(entry.metrics.items()), (TIME, ""))
     if TIME in entry.metrics or unit.removesuffix("/op").removeprefix("ops/") not in SECONDS:
         return entry
-    value = entry.fields[name] if name in entry.fields else dig(entry.fields, *name.split("."))
+    value = value_of(entry, name)
     if unit.startswith("ops/"):
         value = [1 / x if x else None for x in map(file.number, value or ())]
         unit = f"{unit.removeprefix('ops/')}/op"

@@ -17,7 +17,7 @@ from feasarm.tables.failures import MARKING_COLUMNS, failed_rows
 from feasarm.tables.formats import folder_names, grids
 from feasarm.tables.results import read_results
 from feasarm.tables.source import CANDIDATE, Grid, ReadOptions, Wanted
-from feasarm.tables.tools.tool import PASSED, TIME, Entry, File, Tool, dig
+from feasarm.tables.tools.tool import PASSED, TIME, Entry, File, Tool, value_of
 from feasarm.text import listing, quote
 
 _IN_A_FOLDER = (".json", ".jsonl", ".xml", ".txt", ".csv", "")
@@ -72,7 +72,7 @@ def read_run(
             run.exact_times += _exact_times(grid.entries)
             if grid.tool.tests and grid.entries and grid.entries[0].case != grid.name:
                 run.stamp = (run.stamp, grid.entries[0].case)
-    heads = {_type_and_method(case.name.head) for case in run.cases.values()}
+    heads = {_type_and_method(x.name.head) for x in run.cases.values()} if others else set()
     for other in others:
         if any(_type_and_method(str(entry.name[1])) not in heads for entry in other.entries):
             raise TableError(
@@ -159,10 +159,9 @@ def _take(run: SuiteRun, entry: Entry, file: File, timed: Sequence[str] | None) 
     if entry.failed is True or fields.get(PASSED) is False:
         case.message = case.message or str(fields.get("message") or fields.get("error") or "failed")
     for metric in file.wanted:
-        if metric not in fields and dig(fields, *metric.split(".")) is None:
+        if (given := value_of(entry, metric)) is None and metric not in fields:
             continue
         found.add(metric)
-        given = fields[metric] if metric in fields else dig(fields, *metric.split("."))
         unit, listed = entry.metrics.get(metric, ""), given if isinstance(given, list) else [given]
         factor = seconds_in(unit) if timed is None or metric == TIME or metric in timed else 0.0
         if len(listed) == 1:
@@ -193,18 +192,18 @@ def _of_a_table(paths: Sequence[Path], metrics: Sequence[str], arm: Sequence[str
     cases, run.faults = list(run.cases.values()), list(dict.fromkeys(table.faults.values()))
     for metric in metrics:
         unit, values = table.units.get(metric, ""), table.numbers[metric]
+        factor = seconds_in(unit)
         is_boolean = metric in table.booleans or (
             metric == PASSED and np.isin(values, (0, 1)).all()
         )
         for at, value in zip(table.arm_index.tolist(), values.tolist(), strict=True):
             own = bool(value) if is_boolean and not math.isnan(value) else value
-            cases[at].values.setdefault(metric, []).append(
-                own * seconds_in(unit) if seconds_in(unit) else own
-            )
+            cases[at].values.setdefault(metric, []).append(own * factor if factor else own)
             cases[at].processes.setdefault(metric, []).append(None)
-            cases[at].units[metric] = "s" if seconds_in(unit) else unit
+            cases[at].units[metric] = "s" if factor else unit
+    failing = set(table.arm_index[failed].tolist())
     for at, case in enumerate(cases):
-        case.has_failed = bool(failed[table.arm_index == at].any()) if failed.any() else False
+        case.has_failed = at in failing
         if case.has_failed or not all(case.values.get(PASSED, ())):
             case.message = "failed"
     return run

@@ -9,6 +9,7 @@ from typing import Any
 
 from feasarm.errors import InputError
 from feasarm.running.budgets import Budget, budget_in
+from feasarm.suites.runner import texts_of
 from feasarm.text import plural, quote
 
 METRICS = ("wall", "cpu", "memory")
@@ -63,7 +64,7 @@ def one_each(what: str, given: Any, count: int) -> list[Any]:
 
 def names_of(works: Sequence[Any], given: Any) -> list[str]:
     """The given names go to the first ones. Equal names get a number, as in "./a (2)"."""
-    names = [] if given is None else list(map(str, [given] if isinstance(given, str) else given))
+    names = texts_of(given)
     if len(names) > len(works) or not all(name.strip() for name in names):
         raise InputError(f"Give at most {len(works)} names, one for each, and no empty one.")
     names += map(_own_name, works[len(names) :])

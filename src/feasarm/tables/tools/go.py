@@ -8,14 +8,13 @@ from typing import Any
 from feasarm.tables.tools.tool import (
     IN_A_PROCESS,
     LINE,
-    PASSED,
-    TIME,
     Entry,
     File,
     Record,
     Tool,
     escaped,
     has,
+    of_a_test,
 )
 from feasarm.text import quote
 
@@ -145,20 +144,9 @@ def _read_tests(events: list[Any], file: File) -> Iterator[Entry]:
 
 
 def _test(key: Any, end: str, seconds: Any, said: str, events: list[Any], file: File) -> Entry:
-    has_passed = end == "pass"
-    return Entry(
-        {
-            PASSED: has_passed,
-            TIME: seconds if has_passed else None,
-            "message": "" if has_passed else said,
-        },
-        ("test", ".".join(filter(None, key))),
-        {PASSED: "", TIME: "s"},
-        selector=key[1],
-        case=events[0].get("Time") or file.name,
-        failed=end == "fail" and PASSED not in file.wanted,
-        skipped="were skipped" if end == "skip" else "",
-    )
+    name, run = ".".join(filter(None, key)), events[0].get("Time") or file.name
+    said = "" if end == "pass" else said
+    return of_a_test(name, end, seconds, said, file, selector=key[1], case=run)
 
 
 def _account_of_tests(events: list[Any], entries: Sequence[Entry], file: File) -> Iterator[str]:

@@ -12,13 +12,12 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from feasarm.tables.tools.pytest_ids import node_id
-from feasarm.tables.tools.tool import PASSED, TIME, Entry, File, Tool, any_of
+from feasarm.tables.tools.tool import TIME, Entry, File, Tool, any_of, of_a_test
 from feasarm.text import quote
 
 _FAILURES = ("failure", "error", "flakyFailure", "flakyError", "rerunFailure", "rerunError")
 _SCRIPT = re.compile(r"\.[cm]?[jt]sx?$")
 _PYTHON_TESTS = re.compile(r"(^|\.)(test_\w*|\w*_test)(\.Test\w*)*$")
-_METRICS = {PASSED: "", TIME: "s"}
 # Without these, jest leaves out a file that does not load, and Playwright a first try that failed.
 FULL_REPORTS = {
     "JEST_JUNIT_REPORT_TEST_SUITE_ERRORS": "true",
@@ -89,17 +88,15 @@ def _read(root: Element, file: File) -> Iterator[Entry]:
         tests = [cases] if cases[0].runner in ("pytest", "go") else [[each] for each in cases]
         for at, tries in enumerate(tests, 1):
             end, said = _first_try(tries)
-            element, has_passed = tries[0].element, end == "pass"
-            seconds = element.get(TIME, "").replace(",", "") if has_passed else None
-            yield Entry(
-                {PASSED: has_passed, TIME: seconds, "message": said},
-                ("test", name if at == 1 else f"{name} ({at})"),
-                _METRICS,
-                {"project": project} if project else {},
+            yield of_a_test(
+                name if at == 1 else f"{name} ({at})",
+                end,
+                tries[0].element.get(TIME, "").replace(",", ""),
+                said,
+                file,
+                settings={"project": project} if project else {},
                 selector=_selector(tries[0]),
                 case=run,
-                failed=end == "fail" and PASSED not in file.wanted,
-                skipped="were skipped" if end == "skip" else "",
             )
 
 

@@ -143,6 +143,24 @@ class Summary(NamedTuple):
     advice: str
 
 
+def value_of(entry: Entry, name: str) -> Any:
+    """A field, whose name may be a path such as stats.data; None if there is none."""
+    return entry.fields[name] if name in entry.fields else dig(entry.fields, *name.split("."))
+
+
+def of_a_test(name: str, end: str, seconds: Any, said: str, file: File, **rest: Any) -> Entry:
+    """`end` is "pass", "fail" or "skip". A failure is a result only if `passed` is asked for."""
+    has_passed = end == "pass"
+    return Entry(
+        {PASSED: has_passed, TIME: seconds if has_passed else None, "message": said},
+        ("test", name),
+        {PASSED: "", TIME: "s"},
+        failed=end == "fail" and PASSED not in file.wanted,
+        skipped="were skipped" if end == "skip" else "",
+        **rest,
+    )
+
+
 def counted(what: str, stated: Any, read: int) -> Iterator[str]:
     """A fault, if the file states another count than that which was read."""
     if isinstance(stated, int | float) and stated != read:
